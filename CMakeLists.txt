@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(sprocket VERSION 0.1.0 DESCRIPTION "Sparse matrix conversion and pruning on GPUs" LANGUAGES C CXX)
+
+set(SPROCKET_BACKEND host CACHE STRING "Where kernels run: amd, cuda or host")
+set_property(CACHE SPROCKET_BACKEND PROPERTY STRINGS amd cuda host)
+option(SPROCKET_BUILD_CLIENTS "Build the sprocket command, the benchmark and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SPROCKET_BUILD_TESTS "Build the tests (needs the clients)" ${SPROCKET_BUILD_CLIENTS})
+option(SPROCKET_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+
+if(NOT SPROCKET_BACKEND MATCHES "^(amd|cuda|host)$")
+    message(FATAL_ERROR "SPROCKET_BACKEND is '${SPROCKET_BACKEND}'; it must be amd, cuda or host")
+endif()
+
+include(GNUInstallDirs)
+include(cmake/options.cmake)
+include(cmake/backend_${SPROCKET_BACKEND}.cmake)
+
+add_subdirectory(library)
+if(SPROCKET_BUILD_CLIENTS)
+    if(SPROCKET_BUILD_TESTS)
+        enable_testing()
+    endif()
+    add_subdirectory(clients)
+endif()
+include(cmake/install.cmake)

@@ -1,0 +1,23 @@
+find_package(GTest CONFIG REQUIRED)
+
+# Each folder of GoogleTest files is one program, sprocket-test-<folder>, which CTest runs in shards.
+function(sprocket_add_gtest folder)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS LINK)
+    set(target sprocket-test-${folder})
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hip)
+    add_executable(${target} ${sources})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/clients)
+    target_link_libraries(${target} PRIVATE ${arg_LINK} GTest::gtest_main)
+    # Optimising the tests' own code costs more time than it saves.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+    list(FILTER sources INCLUDE REGEX "\\.hip$")
+    if(sources)
+        sprocket_kernel_sources(${sources})
+    endif()
+    foreach(shard RANGE 1 ${arg_SHARDS})
+        math(EXPR index "${shard} - 1")
+        add_test(NAME ${folder}.${shard} COMMAND ${target} --gtest_brief=1)
+        set_tests_properties(${folder}.${shard} PROPERTIES
+            ENVIRONMENT "GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${index}")
+    endforeach()
+endfunction()

@@ -1,0 +1,31 @@
+# Debian and Ubuntu spread ROCm over /usr in a way that CMake's HIP support does not know.
+set(bitcode /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
+if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX} AND EXISTS ${bitcode} AND EXISTS /usr/include/hip/hip_version.h)
+    find_program(CMAKE_HIP_COMPILER NAMES clang++-15 clang++ REQUIRED)
+    file(STRINGS /usr/include/hip/hip_version.h version REGEX "define HIP_VERSION_(MAJOR|MINOR|PATCH) ")
+    list(TRANSFORM version REPLACE ".* " "")
+    list(JOIN version . version)
+    set(CMAKE_HIP_FLAGS "--rocm-path=/usr --hip-version=${version} --hip-device-lib-path=${bitcode}"
+        CACHE STRING "Flags of the HIP compiler")
+    set(CMAKE_HIP_COMPILER_ROCM_ROOT ${PROJECT_BINARY_DIR}/rocm-root CACHE PATH "Stands in for a ROCm tree")
+    file(WRITE ${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib/cmake/hip-lang/hip-lang-config.cmake "")
+endif()
+set(CMAKE_HIP_ARCHITECTURES gfx908 gfx90a gfx1030 CACHE STRING "GPUs to build for")
+enable_language(HIP)
+
+set(rocm_roots ${CMAKE_HIP_COMPILER_ROCM_ROOT} $ENV{ROCM_PATH} /opt/rocm)
+find_path(SPROCKET_HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ${rocm_roots} PATH_SUFFIXES include REQUIRED)
+find_path(SPROCKET_ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS ${rocm_roots} PATH_SUFFIXES include REQUIRED)
+find_library(SPROCKET_HIP_LIBRARY amdhip64 HINTS ${rocm_roots} PATH_SUFFIXES lib REQUIRED)
+
+target_include_directories(sprocket_runtime SYSTEM INTERFACE ${SPROCKET_HIP_INCLUDE_DIR})
+target_compile_definitions(sprocket_runtime INTERFACE __HIP_PLATFORM_AMD__)
+target_link_libraries(sprocket_runtime INTERFACE ${SPROCKET_HIP_LIBRARY})
+target_include_directories(sprocket_platform SYSTEM INTERFACE ${SPROCKET_ROCPRIM_INCLUDE_DIR})
+# Kernels read memory as words of whatever type suits them.
+target_compile_options(sprocket_platform INTERFACE -fno-strict-aliasing)
+add_link_options("$<$<LINK_LANGUAGE:HIP>:-Wno-unused-command-line-argument>")
+
+function(sprocket_kernel_sources)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE HIP)
+endfunction()

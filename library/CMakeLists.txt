@@ -1,0 +1,27 @@
+file(GLOB kernels CONFIGURE_DEPENDS platform/*.hip primitives/*.hip convert/*.hip algebra/*.hip)
+file(GLOB sources CONFIGURE_DEPENDS
+    platform/${SPROCKET_BACKEND}/*.cpp core/*.cpp primitives/*.cpp convert/*.cpp algebra/*.cpp api/sprocket/*.cpp)
+sprocket_kernel_sources(${kernels})
+
+# The tests of primitives link these objects directly, since the library hides them.
+add_library(sprocket_objects OBJECT ${kernels} ${sources})
+target_link_libraries(sprocket_objects PUBLIC sprocket_platform)
+set_source_files_properties(api/sprocket/context.cpp PROPERTIES COMPILE_DEFINITIONS SPROCKET_VERSION="${PROJECT_VERSION}")
+
+function(sprocket_exports target script)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+endfunction()
+
+add_library(sprocket SHARED)
+add_library(sprocket::sprocket ALIAS sprocket)
+target_link_libraries(sprocket PRIVATE sprocket_objects)
+target_include_directories(sprocket INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(sprocket PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+sprocket_exports(sprocket ${CMAKE_CURRENT_SOURCE_DIR}/api/sprocket/exports.map)
+
+# All that a caller of HIP's host API needs; on the host back end, the runtime is in libsprocket.
+add_library(sprocket_hip INTERFACE)
+add_library(sprocket::hip ALIAS sprocket_hip)
+target_link_libraries(sprocket_hip INTERFACE sprocket_runtime $<$<STREQUAL:${SPROCKET_BACKEND},host>:sprocket>)

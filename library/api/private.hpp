@@ -1,0 +1,11 @@
+// What libsprocket offers its two fronts, the drop-in and the overlay. Not installed, and free to change.
+#pragma once
+
+#include "convert/coo.hpp"
+#include "convert/from_dense.hpp"
+#include "convert/prune.hpp"
+#include "convert/sort.hpp"
+#include "convert/to_dense.hpp"
+#include "convert/transpose.hpp"
+#include "core/error.hpp"
+#include "primitives/arrays.hpp"

@@ -1,0 +1,41 @@
+#include "api/sprocket/handles.hpp"
+#include "core/error.hpp"
+#include "platform/runtime.hpp"
+
+using namespace sprocket::detail;
+
+const char* sprocket_version()
+{
+    return SPROCKET_VERSION;
+}
+
+const char* sprocket_backend()
+{
+    return platform::backend_name();
+}
+
+const char* sprocket_last_error()
+{
+    return last_error();
+}
+
+sprocket_status sprocket_context_create(sprocket_context** context)
+{
+    return guarded([&] {
+        require(context != nullptr, "context is null");
+        *context = new sprocket_context;
+    });
+}
+
+void sprocket_context_destroy(sprocket_context* context)
+{
+    delete context;
+}
+
+sprocket_status sprocket_context_set_stream(sprocket_context* context, void* stream)
+{
+    return guarded([&] {
+        require(context != nullptr, "context is null");
+        context->set_stream(stream);
+    });
+}

@@ -1,0 +1,104 @@
+#include "core/context.hpp"
+
+#include "core/error.hpp"
+#include "core/runtime.hpp"
+
+#include <tuple>
+
+namespace sprocket::detail {
+
+namespace {
+
+sprocket_status status_of(hipError_t failure)
+{
+    switch (failure) {
+    case hipErrorOutOfMemory: return SPROCKET_OUT_OF_MEMORY;
+    case hipErrorNoDevice:
+    case hipErrorInvalidDevice:
+    case hipErrorInsufficientDriver:
+    case hipErrorNoBinaryForGpu: return SPROCKET_NO_DEVICE;
+    default: return SPROCKET_DEVICE_ERROR;
+    }
+}
+
+} // namespace
+
+void check(hipError_t result, const char* doing)
+{
+    if (result != hipSuccess) {
+        std::ignore = hipGetLastError(); // reported here, so that the vendor's primitives do not report it again
+        throw error(status_of(result), std::string("could not ") + doing + ": " + platform::describe(result));
+    }
+}
+
+device_memory allocate_lasting(std::size_t bytes)
+{
+    void* memory = nullptr;
+    check(hipMalloc(&memory, bytes), "allocate device memory");
+    return {memory, [](void* owned) { std::ignore = hipFree(owned); }};
+}
+
+context::context()
+{
+    int devices = 0;
+    int device = 0;
+    check(hipGetDeviceCount(&devices), "find a GPU");
+    check(hipGetDevice(&device), "find a GPU");
+    check(hipDeviceGetAttribute(&multiprocessors_, hipDeviceAttributeMultiprocessorCount, device), "query the GPU");
+
+    void* pool = nullptr;
+    const hipError_t created = platform::create_pool(&pool, device);
+    pool_ = {pool, [](void* owned) { std::ignore = platform::destroy_pool(owned); }};
+    check(created, "create a memory pool");
+
+    void* mailbox = nullptr;
+    check(hipHostMalloc(&mailbox, sizeof(int64_t), hipHostMallocMapped), "allocate pinned memory");
+    mailbox_ = {mailbox, [](void* owned) { std::ignore = hipHostFree(owned); }};
+}
+
+bool context::is_capturing() const
+{
+    hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+    check(hipStreamIsCapturing(stream_of(*this), &status), "query the stream");
+    return status != hipStreamCaptureStatusNone;
+}
+
+device_memory context::allocate(std::size_t bytes)
+{
+    void* memory = nullptr;
+    check(platform::allocate_from_pool(&memory, bytes, pool_.get(), stream_of(*this)), "allocate a workspace");
+    return {memory, [this](void* owned) { std::ignore = hipFreeAsync(owned, stream_of(*this)); }};
+}
+
+void context::clear(void* memory, std::size_t bytes)
+{
+    if (bytes != 0) {
+        check(hipMemsetAsync(memory, 0, bytes, stream_of(*this)), "clear device memory");
+    }
+}
+
+void context::copy(void* to, const void* from, std::size_t bytes)
+{
+    if (bytes != 0) {
+        check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream_of(*this)), "copy device memory");
+    }
+}
+
+void context::read(void* to, const void* from, std::size_t bytes)
+{
+    check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_of(*this)), "read device memory");
+    wait();
+}
+
+void context::wait()
+{
+    check(hipStreamSynchronize(stream_of(*this)), "finish the stream's work");
+}
+
+int64_t context::collect()
+{
+    wait();
+    return *static_cast<const int64_t*>(mailbox_.get());
+}
+
+} // namespace sprocket::detail

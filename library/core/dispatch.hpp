@@ -1,0 +1,44 @@
+// From run-time types to the few that kernels are built for. The visitor gets a value of the chosen type.
+#pragma once
+
+#include "core/arrays.hpp"
+#include "core/error.hpp"
+
+namespace sprocket::detail {
+
+/// The word that carries values of `type`, which must not be PATTERN.
+template <class Visitor>
+void with_word(value_type type, Visitor&& visit)
+{
+    switch (bytes_of(type)) {
+    case 1: return visit(uint8_t{});
+    case 2: return visit(uint16_t{});
+    case 4: return visit(uint32_t{});
+    case 8: return visit(uint64_t{});
+    case 16: return visit(word128{});
+    default: throw error(SPROCKET_NOT_SUPPORTED, "this operation needs values, and the matrix has none");
+    }
+}
+
+template <class Visitor>
+void with_word_or_none(value_type type, Visitor&& visit)
+{
+    if (type == SPROCKET_PATTERN) {
+        visit(no_word{});
+    } else {
+        with_word(type, visit);
+    }
+}
+
+/// int64_t reads and writes index arrays of both widths; int32_t only narrow ones.
+template <class Visitor>
+void with_index(bool any_wide, Visitor&& visit)
+{
+    if (any_wide) {
+        visit(int64_t{});
+    } else {
+        visit(int32_t{});
+    }
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,59 @@
+// Starting kernels.
+#pragma once
+
+#include "core/error.hpp"
+#include "core/runtime.hpp"
+#include "platform/kernel.hpp"
+
+namespace sprocket::detail {
+
+struct grid {
+    int64_t blocks;
+    int threads;
+};
+
+/// As many blocks as the chip runs at once, and no more than there are tiles. The kernel loops over its share.
+inline grid resident_grid(const context& ctx, int64_t tiles, int threads)
+{
+    constexpr int threads_per_multiprocessor = 2048;
+    return {lesser<int64_t>(tiles, int64_t{ctx.multiprocessors()} * threads_per_multiprocessor / threads), threads};
+}
+
+/// For a kernel that loops over tiles of `count`: a block for each, unless only the device knows how many there are.
+inline grid tile_grid(const context& ctx, extent count, int tile_size, int threads)
+{
+    const int64_t tiles = divide_up(count.bound, tile_size);
+    return count.on_device ? resident_grid(ctx, tiles, threads)
+                           : grid{lesser<int64_t>(tiles, UINT32_MAX / threads), threads};
+}
+
+/// An empty grid launches nothing.
+template <class... Parameters>
+void launch(context& ctx, void (*kernel)(Parameters...), grid shape, std::common_type_t<Parameters>... arguments)
+{
+    if (shape.blocks == 0) {
+        return;
+    }
+    require(shape.blocks <= UINT32_MAX / shape.threads, "the matrix has more tiles than a grid holds",
+            SPROCKET_OVERFLOW);
+    check(launch_kernel(kernel, static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.threads),
+                        stream_of(ctx), arguments...),
+          "launch a kernel");
+}
+
+SPROCKET_DEVICE int thread_index()
+{
+    return static_cast<int>(threadIdx.x);
+}
+
+SPROCKET_DEVICE int64_t block_index()
+{
+    return blockIdx.x;
+}
+
+SPROCKET_DEVICE int64_t block_count()
+{
+    return gridDim.x;
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,49 @@
+// The kernel language on NVIDIA GPUs; platform/kernel.hpp says what each name means.
+#pragma once
+
+#include <hip/hip_runtime_api.h>
+
+#define SPROCKET_LAUNCH_KERNEL cudaLaunchKernel
+#include "platform/gpu.hpp"
+
+/// A kernel's block size, and how many blocks its registers must let a multiprocessor hold.
+#define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads, resident_blocks)
+
+namespace sprocket::detail {
+
+constexpr int wave_size = 32;
+using lane_mask = std::uint32_t;
+
+SPROCKET_DEVICE lane_mask ballot(bool flag)
+{
+    return __ballot_sync(~lane_mask{0}, flag);
+}
+
+SPROCKET_DEVICE std::uint32_t shuffle_word(std::uint32_t word, int lane)
+{
+    return __shfl_sync(~lane_mask{0}, word, lane);
+}
+
+SPROCKET_DEVICE void wave_sync()
+{
+    __syncwarp();
+}
+
+SPROCKET_DEVICE void spin_pause()
+{
+    __nanosleep(40);
+}
+
+SPROCKET_DEVICE std::uint64_t load_relaxed(const std::uint64_t* address)
+{
+    std::uint64_t value;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");
+    return value;
+}
+
+SPROCKET_DEVICE void store_relaxed(std::uint64_t* address, std::uint64_t value)
+{
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(value) : "memory");
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,42 @@
+// The kernel language: HIP, plus the operations that differ between back ends. Each back end defines
+//
+//   wave_size, lane_mask         the lanes of a wave, and a bit for each. Only device code may depend on them.
+//   ballot(flag)                 the flags of all lanes
+//   shuffle_word(word, lane)     another lane's 32 bits
+//   wave_sync()                  orders the shared-memory accesses of a wave's lanes
+//   spin_pause()                 belongs in every loop that waits for another wave
+//   load_relaxed, store_relaxed  64-bit device-scope atomics
+//   block_shared<T>()            the block's one uninitialised T in shared memory
+//   popcount, lowest_bit, highest_bit, multiply_high, and launch_kernel on the host side.
+//
+// Every lane of a wave takes part in each wave operation, and every thread of a block in each barrier.
+#pragma once
+
+#include "platform/attributes.hpp"
+
+#if defined(SPROCKET_BACKEND_AMD)
+#include "platform/amd/kernel.hpp"
+#elif defined(SPROCKET_BACKEND_CUDA)
+#include "platform/cuda/kernel.hpp"
+#else
+#include "platform/host/kernel.hpp"
+#endif
+
+namespace sprocket::detail {
+
+/// The widest wave of any back end: block sizes are multiples of it.
+constexpr int widest_wave = 64;
+
+/// Returns the old value. Sums wrap, so a negative `amount` subtracts.
+SPROCKET_DEVICE std::int32_t atomic_add(std::int32_t* sum, std::int32_t amount)
+{
+    return atomicAdd(sum, amount);
+}
+
+SPROCKET_DEVICE std::int64_t atomic_add(std::int64_t* sum, std::int64_t amount)
+{
+    using word = unsigned long long;
+    return static_cast<std::int64_t>(atomicAdd(reinterpret_cast<word*>(sum), static_cast<word>(amount)));
+}
+
+} // namespace sprocket::detail

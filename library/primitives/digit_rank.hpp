@@ -1,0 +1,115 @@
+// The step that every radix sort here is made of: a stable sort of one tile by one digit.
+#pragma once
+
+#include "primitives/block.hpp"
+
+namespace sprocket::detail {
+
+struct digit {
+    int shift;
+    int bits;
+
+    SPROCKET_HOST_DEVICE int values() const { return 1 << bits; }
+
+    template <class Index>
+    SPROCKET_DEVICE int of(Index key) const
+    {
+        return static_cast<int>(key >> shift) & (values() - 1);
+    }
+};
+
+/// A key's bits, spread evenly over digits: narrower digits make longer runs of output.
+struct digit_sequence {
+    int bits;
+    int count;
+
+    SPROCKET_HOST_DEVICE static digit_sequence for_keys_below(int64_t limit)
+    {
+        return {bits_for(limit), static_cast<int>(divide_up(bits_for(limit), tuning::radix_bits))};
+    }
+
+    SPROCKET_HOST_DEVICE digit operator[](int i) const
+    {
+        const int shift = bits * i / count;
+        return {shift, bits * (i + 1) / count - shift};
+    }
+};
+
+constexpr int most_digit_values = 1 << tuning::radix_bits;
+
+/// The lanes that hold the same digit as this one, among those that hold any.
+SPROCKET_DEVICE lane_mask lanes_with_digit(int own, int bits, bool holds)
+{
+    lane_mask same = ballot(holds);
+    SPROCKET_UNROLL
+    for (int bit = 0; bit < tuning::radix_bits; ++bit) {
+        if (bit < bits) {
+            const bool set = (own >> bit & 1) != 0;
+            const lane_mask votes = ballot(set);
+            same &= set ? votes : ~votes;
+        }
+    }
+    return same;
+}
+
+/// Gives each key its slot in the sorted tile, by the whole block. Thread d returns the first slot of digit d.
+/// A barrier must separate two calls.
+template <class Tile, class Index>
+SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&keys)[Tile::items], digit by,
+                                  int (&slots)[Tile::items])
+{
+    static_assert(Tile::threads >= most_digit_values && Tile::size <= UINT16_MAX);
+    constexpr int waves = Tile::threads / wave_size;
+    struct storage {
+        uint16_t seen[waves][most_digit_values];
+    };
+    auto& shared = block_shared<storage>();
+    uint16_t* const seen = shared.seen[wave_index()];
+    for (int value = lane_index(); value < by.values(); value += wave_size) {
+        seen[value] = 0;
+    }
+    wave_sync();
+
+    SPROCKET_UNROLL
+    for (int round = 0; round < Tile::items; ++round) {
+        slots[round] = 0;
+        if (slice.any_has(round)) {
+            const int own = by.of(keys[round]);
+            const lane_mask same = lanes_with_digit(own, by.bits, slice.has(round));
+            slots[round] = seen[own] + popcount(same & lanes_before());
+            wave_sync();
+            if (same >> lane_index() == 1) {
+                seen[own] = static_cast<uint16_t>(slots[round] + 1);
+            }
+            wave_sync();
+        }
+    }
+    __syncthreads();
+
+    // Thread d turns each wave's count of digit d into that wave's first slot for it.
+    const bool owns_digit = thread_index() < by.values();
+    int total = 0;
+    SPROCKET_UNROLL
+    for (int wave = 0; wave < waves; ++wave) {
+        total += owns_digit ? shared.seen[wave][thread_index()] : 0;
+    }
+    const int first_slot = block_exclusive_sum<Tile::threads>(total).before;
+    if (owns_digit) {
+        int slot = first_slot;
+        SPROCKET_UNROLL
+        for (int wave = 0; wave < waves; ++wave) {
+            const int count = shared.seen[wave][thread_index()];
+            shared.seen[wave][thread_index()] = static_cast<uint16_t>(slot);
+            slot += count;
+        }
+    }
+    __syncthreads();
+
+    SPROCKET_UNROLL
+    for (int round = 0; round < Tile::items; ++round) {
+        slots[round] += seen[by.of(keys[round])];
+    }
+    return first_slot;
+}
+
+} // namespace sprocket::detail

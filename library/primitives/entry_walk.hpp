@@ -1,0 +1,130 @@
+// Gives each entry of a CSR matrix its row, in tiles of equal size whatever the lengths of the rows.
+#pragma once
+
+#include "primitives/block.hpp"
+#include "primitives/search.hpp"
+#include "primitives/tuning.hpp"
+
+namespace sprocket::detail {
+
+struct row_offsets {
+    index_array offsets;
+    int64_t rows = 0;
+
+    /// The row of `entry`, known to lie in `among` (both ends included).
+    SPROCKET_DEVICE int64_t row_of(int64_t entry, interval among) const
+    {
+        return first_where(among.first, among.last, [&](int64_t row) { return offsets.get(row + 1) > entry; });
+    }
+
+    /// The rows of two entries, by the whole block.
+    SPROCKET_DEVICE interval block_rows_of(interval entries) const
+    {
+        return block_first_where(0, rows - 1, entries,
+                                 [&](int64_t row, int64_t entry) { return offsets.get(row + 1) > entry; });
+    }
+};
+
+/// Finds the row of each entry in this wave's slice of the tile [tile_first, tile_end), by the whole block.
+/// `marks` is shared memory for a tile; the caller's next barrier frees it.
+///
+/// Each row marks the entry where it starts, and entries take the nearest mark before them. Where empty rows would
+/// make that the slower way, entries search instead.
+template <class Tile, class Index>
+SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
+                               Index (&rows)[Tile::items])
+{
+    constexpr Index unmarked = -1;
+    constexpr int slice_size = Tile::items * wave_size;
+    constexpr int most_rows_to_mark = 4 * Tile::size;
+    const wave_slice<Tile::items> slice(tile_first, tile_end);
+    SPROCKET_UNROLL
+    for (int round = 0; round < Tile::items; ++round) {
+        marks[slice.start + slice.offset(round)] = unmarked;
+    }
+    const interval span = a.block_rows_of({tile_first, tile_end - 1});
+
+    if (span.last - span.first < most_rows_to_mark) {
+        batched(
+            thread_index(), static_cast<int>(span.last - span.first) + 1, Tile::threads,
+            [&](int i) { return interval{a.offsets.get(span.first + i), a.offsets.get(span.first + i + 1)}; },
+            [&](int i, interval row) {
+                // Also at the start of each slice that the row reaches into, so that waves need nothing of each other.
+                const int end = count_before(row.last, tile_first, Tile::size);
+                for (int at = count_before(row.first, tile_first, Tile::size); at < end;
+                     at += slice_size - at % slice_size) {
+                    marks[at] = static_cast<Index>(span.first + i);
+                }
+            });
+    } else {
+        for (int at = thread_index(); at < tile_end - tile_first; at += Tile::threads) {
+            marks[at] = static_cast<Index>(a.row_of(tile_first + at, span));
+        }
+    }
+    __syncthreads();
+
+    Index carried = 0;
+    SPROCKET_UNROLL
+    for (int round = 0; round < Tile::items; ++round) {
+        if (slice.any_has(round)) {
+            const Index mark = marks[slice.start + slice.offset(round)];
+            const lane_mask marked = ballot(mark != unmarked) & lanes_through();
+            const Index nearest = shuffle(mark, highest_bit(marked | 1));
+            rows[round] = marked != 0 ? nearest : carried;
+            carried = shuffle(rows[round], wave_size - 1);
+        } else {
+            rows[round] = carried;
+        }
+    }
+}
+
+template <class Index, class Visit>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::entry_walk<Index>::threads, tuning::entry_walk<Index>::resident)
+    entry_walk_kernel(row_offsets a, extent entries, Visit visit)
+{
+    using tile = tuning::entry_walk<Index>;
+    struct storage {
+        Index marks[tile::size];
+    };
+    const int64_t end = entries.get();
+    for (int64_t first = block_index() * tile::size; first < end; first += block_count() * tile::size) {
+        Index rows[tile::items];
+        find_rows<tile>(a, first, lesser<int64_t>(first + tile::size, end), block_shared<storage>().marks, rows);
+        visit(wave_slice<tile::items>(first, end), rows);
+        __syncthreads();
+    }
+}
+
+/// visit(slice, rows) by whole waves, for work that loads ahead or needs its neighbours. `Index` holds a row number.
+/// `entries` may be unbounded.
+template <class Index, class Visit>
+void for_each_slice(context& ctx, row_offsets a, extent entries, Visit visit)
+{
+    using tile = tuning::entry_walk<Index>;
+    launch(ctx, entry_walk_kernel<Index, Visit>, tile_grid(ctx, entries, tile::size, tile::threads), a, entries, visit);
+}
+
+template <class Visit>
+struct visit_entries {
+    Visit visit;
+
+    template <int Items, class Index>
+    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Index (&rows)[Items]) const
+    {
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            if (slice.has(round)) {
+                visit(slice.position(round), rows[round]);
+            }
+        }
+    }
+};
+
+/// visit(entry, row) for every entry, in any order.
+template <class Index = int64_t, class Visit>
+void for_each_entry(context& ctx, row_offsets a, extent entries, Visit visit)
+{
+    for_each_slice<Index>(ctx, a, entries, visit_entries<Visit>{visit});
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/launch.hpp"
+#include "primitives/tuning.hpp"
+
+namespace sprocket::detail {
+
+template <int Items, class Visit>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::for_each::threads, 1) for_each_kernel(extent count, Visit visit)
+{
+    constexpr int threads = tuning::for_each::threads;
+    const int64_t end = count.get();
+    for (int64_t first = block_index() * threads * Items; first < end; first += block_count() * threads * Items) {
+        SPROCKET_UNROLL
+        for (int k = 0; k < Items; ++k) {
+            if (const int64_t i = first + k * threads + thread_index(); i < end) {
+                visit(i);
+            }
+        }
+    }
+}
+
+/// visit(i) for every i below `count`, in any order. `Items` is 1 where each visit is a long job.
+template <int Items = tuning::for_each::items, class Visit>
+void for_each(context& ctx, extent count, Visit visit)
+{
+    constexpr int threads = tuning::for_each::threads;
+    launch(ctx, for_each_kernel<Items, Visit>, tile_grid(ctx, count, threads * Items, threads), count, visit);
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,61 @@
+// The shape of every tuned kernel, measured on an H100. None of them changes a result.
+#pragma once
+
+#include "core/arrays.hpp"
+
+namespace sprocket::detail::tuning {
+
+/// A block of `Threads` that handles `Items` each, and of which a multiprocessor should hold `Resident`.
+template <int Threads, int Items, int Resident = 1>
+struct tile {
+    static constexpr int threads = Threads;
+    static constexpr int items = Items;
+    static constexpr int size = Threads * Items;
+    static constexpr int resident = Resident;
+};
+
+/// `narrow` items of up to 4 bytes, and as many bytes of wider ones.
+template <class... Item>
+constexpr int items_of(int narrow)
+{
+    std::size_t widest = 4;
+    ((widest = greater(widest, sizeof(Item))), ...);
+    return narrow * 4 / static_cast<int>(widest);
+}
+
+using for_each = tile<256, 4>;
+/// Scans up to this size take one launch instead of the vendor's two.
+using short_scan = tile<1024, 8>;
+
+template <class Word>
+using mark = tile<256, items_of<Word>(16)>;
+/// Each thread owns a 32-bit word of the mask.
+using move_marked = tile<256, 32>;
+/// Loads that a thread has in flight in loops of unknown length.
+constexpr int batch = 4;
+
+template <class Word, class Tag>
+using compact = tile<256, items_of<Word, Tag>(16)>;
+/// Windows of earlier tiles that a look-back reads at once.
+constexpr int look_back_depth = 4;
+
+template <class Word>
+using select = tile<512, items_of<Word>(16)>;
+constexpr int select_first_digit_bits = 12;
+constexpr int select_digit_bits = 10;
+
+template <class Index>
+using entry_walk = tile<256, items_of<Index>(16)>;
+template <class Index>
+using merge_offsets = tile<256, items_of<Index>(32)>;
+
+template <class Word>
+using dense_tile = tile<256, items_of<Word>(32)>;
+/// Where rows run across memory, this many make a run long enough to write.
+constexpr int dense_tile_rows_across = 64;
+
+template <class Index, class Word>
+using radix_pass = tile<256, items_of<Index, Word>(16), 3>;
+constexpr int radix_bits = 8;
+
+} // namespace sprocket::detail::tuning

@@ -1,0 +1,122 @@
+// What the lanes of a wave compute together. All lanes must make each call.
+#pragma once
+
+#include "core/launch.hpp"
+
+namespace sprocket::detail {
+
+SPROCKET_DEVICE int lane_index()
+{
+    return static_cast<int>(threadIdx.x % wave_size);
+}
+
+SPROCKET_DEVICE int wave_index()
+{
+    return static_cast<int>(threadIdx.x / wave_size);
+}
+
+SPROCKET_DEVICE lane_mask lanes_before()
+{
+    return (lane_mask{1} << lane_index()) - 1;
+}
+
+/// The lanes before this one, and this one.
+SPROCKET_DEVICE lane_mask lanes_through()
+{
+    return lanes_before() << 1 | 1;
+}
+
+template <class T>
+SPROCKET_DEVICE T shuffle(T value, int lane)
+{
+    struct words {
+        uint32_t at[sizeof(T) / 4];
+    };
+    auto pieces = bit_cast<words>(value);
+    SPROCKET_UNROLL
+    for (uint32_t& piece : pieces.at) {
+        piece = shuffle_word(piece, lane);
+    }
+    return bit_cast<T>(pieces);
+}
+
+struct plus {
+    template <class T>
+    SPROCKET_DEVICE T operator()(T a, T b) const
+    {
+        return a + b;
+    }
+};
+
+template <class T, class Combine = plus>
+SPROCKET_DEVICE T wave_inclusive_scan(T value, Combine combine = {})
+{
+    SPROCKET_UNROLL
+    for (int distance = 1; distance < wave_size; distance *= 2) {
+        const T earlier = shuffle(value, lane_index() - distance);
+        value = lane_index() >= distance ? combine(earlier, value) : value;
+    }
+    return value;
+}
+
+/// Every lane gets the result.
+template <class T, class Combine = plus>
+SPROCKET_DEVICE T wave_reduce(T value, Combine combine = {})
+{
+    SPROCKET_UNROLL
+    for (int distance = wave_size / 2; distance > 0; distance /= 2) {
+        value = combine(value, shuffle(value, lane_index() ^ distance));
+    }
+    return value;
+}
+
+/// Adds 1 to counts[key] for each lane that is `counted`, with one atomic for each run of equal keys.
+template <class Index>
+SPROCKET_DEVICE void count_runs(index_array counts, Index key, bool counted)
+{
+    const lane_mask heads = ballot(shuffle(key, lane_index() - 1) != key) | 1;
+    const lane_mask later_heads = heads & ~lanes_through();
+    const lane_mask run = (later_heads ^ (later_heads - 1)) & ~later_heads & ~lanes_before();
+    const int count = popcount(ballot(counted) & run);
+    if ((heads >> lane_index() & 1) == 0 || count == 0) {
+        return;
+    }
+    if (counts.wide) {
+        atomic_add(static_cast<int64_t*>(counts.data) + key, int64_t{count});
+    } else {
+        atomic_add(static_cast<int32_t*>(counts.data) + key, count);
+    }
+}
+
+/// A wave's share of a tile: consecutive positions, dealt to its lanes in rounds so that each round is coalesced.
+template <int Items>
+struct wave_slice {
+    int start;     ///< within the tile
+    int64_t first; ///< within the array
+    int count;
+
+    /// The slice of the tile that starts at `tile_first` and is cut off at `end`.
+    SPROCKET_DEVICE wave_slice(int64_t tile_first, int64_t end, int rounds = Items)
+        : start(wave_index() * rounds * wave_size), first(tile_first + start),
+          count(count_before(end, first, rounds * wave_size))
+    {
+    }
+
+    SPROCKET_DEVICE static int offset(int round) { return round * wave_size + lane_index(); }
+    SPROCKET_DEVICE bool has(int round) const { return round * wave_size < count - lane_index(); }
+    /// The same for all lanes.
+    SPROCKET_DEVICE bool any_has(int round) const { return round * wave_size < count; }
+    SPROCKET_DEVICE int64_t position(int round) const { return first + lane_index() + round * wave_size; }
+
+    /// items[round] = read(position); those past the end are zero.
+    template <class T, class Read>
+    SPROCKET_DEVICE void load(T (&items)[Items], Read read) const
+    {
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            items[round] = has(round) ? read(position(round)) : T{};
+        }
+    }
+};
+
+} // namespace sprocket::detail
