@@ -4,9 +4,10 @@
  * plan it, count the result, allocate, fill.
  *
  * Arrays are device memory, aligned to their element size. Work goes to the context's stream, and a call waits for
- * the device only where it says so. A context and its plans serve one thread at a time.
+ * the device only where it says so. A context and its plans serve one thread at a time. Conversions trust the contents
+ * of index arrays; sprocket_validate() checks them.
  *
- * Structs start with their own size, so that they can grow. Zero is the default of every other field:
+ * Matrices and rules start with their own size, so that they can grow. Zero is the default of every other field:
  * `sprocket_matrix a = {.struct_size = sizeof a, .format = SPROCKET_CSR, ...};`
  */
 #ifndef SPROCKET_SPROCKET_H
@@ -30,7 +31,8 @@ typedef enum sprocket_status {
     SPROCKET_OVERFLOW = 4,  /**< The result does not fit the index type, or the capacity. */
     SPROCKET_NO_DEVICE = 5, /**< No GPU, no driver, or no code for this GPU. */
     SPROCKET_DEVICE_ERROR = 6,
-    SPROCKET_INTERNAL_ERROR = 7
+    SPROCKET_INTERNAL_ERROR = 7,
+    SPROCKET_INVALID_MATRIX = 8 /**< sprocket_validate() found a defect. */
 } sprocket_status;
 
 /** The type of a matrix's values. Complex numbers are a real part followed by an imaginary part. */
@@ -51,7 +53,7 @@ typedef enum sprocket_value_type {
 /** The type of an array of indices or offsets. */
 typedef enum sprocket_index_type { SPROCKET_INDEX32 = 0, SPROCKET_INDEX64 = 1 } sprocket_index_type;
 
-/** The order of the elements of a dense matrix. */
+/** The order of the elements of a dense matrix, or of each block of a BSR matrix. */
 typedef enum sprocket_order { SPROCKET_ROW_MAJOR = 0, SPROCKET_COLUMN_MAJOR = 1 } sprocket_order;
 
 /** How a matrix is stored, and which arrays of sprocket_matrix it uses besides `values`. */
@@ -59,7 +61,17 @@ typedef enum sprocket_format {
     SPROCKET_DENSE = 1, /**< None. */
     SPROCKET_CSR = 2,   /**< `offsets` (rows + 1) and `column_indices`. */
     SPROCKET_CSC = 3,   /**< `offsets` (columns + 1) and `row_indices`. */
-    SPROCKET_COO = 4    /**< `row_indices` and `column_indices`. */
+    SPROCKET_COO = 4,   /**< `row_indices` and `column_indices`. */
+    /**
+     * CSR whose entries are dense blocks: `offsets` (rows of blocks + 1), and `column_indices` in blocks. Blocks at the
+     * edges may overhang the matrix. Every element of a block that lies inside the matrix is stored, zero or not.
+     */
+    SPROCKET_BSR = 5,
+    /**
+     * Slices of `slice_height` rows, the last one too, each padded to its longest row and stored column by column:
+     * `offsets` (slices + 1) and `column_indices`. Padding follows a row's entries, with column index -1 and value 0.
+     */
+    SPROCKET_SLICED_ELL = 6
 } sprocket_format;
 
 /** Describes arrays that the caller owns. Fields that the format does not use are ignored. */
@@ -71,23 +83,51 @@ typedef struct sprocket_matrix {
     sprocket_index_type index_type;
     int32_t base; /**< 0 or 1: the first index and the first offset. */
     sprocket_order order;
-    int64_t rows;
+    int64_t rows; /**< In elements, for every format. */
     int64_t columns;
-    int64_t entries;           /**< Stored entries; in a target, how many its arrays can hold. */
+    /** Stored entries (BSR: blocks; Sliced-ELL: with padding). In a target, the capacity of its arrays. */
+    int64_t entries;
     int64_t leading_dimension; /**< Dense: elements from one row (or column) to the next; 0 means no gap. */
+    int32_t block_height;      /**< BSR: the rows of a block. */
+    int32_t block_width;       /**< BSR: the columns of a block. */
+    int64_t slice_height;      /**< Sliced-ELL: the rows of a slice; 0 means all of them, which is plain ELL. */
     void* offsets;
     void* row_indices;
     void* column_indices;
     void* values;
 } sprocket_matrix;
 
-/** Which entries a conversion keeps. The magnitude of a complex value is its modulus. */
+/**
+ * Which entries a conversion keeps. Rows, columns and diagonals are the source's, and every element of a dense source
+ * is an entry. The magnitude of a complex value is its modulus. Where magnitudes are ranked, NaN is the largest and
+ * ties go to the earlier entry.
+ */
 typedef enum sprocket_keep {
-    SPROCKET_KEEP_STORED = 0,  /**< All that a sparse source stores; the non-zero elements of a dense one. */
-    SPROCKET_KEEP_NONZERO = 1, /**< Drops zeros of either sign; NaN stays. */
-    SPROCKET_KEEP_ABOVE = 2,   /**< Magnitude greater than `threshold`; NaN goes. */
-    SPROCKET_KEEP_LARGEST = 3  /**< Exactly the `count` largest magnitudes; ties go to the earlier entry. */
+    SPROCKET_KEEP_STORED = 0,          /**< All that a sparse source stores; the non-zero elements of a dense one. */
+    SPROCKET_KEEP_NONZERO = 1,         /**< Drops zeros of either sign; NaN stays. */
+    SPROCKET_KEEP_ABOVE = 2,           /**< Magnitude greater than `threshold`; NaN goes. */
+    SPROCKET_KEEP_LARGEST = 3,         /**< Exactly the `count` largest magnitudes, or all if there are fewer. */
+    SPROCKET_KEEP_LARGEST_PER_ROW = 4, /**< The `count` largest magnitudes of each row. */
+    SPROCKET_KEEP_N_OF_M = 5,          /**< In each row, the `count` largest magnitudes of every `group` columns. */
+    SPROCKET_KEEP_RELATIVE = 6,        /**< Magnitude at least `threshold` times the largest of its row; NaN goes. */
+    SPROCKET_KEEP_BAND = 7,            /**< `lowest_diagonal` <= column - row <= `highest_diagonal`. */
+    SPROCKET_KEEP_MASK = 8             /**< Those whose byte in `mask` is not zero. */
 } sprocket_keep;
+
+/** How to bring a sparse source into order. All but the first sort it; all but the first two merge duplicates. */
+typedef enum sprocket_assembly {
+    /**
+     * The source is in order already. COO must ascend by row, unless the target is dense. A BSR target and
+     * SPROCKET_KEEP_N_OF_M need a canonical source.
+     */
+    SPROCKET_ASSEMBLE_NONE = 0,
+    SPROCKET_ASSEMBLE_SORT = 1, /**< Duplicates stay, in input order. */
+    SPROCKET_ASSEMBLE_SUM = 2,  /**< Added one by one in input order. Integers wrap; bool is a logical or. */
+    SPROCKET_ASSEMBLE_FIRST = 3,
+    SPROCKET_ASSEMBLE_LAST = 4,
+    SPROCKET_ASSEMBLE_LEAST = 5,   /**< By signed value; NaN wins. */
+    SPROCKET_ASSEMBLE_GREATEST = 6 /**< By signed value; NaN wins. */
+} sprocket_assembly;
 
 /** What the target is of the source. */
 typedef enum sprocket_operation {
@@ -96,14 +136,48 @@ typedef enum sprocket_operation {
     SPROCKET_CONJUGATE_TRANSPOSE = 2
 } sprocket_operation;
 
-/** What happens to the entries on their way from source to target. */
+/** What happens to the entries on their way from source to target: `assembly`, then `keep`, then `operation`. */
 typedef struct sprocket_rule {
     size_t struct_size;
+    sprocket_assembly assembly;
     sprocket_keep keep;
-    sprocket_operation operation; /**< Applied after `keep`. */
+    sprocket_operation operation;
+    int32_t refreshable; /**< Not zero: the plan records where values go, for sprocket_refresh(). */
     double threshold;
     int64_t count;
+    int64_t group;
+    int64_t lowest_diagonal;  /**< INT64_MIN leaves the band open below. */
+    int64_t highest_diagonal; /**< INT64_MAX leaves the band open above. */
+    const void* mask;         /**< Device memory: one byte for each element of the source's `values`, laid out alike. */
 } sprocket_rule;
+
+/** What sprocket_convert() leaves in device memory. */
+typedef struct sprocket_outcome {
+    int64_t entries;  /**< As sprocket_count() gives them, whether or not they fit. */
+    int64_t overflow; /**< 1 if they exceed the target's capacity or its offset type, or else 0. */
+} sprocket_outcome;
+
+/** What sprocket_validate() demands. Each includes the ones before. */
+typedef enum sprocket_form {
+    SPROCKET_WELL_FORMED = 0, /**< Offsets rise from the base to `entries`, and indices lie inside the matrix. */
+    SPROCKET_SORTED = 1,      /**< Indices never fall within a row (CSC: a column); COO is sorted by row first. */
+    SPROCKET_CANONICAL = 2    /**< No duplicates. */
+} sprocket_form;
+
+/** What can be wrong with a matrix. */
+typedef enum sprocket_defect {
+    SPROCKET_NO_DEFECT = 0,
+    SPROCKET_BAD_OFFSET = 1,
+    SPROCKET_BAD_INDEX = 2,
+    SPROCKET_UNSORTED = 3,
+    SPROCKET_DUPLICATE = 4
+} sprocket_defect;
+
+/** Of the defects that a matrix has, the kind that is listed first, at its first position. */
+typedef struct sprocket_finding {
+    sprocket_defect defect;
+    int64_t position; /**< From 0, in `offsets` for a bad offset and otherwise in the index arrays; -1 for none. */
+} sprocket_finding;
 
 /** A stream, and a pool of device memory, on the device that was current when it was created. */
 typedef struct sprocket_context sprocket_context;
@@ -131,7 +205,8 @@ SPROCKET_API sprocket_status sprocket_context_set_stream(sprocket_context* conte
 
 /**
  * Plans a conversion; this is host work only. All three structs are copied, and the source's arrays must stay valid.
- * Of `target`, only the format, types, base and shape count here. A null `rule` keeps what is stored.
+ * The arrays and `entries` of `target` do not count here. Its value type is the source's, or SPROCKET_PATTERN, and its
+ * shape is the source's after the operation. A null `rule` keeps what is stored.
  */
 SPROCKET_API sprocket_status sprocket_plan_create(sprocket_context* context, const sprocket_matrix* source,
                                                   const sprocket_rule* rule, const sprocket_matrix* target,
@@ -149,11 +224,38 @@ SPROCKET_API sprocket_status sprocket_plan_workspace_size(const sprocket_plan* p
  */
 SPROCKET_API sprocket_status sprocket_plan_set_workspace(sprocket_plan* plan, void* workspace, size_t bytes);
 
-/** Finds how many entries the target will have, and waits for that number. */
+/**
+ * Finds the `entries` of the target (for a dense one, rows x columns), and waits if that depends on the data.
+ * The source must not change between this call and the fill.
+ */
 SPROCKET_API sprocket_status sprocket_count(sprocket_plan* plan, int64_t* entries);
 
-/** Writes the target's arrays, which must not overlap the source's. Counts first if the caller has not. */
+/**
+ * Writes the target's arrays, which must not overlap the source's. Counts first, unless the caller has since the last
+ * fill. If `target->entries` is too small, returns SPROCKET_OVERFLOW and writes nothing.
+ */
 SPROCKET_API sprocket_status sprocket_fill(sprocket_plan* plan, const sprocket_matrix* target);
+
+/**
+ * Counts and fills with no wait, so that a graph can capture it; the plan must then outlive the graph.
+ * `outcome` is device memory, or null. After an overflow the target is incomplete, but nothing was written past its
+ * capacity, and no offset points past it.
+ */
+SPROCKET_API sprocket_status sprocket_convert(sprocket_plan* plan, const sprocket_matrix* target,
+                                              sprocket_outcome* outcome);
+
+/**
+ * Redoes the latest fill or convert of a refreshable plan for new values, in one pass and with no wait. The same
+ * entries are kept, whatever the new values are. The two arrays are laid out as the source's and the target's were.
+ */
+SPROCKET_API sprocket_status sprocket_refresh(sprocket_plan* plan, const void* source_values, void* target_values);
+
+/**
+ * Checks a matrix's offsets and indices on the device, and waits. A defect gives SPROCKET_INVALID_MATRIX and a sentence
+ * with its position. `finding` is host memory, or null.
+ */
+SPROCKET_API sprocket_status sprocket_validate(sprocket_context* context, const sprocket_matrix* matrix,
+                                               sprocket_form form, sprocket_finding* finding);
 
 #ifdef __cplusplus
 }
