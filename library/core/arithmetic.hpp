@@ -45,11 +45,7 @@ SPROCKET_HOST_DEVICE constexpr int count_before(int64_t end, int64_t first, int 
 /// The fewest bits that tell `count` things apart.
 SPROCKET_HOST_DEVICE constexpr int bits_for(int64_t count)
 {
-    int bits = 0;
-    while (bits < 63 && (int64_t{1} << bits) < count) {
-        ++bits;
-    }
-    return bits;
+    return count <= 1 ? 0 : 64 - __builtin_clzll(static_cast<uint64_t>(count - 1));
 }
 
 template <class To, class From>

@@ -111,12 +111,7 @@ struct visit_entries {
     template <int Items, class Index>
     SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Index (&rows)[Items]) const
     {
-        SPROCKET_UNROLL
-        for (int round = 0; round < Items; ++round) {
-            if (slice.has(round)) {
-                visit(slice.position(round), rows[round]);
-            }
-        }
+        slice.for_each([&](int round) { visit(slice.position(round), rows[round]); });
     }
 };
 

@@ -22,12 +22,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, 1)
         shared.counts[thread_index()] = 0;
     }
     __syncthreads();
-    SPROCKET_UNROLL
-    for (int round = 0; round < Tile::items; ++round) {
-        if (slice.has(round)) {
-            atomic_add(&shared.counts[by.of(own[round])], 1);
-        }
-    }
+    slice.for_each([&](int round) { atomic_add(&shared.counts[by.of(own[round])], 1); });
     __syncthreads();
     if (thread_index() < by.values()) {
         counts.set<Index>(thread_index() * block_count() + block_index(), shared.counts[thread_index()]);
@@ -39,12 +34,7 @@ template <class Tile, class T, class Emit>
 SPROCKET_DEVICE void exchange(wave_slice<Tile::items> slice, const T (&items)[Tile::items],
                               const int (&slots)[Tile::items], T* staged, Emit emit)
 {
-    SPROCKET_UNROLL
-    for (int round = 0; round < Tile::items; ++round) {
-        if (slice.has(round)) {
-            staged[slots[round]] = items[round];
-        }
-    }
+    slice.for_each([&](int round) { staged[slots[round]] = items[round]; });
     __syncthreads();
     SPROCKET_UNROLL
     for (int k = 0; k < Tile::items; ++k) {

@@ -58,4 +58,11 @@ template <class Index, class Word>
 using radix_pass = tile<256, items_of<Index, Word>(16), 3>;
 constexpr int radix_bits = 8;
 
+/// Rows of up to 2^short_row_bits entries are sorted by counting, longer ones in chunks of a tile.
+constexpr int short_row_bits = 8;
+template <class Index>
+using short_rows = tile<256, 8>;
+template <class Index>
+using row_chunk = tile<256, items_of<Index>(16), 3>;
+
 } // namespace sprocket::detail::tuning

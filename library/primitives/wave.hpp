@@ -108,6 +108,18 @@ struct wave_slice {
     SPROCKET_DEVICE bool any_has(int round) const { return round * wave_size < count; }
     SPROCKET_DEVICE int64_t position(int round) const { return first + lane_index() + round * wave_size; }
 
+    /// visit(round) for each round in which this lane has a position.
+    template <class Visit>
+    SPROCKET_DEVICE void for_each(Visit visit) const
+    {
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            if (has(round)) {
+                visit(round);
+            }
+        }
+    }
+
     /// items[round] = read(position); those past the end are zero.
     template <class T, class Read>
     SPROCKET_DEVICE void load(T (&items)[Items], Read read) const
