@@ -1,8 +1,10 @@
 // What libsprocket offers its two fronts, the drop-in and the overlay. Not installed, and free to change.
 #pragma once
 
+#include "convert/block.hpp"
 #include "convert/coo.hpp"
 #include "convert/from_dense.hpp"
+#include "convert/gather.hpp"
 #include "convert/prune.hpp"
 #include "convert/sort.hpp"
 #include "convert/to_dense.hpp"

@@ -50,6 +50,9 @@ template <class Index>
 using merge_offsets = tile<256, items_of<Index>(32)>;
 
 template <class Word>
+using gather = tile<256, sizeof(Word) <= 8 ? 8 : 4, 4>;
+
+template <class Word>
 using dense_tile = tile<256, items_of<Word>(32)>;
 /// Where rows run across memory, this many make a run long enough to write.
 constexpr int dense_tile_rows_across = 64;
