@@ -1,0 +1,7 @@
+/* Marks what libhipsparse exports. */
+#ifndef HIPSPARSE_EXPORT_H
+#define HIPSPARSE_EXPORT_H
+
+#define HIPSPARSE_EXPORT __attribute__((visibility("default")))
+
+#endif

@@ -1,0 +1,31 @@
+/**
+ * @file
+ * hipSPARSE's conversion API as of ROCm 6.2, implemented by Sprocket.
+ *
+ * These rules hold throughout.
+ * - S, D, C and Z in a name stand for float, double, hipComplex and hipDoubleComplex; X takes no values.
+ * - Arrays and buffers are device memory, and buffer sizes go to the host. Thresholds and totals are wherever the
+ *   handle's pointer mode says.
+ * - Work goes to the handle's stream. A call waits to deliver a value to the host, and otherwise only where it says so.
+ * - A null pointer, a negative size, a scalar out of range or a value that is not in its enum gives INVALID_VALUE, and
+ *   nothing is written. An array of no elements may be null.
+ * - With a zero dimension a typed routine succeeds whatever its pointers are. It writes the offsets, counts and total
+ *   of an empty result through those that are not null.
+ * - A buffer may have any alignment and any content. Only the sorts ever ask for 0 bytes.
+ * - A result too large for its index type gives INSUFFICIENT_RESOURCES.
+ */
+#ifndef HIPSPARSE_H
+#define HIPSPARSE_H
+
+#include "hipsparse-block.h"
+#include "hipsparse-dense.h"
+#include "hipsparse-descriptors.h"
+#include "hipsparse-export.h"
+#include "hipsparse-handle.h"
+#include "hipsparse-prune.h"
+#include "hipsparse-reorder.h"
+#include "hipsparse-types.h"
+#include "hipsparse-vector.h"
+#include "hipsparse-version.h"
+
+#endif

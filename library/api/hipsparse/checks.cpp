@@ -1,0 +1,156 @@
+#include "api/hipsparse/checks.hpp"
+
+namespace sprocket::front {
+
+namespace {
+
+/// HIP_C_64U, which older HIP headers lack.
+constexpr int last_data_type = 27;
+
+std::string is(int64_t value)
+{
+    return "is " + std::to_string(value);
+}
+
+} // namespace
+
+void refuse(const char* name, const std::string& complaint, sprocket_status status)
+{
+    throw error(status, name + (" " + complaint));
+}
+
+void require_non_null(const void* pointer, const char* name)
+{
+    if (pointer == nullptr) {
+        refuse(name, "is null");
+    }
+}
+
+void require_array(const void* array, int64_t length, const char* name)
+{
+    if (length > 0) {
+        require_non_null(array, name);
+    }
+}
+
+void require_at_least(int64_t value, int64_t least, const char* name)
+{
+    if (value < least) {
+        refuse(name, is(value) + "; it must be at least " + std::to_string(least));
+    }
+}
+
+void require_at_most(int64_t value, int64_t greatest, const char* name)
+{
+    if (value > greatest) {
+        refuse(name, is(value) + "; it must be at most " + std::to_string(greatest));
+    }
+}
+
+void require_non_negative(int64_t value, const char* name)
+{
+    require_at_least(value, 0, name);
+}
+
+void require_shape(int m, int n)
+{
+    require_non_negative(m, "m");
+    require_non_negative(n, "n");
+}
+
+void require_enum(int value, int first, int last, const char* name)
+{
+    if (value < first || value > last) {
+        refuse(name, is(value) + ", which is not a value of its enum");
+    }
+}
+
+void require_valid(hipsparseAction_t action, const char* name)
+{
+    require_enum(action, HIPSPARSE_ACTION_SYMBOLIC, HIPSPARSE_ACTION_NUMERIC, name);
+}
+
+void require_valid(hipsparseDirection_t direction, const char* name)
+{
+    require_enum(direction, HIPSPARSE_DIRECTION_ROW, HIPSPARSE_DIRECTION_COLUMN, name);
+}
+
+void require_valid(hipsparseIndexBase_t base, const char* name)
+{
+    require_enum(base, HIPSPARSE_INDEX_BASE_ZERO, HIPSPARSE_INDEX_BASE_ONE, name);
+}
+
+void require_valid(hipsparseIndexType_t type, const char* name)
+{
+    require_enum(type, HIPSPARSE_INDEX_16U, HIPSPARSE_INDEX_64I, name);
+}
+
+void require_valid(hipDataType type, const char* name)
+{
+    require_enum(type, HIP_R_32F, last_data_type, name);
+}
+
+value_type value_type_of(hipDataType type, const char* name)
+{
+    require_valid(type, name);
+    switch (type) {
+    case HIP_R_32F: return SPROCKET_FLOAT32;
+    case HIP_R_64F: return SPROCKET_FLOAT64;
+    case HIP_C_32F: return SPROCKET_COMPLEX64;
+    case HIP_C_64F: return SPROCKET_COMPLEX128;
+    default: refuse(name, "must be of single or double precision, real or complex", SPROCKET_NOT_SUPPORTED);
+    }
+}
+
+bool is_wide(hipsparseIndexType_t type, const char* name)
+{
+    if (type == HIPSPARSE_INDEX_16U) {
+        refuse(name, "has 16-bit indices; they must have 32 or 64 bits", SPROCKET_NOT_SUPPORTED);
+    }
+    return type == HIPSPARSE_INDEX_64I;
+}
+
+void require_general(matrix_traits traits, const char* name)
+{
+    if (traits.type != HIPSPARSE_MATRIX_TYPE_GENERAL) {
+        refuse(name, "must have the matrix type GENERAL", SPROCKET_NOT_SUPPORTED);
+    }
+}
+
+int base_or_zero(hipsparseMatDescr_t descriptor)
+{
+    return descriptor != nullptr ? read_traits(descriptor, "descr").base : 0;
+}
+
+void require_arrays(const csr_view& a, const array_names& names)
+{
+    require_non_null(a.offsets.data, names.offsets);
+    require_array(a.indices.data, a.entries.bound, names.indices);
+    if (a.values.type != SPROCKET_PATTERN) {
+        require_array(a.values.data, a.entries.bound, names.values);
+    }
+}
+
+bool require_arrays_unless_empty(context& ctx, const csr_view& a, const array_names& names)
+{
+    require_non_null(a.offsets.data, names.offsets);
+    if (a.indices || a.values.data != nullptr) {
+        require_non_null(a.indices.data, names.indices);
+        require_non_null(a.values.data, names.values);
+    }
+    return require_array_unless_empty(ctx, a.indices.data, a.offsets, a.rows, names.indices);
+}
+
+bool require_array_unless_empty(context& ctx, const void* array, index_array offsets, int64_t rows, const char* name)
+{
+    if (array != nullptr) {
+        return true;
+    }
+    copy_indices(ctx, offsets.from(rows), ctx.mailbox(), 1);
+    if (const int64_t entries = ctx.collect(); entries != 0) {
+        refuse(name, "is null, but the offsets show " + std::to_string(entries) + " entries");
+    }
+    return false;
+}
+
+} // namespace sprocket::front

@@ -1,0 +1,97 @@
+// All that the routines know of the library that they stand in for: its handles, its descriptors and its quirks.
+//
+// The drop-in answers from its own objects. An accessor that takes a `name` refuses a null descriptor by that name.
+#pragma once
+
+#include "api/private.hpp"
+
+#include <hipsparse/hipsparse.h>
+
+#include <cfloat>
+
+namespace sprocket::front {
+
+using namespace detail;
+
+/// Where hipSPARSE goes its own way with valid input.
+namespace dialect {
+
+/// Pruning or compressing CSR drops magnitudes up to this, whatever the threshold and the precision.
+constexpr double csr_prune_floor = FLT_MIN;
+constexpr bool refuses_negative_csr_threshold = true;
+constexpr bool typed_csr2csc_waits = true;
+
+/// How many of `count` ascending magnitudes a percentage reaches. The rounding of each step shows in the result.
+template <class Real>
+Real share_of(int64_t count, Real percentage)
+{
+    return static_cast<Real>(count) * (percentage / 100);
+}
+
+} // namespace dialect
+
+/// What a handle means for one call.
+struct call {
+    context& ctx;
+    bool scalars_on_device;
+};
+
+call open_call(hipsparseHandle_t handle);
+
+struct matrix_traits {
+    hipsparseMatrixType_t type = HIPSPARSE_MATRIX_TYPE_GENERAL;
+    hipsparseIndexBase_t base = HIPSPARSE_INDEX_BASE_ZERO;
+};
+
+matrix_traits read_traits(hipsparseMatDescr_t descriptor, const char* name);
+
+struct sparse_vector {
+    int64_t size;
+    int64_t entries;
+    void* indices;
+    void* values;
+    hipsparseIndexType_t index_type;
+    hipsparseIndexBase_t base;
+    hipDataType data_type;
+};
+
+struct sparse_matrix {
+    hipsparseFormat_t format;
+    int64_t rows;
+    int64_t columns;
+    int64_t entries;
+    void* outer; ///< the offsets of CSR and CSC, the rows of COO, and null in the other formats
+    void* inner; ///< the other indices
+    void* values;
+    hipsparseIndexType_t outer_type;
+    hipsparseIndexType_t inner_type;
+    hipsparseIndexBase_t base;
+    hipDataType data_type;
+};
+
+struct dense_vector {
+    int64_t size;
+    void* values;
+    hipDataType data_type;
+};
+
+struct dense_matrix {
+    int64_t rows;
+    int64_t columns;
+    int64_t leading_dimension;
+    void* values;
+    hipDataType data_type;
+    hipsparseOrder_t order;
+
+    bool is_column_major() const { return order == HIPSPARSE_ORDER_COL; }
+};
+
+sparse_vector read_sparse_vector(hipsparseConstSpVecDescr_t descriptor, const char* name);
+sparse_matrix read_sparse_matrix(hipsparseConstSpMatDescr_t descriptor, const char* name);
+dense_vector read_dense_vector(hipsparseConstDnVecDescr_t descriptor, const char* name);
+dense_matrix read_dense_matrix(hipsparseConstDnMatDescr_t descriptor, const char* name);
+
+/// No vendor has a public way to do this, so only the drop-in can serve DenseToSparse.
+void store_entries(hipsparseSpMatDescr_t descriptor, int64_t entries);
+
+} // namespace sprocket::front
