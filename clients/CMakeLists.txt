@@ -3,6 +3,8 @@ add_library(sprocket_client_headers INTERFACE)
 target_include_directories(sprocket_client_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sprocket_client_headers INTERFACE sprocket::sprocket sprocket::hip)
 
+add_subdirectory(common/files)
+
 if(SPROCKET_BUILD_TESTS)
     add_subdirectory(tests)
 endif()

@@ -1,0 +1,77 @@
+#include "common/files/array.hpp"
+
+#include "common/files/failure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace clients::files {
+namespace {
+
+struct type_facts {
+    const char* name;
+    int size;
+};
+
+/// In the order of sprocket_value_type.
+constexpr std::array<type_facts, 11> types = {{{"pattern", 0},
+                                               {"float16", 2},
+                                               {"bfloat16", 2},
+                                               {"float32", 4},
+                                               {"float64", 8},
+                                               {"complex64", 8},
+                                               {"complex128", 16},
+                                               {"int8", 1},
+                                               {"int32", 4},
+                                               {"int64", 8},
+                                               {"bool", 1}}};
+
+double from_half(std::uint16_t bits)
+{
+    const int exponent = (bits >> 10) & 31;
+    const int fraction = bits & 1023;
+    double magnitude = std::ldexp(exponent == 0 ? fraction : fraction + 1024, std::max(exponent, 1) - 25);
+    if (exponent == 31) {
+        magnitude = fraction == 0 ? INFINITY : NAN;
+    }
+    return (bits >> 15) != 0 ? -magnitude : magnitude;
+}
+
+} // namespace
+
+int size_of(sprocket_value_type type)
+{
+    return types.at(type).size;
+}
+
+const char* name_of(sprocket_value_type type)
+{
+    return types.at(type).name;
+}
+
+array::array(sprocket_value_type type, std::int64_t size) : type_(type), size_(size)
+{
+    const auto purpose = [&] { return text(size, " elements of ", name_of(type)); };
+    require_memory(static_cast<double>(size) * size_of(type), purpose());
+    memory_.reset(std::malloc(std::max<std::size_t>(bytes(), 1)));
+    if (!memory_) {
+        fail("there is not enough memory for ", purpose());
+    }
+}
+
+std::complex<double> array::number(std::int64_t i) const
+{
+    switch (type_) {
+    case SPROCKET_PATTERN: return 1;
+    case SPROCKET_FLOAT16: return from_half(data<std::uint16_t>()[i]);
+    case SPROCKET_BFLOAT16: fail("no file format holds bfloat16");
+    case SPROCKET_FLOAT32: return data<float>()[i];
+    case SPROCKET_FLOAT64: return data<double>()[i];
+    case SPROCKET_COMPLEX64: return data<std::complex<float>>()[i];
+    case SPROCKET_COMPLEX128: return data<std::complex<double>>()[i];
+    default: return static_cast<double>(integer(i));
+    }
+}
+
+} // namespace clients::files

@@ -1,0 +1,42 @@
+#include "common/files/failure.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <iomanip>
+
+namespace clients::files {
+
+std::string excerpt(std::string_view words)
+{
+    constexpr std::size_t longest = 40;
+    std::string shown = "'";
+    for (const unsigned char c : words.substr(0, longest)) {
+        if (c >= ' ' && c <= '~') {
+            shown += static_cast<char>(c);
+        } else {
+            shown += text("\\x", std::hex, c / 16, c % 16);
+        }
+    }
+    return shown + (words.size() > longest ? "...'" : "'");
+}
+
+std::string readable_size(double bytes)
+{
+    constexpr std::array units = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    std::size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) {
+        bytes /= 1024;
+    }
+    return text(std::fixed, std::setprecision(unit == 0 ? 0 : 1), bytes, ' ', units[unit]);
+}
+
+void require_memory(double bytes, const std::string& purpose)
+{
+    const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    if (bytes > memory) {
+        fail(purpose, " would take ", readable_size(bytes), " of memory, and this machine has ", readable_size(memory));
+    }
+}
+
+} // namespace clients::files

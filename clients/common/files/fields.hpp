@@ -1,0 +1,85 @@
+// The blank-separated words and numbers on lines of text.
+#pragma once
+
+#include "common/files/failure.hpp"
+
+#include <charconv>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace clients::files {
+
+/// A position in text that ends in a newline, which is what stops every scan. Where a method takes `what`, its
+/// failure calls the field by that name.
+class fields {
+public:
+    explicit fields(std::string_view lines) : next_(lines.data()), end_(lines.data() + lines.size()) {}
+
+    std::string_view rest() const { return {next_, static_cast<std::size_t>(end_ - next_)}; }
+    bool at_end() const { return next_ == end_; }
+
+    /// The first character that is not blank.
+    char peek()
+    {
+        while (is_blank(*next_)) {
+            ++next_;
+        }
+        return *next_;
+    }
+
+    bool is_blank_or_comment() { return peek() == '\n' || *next_ == '%'; }
+
+    void skip_line() { next_ = static_cast<const char*>(std::memchr(next_, '\n', end_ - next_)) + 1; }
+
+    /// Moves to the next line, which nothing but a comment may precede.
+    void finish_line(const char* what)
+    {
+        if (peek() == '\n') {
+            ++next_;
+        } else if (*next_ == '%') {
+            skip_line();
+        } else {
+            fail("unexpected ", excerpt(word("")), " after the ", what);
+        }
+    }
+
+    std::string_view word(const char* what);
+
+    std::int64_t integer(const char* what)
+    {
+        std::int64_t value = 0;
+        return try_plain(value) ? value : unusual_integer(what);
+    }
+
+    double real(const char* what)
+    {
+        double value = 0;
+        return try_plain(value) ? value : unusual_real(what);
+    }
+
+private:
+    static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+    static bool ends_field(char c) { return c == '\n' || is_blank(c); }
+
+    template <class T>
+    bool try_plain(T& value)
+    {
+        peek();
+        const auto [stop, error] = std::from_chars(next_, end_, value);
+        if (error != std::errc() || !ends_field(*stop)) {
+            return false;
+        }
+        next_ = stop;
+        return true;
+    }
+
+    // What std::from_chars leaves: a plus sign, Fortran's D exponent, a number out of range, or a fault.
+    std::int64_t unusual_integer(const char* what);
+    double unusual_real(const char* what);
+
+    const char* next_;
+    const char* end_;
+};
+
+} // namespace clients::files

@@ -1,0 +1,63 @@
+// A matrix in host memory, in any format and of any type that a file can hold.
+#pragma once
+
+#include "common/files/array.hpp"
+
+#include <cstdint>
+
+namespace clients::files {
+
+enum class format { dense, csr, csc, coo, bsr };
+
+/// The arrays are those of a sprocket_matrix with base 0 and no gaps; both index arrays have one type.
+struct matrix {
+    files::format format = format::coo;
+    std::int64_t rows = 0;
+    std::int64_t columns = 0;
+    bool column_major = false; ///< Dense only; the blocks of BSR are row-major.
+    std::int64_t block_rows = 1;
+    std::int64_t block_columns = 1;
+    array offsets = {};
+    array row_indices = {};
+    array column_indices = {};
+    array values = {}; ///< Has a size even for a pattern.
+};
+
+/// Calls `visit(row, column, position in a.values)` for each stored entry, or each non-zero element if `a` is dense,
+/// in the order of storage.
+template <class Visit>
+void for_each_entry(const matrix& a, const Visit& visit)
+{
+    if (a.format == format::coo) {
+        for (std::int64_t i = 0; i < a.values.size(); ++i) {
+            visit(a.row_indices.integer(i), a.column_indices.integer(i), i);
+        }
+        return;
+    }
+    if (a.format == format::dense) {
+        for (std::int64_t i = 0; i < a.values.size(); ++i) {
+            if (a.values.magnitude(i) != 0) {
+                visit(a.column_major ? i % a.rows : i / a.columns, a.column_major ? i / a.rows : i % a.columns, i);
+            }
+        }
+        return;
+    }
+    std::int64_t position = 0;
+    for (std::int64_t line = 0; line + 1 < a.offsets.size(); ++line) {
+        for (std::int64_t i = a.offsets.integer(line); i < a.offsets.integer(line + 1); ++i) {
+            if (a.format == format::csc) {
+                visit(a.row_indices.integer(i), line, i);
+                continue;
+            }
+            // CSR is BSR with blocks of one element.
+            for (std::int64_t row = 0; row < a.block_rows; ++row) {
+                for (std::int64_t column = 0; column < a.block_columns; ++column) {
+                    visit(line * a.block_rows + row, a.column_indices.integer(i) * a.block_columns + column,
+                          position++);
+                }
+            }
+        }
+    }
+}
+
+} // namespace clients::files
