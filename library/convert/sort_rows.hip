@@ -182,7 +182,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
 
 /// Merges sorted runs of 2^pass chunks in pairs. A block makes one chunk of the result at a time.
 template <class Index>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, 1)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning::row_chunk<Index>::resident)
     merge_chunks_kernel(chunk_list list, int pass, sortable home, sortable spare)
 {
     using tile = tuning::row_chunk<Index>;

@@ -99,12 +99,11 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
 
     Word* const origin = static_cast<Word*>(d.values.data) + d.position(first_row, first_column);
     const int64_t run_stride = along ? d.row_stride : d.column_stride;
-    SPROCKET_UNROLL
-    for (int k = 0; k < tile::items; ++k) {
-        const int run = (k * tile::threads + thread_index()) >> run_bits;
-        const int place = (k * tile::threads + thread_index()) & run_mask;
-        if (run < (along ? height : width) && place < (along ? width : height)) {
-            origin[run * run_stride + place] = cell(run, place);
+    const int cells = (along ? height : width) << run_bits;
+    const int run_length = along ? width : height;
+    for (int i = thread_index(); i < cells; i += tile::threads) {
+        if (const int place = i & run_mask; place < run_length) {
+            origin[(i >> run_bits) * run_stride + place] = cell(i >> run_bits, place);
         }
     }
 }

@@ -6,7 +6,7 @@
 namespace sprocket::detail {
 
 template <int Items, class Visit>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::for_each::threads, 1) for_each_kernel(extent count, Visit visit)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::for_each::threads, 0) for_each_kernel(extent count, Visit visit)
 {
     constexpr int threads = tuning::for_each::threads;
     const int64_t end = count.get();

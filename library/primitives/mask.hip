@@ -20,7 +20,7 @@ mask_view shape_for(const dense_view& a)
 }
 
 template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, 1)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, 0)
     mark_kernel(element_sequence source, keep_rule rule, mask_view mask)
 {
     using tile = tuning::mark<Word>;

@@ -8,7 +8,7 @@ namespace sprocket::detail {
 namespace {
 
 template <class Index, class Tile>
-__global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, 1)
+__global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, 0)
     count_digits_kernel(index_array keys, extent entries, digit by, index_array counts)
 {
     struct storage {

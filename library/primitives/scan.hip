@@ -20,7 +20,7 @@ struct read_bit_count {
 };
 
 template <class Read>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 1) short_scan_kernel(Read read, index_array out, int count)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0) short_scan_kernel(Read read, index_array out, int count)
 {
     const int rounds = static_cast<int>(divide_up(count, tile::threads));
     const int first = thread_index() * rounds;

@@ -98,7 +98,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select<Word>::threads, tuning::se
 constexpr int choose_threads = 1024;
 
 /// Adds the digit whose bin holds the wanted rank to the key, and clears the histogram for the next pass.
-__global__ void SPROCKET_LAUNCH_BOUNDS(choose_threads, 1)
+__global__ void SPROCKET_LAUNCH_BOUNDS(choose_threads, 0)
     choose_digit_kernel(digit_pass pass, int64_t rank, int64_t* histogram, selection* so_far)
 {
     constexpr int items = most_bins / choose_threads;

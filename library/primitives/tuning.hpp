@@ -5,8 +5,8 @@
 
 namespace sprocket::detail::tuning {
 
-/// A block of `Threads` that handles `Items` each, and of which a multiprocessor should hold `Resident`.
-template <int Threads, int Items, int Resident = 1>
+/// A block of `Threads` that handles `Items` each, and of which a multiprocessor should hold `Resident` (0: any).
+template <int Threads, int Items, int Resident = 0>
 struct tile {
     static constexpr int threads = Threads;
     static constexpr int items = Items;
@@ -53,7 +53,7 @@ template <class Word>
 using gather = tile<256, sizeof(Word) <= 8 ? 8 : 4, 4>;
 
 template <class Word>
-using dense_tile = tile<256, items_of<Word>(32)>;
+using dense_tile = tile<256, items_of<Word>(32), 5>;
 /// Where rows run across memory, this many make a run long enough to write.
 constexpr int dense_tile_rows_across = 64;
 

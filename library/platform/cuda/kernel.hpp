@@ -6,7 +6,7 @@
 #define SPROCKET_LAUNCH_KERNEL cudaLaunchKernel
 #include "platform/gpu.hpp"
 
-/// A kernel's block size, and how many blocks its registers must let a multiprocessor hold.
+/// A kernel's block size, and how many blocks its registers must let a multiprocessor hold (0: any).
 #define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads, resident_blocks)
 
 namespace sprocket::detail {
