@@ -1,5 +1,10 @@
 find_package(GTest CONFIG REQUIRED)
 
+# The generators, the references and guarded memory: the code that loops over every entry, so it is optimised.
+file(GLOB support CONFIGURE_DEPENDS ../common/generate.cpp ../reference/*.cpp support/*.cpp)
+add_library(sprocket_test_support STATIC ${support})
+target_link_libraries(sprocket_test_support PUBLIC sprocket_client_headers GTest::gtest)
+
 # Each folder of GoogleTest files is one program, sprocket-test-<folder>, which CTest runs in shards.
 function(sprocket_add_gtest folder)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" SHARDS LINK)
