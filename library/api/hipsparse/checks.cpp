@@ -131,13 +131,18 @@ void require_arrays(const csr_view& a, const array_names& names)
     }
 }
 
-bool require_arrays_unless_empty(context& ctx, const csr_view& a, const array_names& names)
+void require_paired_arrays(const csr_view& a, const array_names& names)
 {
     require_non_null(a.offsets.data, names.offsets);
     if (a.indices || a.values.data != nullptr) {
         require_non_null(a.indices.data, names.indices);
         require_non_null(a.values.data, names.values);
     }
+}
+
+bool require_arrays_unless_empty(context& ctx, const csr_view& a, const array_names& names)
+{
+    require_paired_arrays(a, names);
     return require_array_unless_empty(ctx, a.indices.data, a.offsets, a.rows, names.indices);
 }
 
@@ -151,6 +156,19 @@ bool require_array_unless_empty(context& ctx, const void* array, index_array off
         refuse(name, "is null, but the offsets show " + std::to_string(entries) + " entries");
     }
     return false;
+}
+
+bool require_arrays_unless_none_counted(context& ctx, const csr_view& c, const int* counts, const array_names& names)
+{
+    require_paired_arrays(c, names);
+    if (c.indices) {
+        return true;
+    }
+    // Not in the caller's offsets, which a refused call must leave as they are.
+    const device_memory memory = ctx.allocate((c.rows + 1) * sizeof(int));
+    const index_array offsets(static_cast<int*>(memory.get()));
+    counts_to_offsets(ctx, index_array(counts), c.rows, offsets);
+    return require_array_unless_empty(ctx, nullptr, offsets, c.rows, names.indices);
 }
 
 } // namespace sprocket::front

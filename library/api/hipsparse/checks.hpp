@@ -55,12 +55,19 @@ constexpr array_names csc_names{"cscColPtr", "cscRowInd", "cscVal"};
 /// For a matrix whose number of entries is an argument. Values of type PATTERN are not asked for.
 void require_arrays(const csr_view& a, const array_names& names);
 
-/// For a matrix whose number of entries is not. Its indices and values may both be null if its offsets show that it
-/// has no entries, and then the result is false. Finding that out waits, so this comes after all other checks.
+/// For a matrix whose number of entries is not: it has offsets, and both of the other arrays or neither.
+void require_paired_arrays(const csr_view& a, const array_names& names);
+
+/// As require_paired_arrays, but neither will only do if the offsets show that there are no entries, and then the
+/// result is false. Finding that out waits, so this comes after all other checks.
 [[nodiscard]] bool require_arrays_unless_empty(context& ctx, const csr_view& a, const array_names& names);
 
 /// The same for a routine that takes only one of the two.
 [[nodiscard]] bool require_array_unless_empty(context& ctx, const void* array, index_array offsets, int64_t rows,
                                               const char* name);
+
+/// The same for a target whose offsets are yet to be made from `counts`.
+[[nodiscard]] bool require_arrays_unless_none_counted(context& ctx, const csr_view& c, const int* counts,
+                                                      const array_names& names);
 
 } // namespace sprocket::front

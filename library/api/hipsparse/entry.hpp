@@ -46,6 +46,36 @@ inline value_array typed(const hipDoubleComplex* values)
     return {values, SPROCKET_COMPLEX128};
 }
 
+/// The arrays of a CSR or CSC argument, before its base is known.
+struct compressed_arrays {
+    const int* offsets = nullptr;
+    const int* indices = nullptr;
+    value_array values = {};
+
+    csr_view view(int64_t rows, int64_t columns, extent entries, int base) const
+    {
+        return {rows, columns, entries, index_array(offsets, base), index_array(indices, base), values};
+    }
+};
+
+/// A dense argument of a typed routine.
+struct dense_argument {
+    int m;
+    int n;
+    value_array values;
+    int lda;
+
+    dense_view checked_view() const
+    {
+        require_shape(m, n);
+        require_at_least(lda, m, "lda");
+        return dense_view::column_major(m, n, lda, values);
+    }
+};
+
+/// What a size query reports for empty input. Not zero, which callers would allocate as a null pointer.
+constexpr std::size_t empty_input_bytes = 4;
+
 /// Writes `count`, which the host knows, to a total that follows the pointer mode. Does nothing if `total` is null.
 void write_total(call c, int* total, int64_t count);
 

@@ -7,7 +7,9 @@
 
 #include <hipsparse/hipsparse.h>
 
+#include <algorithm>
 #include <cfloat>
+#include <cmath>
 
 namespace sprocket::front {
 
@@ -21,11 +23,12 @@ constexpr double csr_prune_floor = FLT_MIN;
 constexpr bool refuses_negative_csr_threshold = true;
 constexpr bool typed_csr2csc_waits = true;
 
-/// How many of `count` ascending magnitudes a percentage reaches. The rounding of each step shows in the result.
+/// Which of `count` ascending magnitudes is the threshold. The rounding of each step shows in the result.
 template <class Real>
-Real share_of(int64_t count, Real percentage)
+int64_t rank_of(Real percentage, int64_t count)
 {
-    return static_cast<Real>(count) * (percentage / 100);
+    const Real rank = std::ceil(percentage / 100 * static_cast<Real>(count)) - 1;
+    return std::clamp<int64_t>(static_cast<int64_t>(rank), 0, count - 1);
 }
 
 } // namespace dialect

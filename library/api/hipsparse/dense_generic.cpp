@@ -1,0 +1,151 @@
+// SparseToDense and DenseToSparse.
+#include "api/hipsparse/entry.hpp"
+
+using namespace sprocket::front;
+
+namespace {
+
+/// The two matrices of a call, both transposed if the sparse one is CSC.
+struct operands {
+    dense_view dense;
+    coo_view entries;    ///< with row indices only for COO
+    index_array offsets; ///< null for COO
+    bool is_coo;
+
+    csr_view compressed() const
+    {
+        return {entries.rows, entries.columns, entries.entries, offsets, entries.column_indices, entries.values};
+    }
+
+    /// Creating a descriptor checks this too, but an analysis may have given it entries since.
+    void require_arrays(const char* name) const
+    {
+        const bool has_outer = is_coo ? entries.row_indices.data != nullptr : offsets.data != nullptr;
+        if (entries.entries.bound > 0 && !(has_outer && entries.column_indices && entries.values.data != nullptr)) {
+            refuse(name, "has entries, but one of its arrays is null");
+        }
+    }
+};
+
+operands read_operands(hipsparseConstSpMatDescr_t sparse, const char* sparse_name, hipsparseConstDnMatDescr_t dense,
+                       const char* dense_name)
+{
+    const sparse_matrix s = read_sparse_matrix(sparse, sparse_name);
+    const dense_matrix d = read_dense_matrix(dense, dense_name);
+    require(s.rows == d.rows && s.columns == d.columns, "matA and matB differ in shape");
+    const bool is_coo = s.format == HIPSPARSE_FORMAT_COO;
+    if (!is_coo && s.format != HIPSPARSE_FORMAT_CSR && s.format != HIPSPARSE_FORMAT_CSC) {
+        refuse(sparse_name, "must be CSR, CSC or COO", SPROCKET_NOT_SUPPORTED);
+    }
+    require(s.data_type == d.data_type, "matA and matB differ in value type", SPROCKET_NOT_SUPPORTED);
+    const value_type type = value_type_of(s.data_type, "matA");
+    const index_array outer(s.outer, is_wide(s.outer_type, sparse_name), s.base);
+    const index_array inner(s.inner, is_wide(s.inner_type, sparse_name), s.base);
+    if (inner.wide && !outer.wide) {
+        refuse(sparse_name, "has 64-bit indices with 32-bit offsets", SPROCKET_NOT_SUPPORTED);
+    }
+
+    const auto in_order = d.is_column_major() ? dense_view::column_major : dense_view::row_major;
+    dense_view view = in_order(d.rows, d.columns, d.leading_dimension, {d.values, type});
+    if (s.format == HIPSPARSE_FORMAT_CSC) {
+        view = view.transposed();
+    }
+    return {view,
+            {view.rows, view.columns, s.entries, is_coo ? outer : index_array(), inner, {s.values, type}},
+            is_coo ? index_array() : outer,
+            is_coo};
+}
+
+operands to_dense_operands(hipsparseConstSpMatDescr_t a, hipsparseDnMatDescr_t b, hipsparseSparseToDenseAlg_t algorithm)
+{
+    require_enum(algorithm, HIPSPARSE_SPARSETODENSE_ALG_DEFAULT, HIPSPARSE_SPARSETODENSE_ALG_DEFAULT, "alg");
+    return read_operands(a, "matA", b, "matB");
+}
+
+operands to_sparse_operands(hipsparseConstDnMatDescr_t a, hipsparseSpMatDescr_t b,
+                            hipsparseDenseToSparseAlg_t algorithm)
+{
+    require_enum(algorithm, HIPSPARSE_DENSETOSPARSE_ALG_DEFAULT, HIPSPARSE_DENSETOSPARSE_ALG_DEFAULT, "alg");
+    const operands both = read_operands(b, "matB", a, "matA");
+    const int64_t largest_index = greater(both.dense.columns, both.is_coo ? both.dense.rows : 0) - 1;
+    require(largest_index <= both.entries.column_indices.limit(), "the indices of matB are too narrow for its shape",
+            SPROCKET_OVERFLOW);
+    return both;
+}
+
+} // namespace
+
+hipsparseStatus_t hipsparseSparseToDense_bufferSize(hipsparseHandle_t handle, hipsparseConstSpMatDescr_t matA,
+                                                    hipsparseDnMatDescr_t matB, hipsparseSparseToDenseAlg_t alg,
+                                                    size_t* bufferSize)
+{
+    return api_call(handle, [&](call) {
+        require_non_null(bufferSize, "bufferSize");
+        const dense_view d = to_dense_operands(matA, matB, alg).dense;
+        *bufferSize = d.elements() == 0 ? empty_input_bytes : to_dense_bytes(d);
+    });
+}
+
+hipsparseStatus_t hipsparseSparseToDense(hipsparseHandle_t handle, hipsparseConstSpMatDescr_t matA,
+                                         hipsparseDnMatDescr_t matB, hipsparseSparseToDenseAlg_t alg,
+                                         void* externalBuffer)
+{
+    return api_call(handle, [&](call c) {
+        const operands both = to_dense_operands(matA, matB, alg);
+        if (both.dense.elements() == 0) {
+            return;
+        }
+        both.require_arrays("matA");
+        require_array(externalBuffer, both.entries.entries.bound, "externalBuffer");
+        if (both.is_coo) {
+            to_dense(c.ctx, both.entries, both.dense, externalBuffer);
+        } else {
+            to_dense(c.ctx, both.compressed(), both.dense, externalBuffer);
+        }
+    });
+}
+
+hipsparseStatus_t hipsparseDenseToSparse_bufferSize(hipsparseHandle_t handle, hipsparseConstDnMatDescr_t matA,
+                                                    hipsparseSpMatDescr_t matB, hipsparseDenseToSparseAlg_t alg,
+                                                    size_t* bufferSize)
+{
+    return api_call(handle, [&](call) {
+        require_non_null(bufferSize, "bufferSize");
+        const dense_view a = to_sparse_operands(matA, matB, alg).dense;
+        *bufferSize = a.elements() == 0 ? empty_input_bytes : prune_bytes(a);
+    });
+}
+
+hipsparseStatus_t hipsparseDenseToSparse_analysis(hipsparseHandle_t handle, hipsparseConstDnMatDescr_t matA,
+                                                  hipsparseSpMatDescr_t matB, hipsparseDenseToSparseAlg_t alg,
+                                                  void* externalBuffer)
+{
+    return api_call(handle, [&](call c) {
+        const operands both = to_sparse_operands(matA, matB, alg);
+        if (both.dense.elements() == 0) {
+            return store_entries(matB, 0);
+        }
+        require_non_null(externalBuffer, "externalBuffer");
+        count_kept(c.ctx, both.dense, keep_rule(), {}, c.ctx.mailbox(), externalBuffer);
+        const int64_t entries = c.ctx.collect();
+        if (!both.is_coo) {
+            require_fit(entries, both.offsets);
+        }
+        store_entries(matB, entries);
+    });
+}
+
+hipsparseStatus_t hipsparseDenseToSparse_convert(hipsparseHandle_t handle, hipsparseConstDnMatDescr_t matA,
+                                                 hipsparseSpMatDescr_t matB, hipsparseDenseToSparseAlg_t alg,
+                                                 void* externalBuffer)
+{
+    return api_call(handle, [&](call c) {
+        const operands both = to_sparse_operands(matA, matB, alg);
+        require_array(externalBuffer, both.dense.elements(), "externalBuffer");
+        both.require_arrays("matB");
+        if (both.entries.entries.bound == 0) {
+            return write_empty_offsets(c.ctx, both.offsets, both.dense.rows);
+        }
+        copy_counted(c.ctx, both.dense, both.entries, both.offsets, externalBuffer);
+    });
+}

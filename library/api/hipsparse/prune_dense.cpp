@@ -1,0 +1,152 @@
+// pruneDense2csr, by threshold and by percentage.
+#include "api/hipsparse/selection.hpp"
+
+using namespace sprocket::front;
+
+namespace {
+
+/// Below every magnitude.
+constexpr double no_floor = -1;
+
+dense_view check_scalars(const dense_argument& source, const selection& keep)
+{
+    const dense_view a = source.checked_view();
+    keep.check_scalar();
+    return a;
+}
+
+/// Returns the base of the result.
+int check_inputs(const dense_view& a, const selection& keep, hipsparseMatDescr_t descr)
+{
+    const int base = read_traits(descr, "descr").base;
+    keep.check_pointer();
+    require_non_null(a.values.data, "A");
+    return base;
+}
+
+void size(call, const dense_argument& source, const selection& keep, hipsparseMatDescr_t descr, std::size_t* bytes)
+{
+    const dense_view a = check_scalars(source, keep);
+    require_non_null(bytes, "bufferSize");
+    if (a.elements() == 0) {
+        *bytes = empty_input_bytes;
+        return;
+    }
+    check_inputs(a, keep, descr);
+    *bytes = keep.is_percentage() ? prune_by_rank_bytes(a) : prune_bytes(a);
+}
+
+void count(call c, const dense_argument& source, const selection& keep, hipsparseMatDescr_t descr, int* row_offsets,
+           int* total, void* buffer)
+{
+    const dense_view a = check_scalars(source, keep);
+    const index_array offsets(row_offsets, base_or_zero(descr));
+    if (a.elements() == 0) {
+        write_empty_offsets(c.ctx, offsets, a.rows);
+        write_total(c, total, 0);
+        return;
+    }
+    check_inputs(a, keep, descr);
+    require_non_null(total, "nnzTotalDevHostPtr");
+    require_non_null(row_offsets, csr_names.offsets);
+    require_non_null(buffer, "buffer");
+
+    const keep_rule rule = keep.rule(c, a.values.type, no_floor);
+    deliver_total(c, total, a.elements(), offsets.base, [&](index_array sum) {
+        if (keep.is_percentage()) {
+            count_above_rank(c.ctx, a, keep.rank(a.values.type, a.elements()), rule, offsets, sum, buffer);
+        } else {
+            count_kept(c.ctx, a, rule, offsets, sum, buffer);
+        }
+    });
+}
+
+void fill(call c, const dense_argument& source, const selection& keep, hipsparseMatDescr_t descr,
+          const compressed_arrays& arrays, void* buffer)
+{
+    const dense_view a = check_scalars(source, keep);
+    if (a.elements() == 0) {
+        return;
+    }
+    const csr_view target = arrays.view(a.rows, a.columns, extent::unbounded, check_inputs(a, keep, descr));
+    require_non_null(buffer, "buffer");
+    if (!require_arrays_unless_empty(c.ctx, target, csr_names)) {
+        return;
+    }
+
+    if (keep.is_percentage()) {
+        copy_counted(c.ctx, a, entries_of(target), {}, buffer);
+    } else {
+        copy_kept(c.ctx, a, keep.rule(c, a.values.type, no_floor), entries_of(target), {}, {}, buffer);
+    }
+}
+
+} // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define SPROCKET_PRUNE_BY_THRESHOLD(X, T)                                                                              \
+    hipsparseStatus_t hipsparse##X##pruneDense2csr_bufferSize(hipsparseHandle_t handle, int m, int n, const T* A,      \
+                                                              int lda, const T* threshold, hipsparseMatDescr_t descr,  \
+                                                              const T*, const int*, const int*, size_t* bufferSize)    \
+    {                                                                                                                  \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
+                        bufferSize);                                                                                   \
+    }                                                                                                                  \
+    hipsparseStatus_t hipsparse##X##pruneDense2csr_bufferSizeExt(                                                      \
+        hipsparseHandle_t handle, int m, int n, const T* A, int lda, const T* threshold, hipsparseMatDescr_t descr,    \
+        const T*, const int*, const int*, size_t* bufferSize)                                                          \
+    {                                                                                                                  \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
+                        bufferSize);                                                                                   \
+    }                                                                                                                  \
+    hipsparseStatus_t hipsparse##X##pruneDense2csrNnz(hipsparseHandle_t handle, int m, int n, const T* A, int lda,     \
+                                                      const T* threshold, hipsparseMatDescr_t descr, int* csrRowPtr,   \
+                                                      int* nnzTotalDevHostPtr, void* buffer)                           \
+    {                                                                                                                  \
+        return api_call(handle, count, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr, \
+                        csrRowPtr, nnzTotalDevHostPtr, buffer);                                                        \
+    }                                                                                                                  \
+    hipsparseStatus_t hipsparse##X##pruneDense2csr(hipsparseHandle_t handle, int m, int n, const T* A, int lda,        \
+                                                   const T* threshold, hipsparseMatDescr_t descr, T* csrVal,           \
+                                                   const int* csrRowPtr, int* csrColInd, void* buffer)                 \
+    {                                                                                                                  \
+        return api_call(handle, fill, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
+                        compressed_arrays{csrRowPtr, csrColInd, typed(csrVal)}, buffer);                               \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define SPROCKET_PRUNE_BY_PERCENTAGE(X, T)                                                                             \
+    hipsparseStatus_t hipsparse##X##pruneDense2csrByPercentage_bufferSize(                                             \
+        hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
+        const T*, const int*, const int*, pruneInfo_t info, size_t* bufferSize)                                        \
+    {                                                                                                                  \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
+                        descr, bufferSize);                                                                            \
+    }                                                                                                                  \
+    hipsparseStatus_t hipsparse##X##pruneDense2csrByPercentage_bufferSizeExt(                                          \
+        hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
+        const T*, const int*, const int*, pruneInfo_t info, size_t* bufferSize)                                        \
+    {                                                                                                                  \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
+                        descr, bufferSize);                                                                            \
+    }                                                                                                                  \
+    hipsparseStatus_t hipsparse##X##pruneDense2csrNnzByPercentage(                                                     \
+        hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
+        int* csrRowPtr, int* nnzTotalDevHostPtr, pruneInfo_t info, void* buffer)                                       \
+    {                                                                                                                  \
+        return api_call(handle, count, dense_argument{m, n, typed(A), lda},                                            \
+                        selection::by_percentage(percentage, info), descr, csrRowPtr, nnzTotalDevHostPtr, buffer);     \
+    }                                                                                                                  \
+    hipsparseStatus_t hipsparse##X##pruneDense2csrByPercentage(                                                        \
+        hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
+        T* csrVal, const int* csrRowPtr, int* csrColInd, pruneInfo_t info, void* buffer)                               \
+    {                                                                                                                  \
+        return api_call(handle, fill, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
+                        descr, compressed_arrays{csrRowPtr, csrColInd, typed(csrVal)}, buffer);                        \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_PERCENTAGE)

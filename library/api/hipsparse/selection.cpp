@@ -1,0 +1,63 @@
+#include "api/hipsparse/selection.hpp"
+
+namespace sprocket::front {
+
+namespace {
+
+template <class Real>
+Real read_scalar(call c, const void* scalar)
+{
+    if (!c.scalars_on_device) {
+        return *static_cast<const Real*>(scalar);
+    }
+    Real value = 0;
+    c.ctx.read(&value, scalar, sizeof value);
+    return value;
+}
+
+} // namespace
+
+void selection::check_scalar() const
+{
+    require(percentage_ >= 0 && percentage_ <= 100, "percentage must be from 0 to 100");
+}
+
+void selection::check_pointer() const
+{
+    require_non_null(pointer_, is_percentage_ ? "info" : "threshold");
+}
+
+void selection::check_sign(call c, value_type type) const
+{
+    if (is_percentage_ || (c.scalars_on_device && c.ctx.is_capturing())) {
+        return;
+    }
+    if (read_threshold(c, type) < 0) {
+        refuse("threshold", "is negative");
+    }
+}
+
+keep_rule selection::rule(call c, value_type type, double floor) const
+{
+    if (is_percentage_) {
+        return keep_above(type, floor);
+    }
+    if (c.scalars_on_device) {
+        return keep_above(type, floor, pointer_);
+    }
+    const double threshold = read_threshold(c, type);
+    return keep_above(type, threshold < floor ? floor : threshold); // NaN stays, and keeps nothing
+}
+
+int64_t selection::rank(value_type type, int64_t count) const
+{
+    return type == SPROCKET_FLOAT32 ? dialect::rank_of(static_cast<float>(percentage_), count)
+                                    : dialect::rank_of(percentage_, count);
+}
+
+double selection::read_threshold(call c, value_type type) const
+{
+    return type == SPROCKET_FLOAT32 ? read_scalar<float>(c, pointer_) : read_scalar<double>(c, pointer_);
+}
+
+} // namespace sprocket::front

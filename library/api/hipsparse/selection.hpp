@@ -1,0 +1,39 @@
+// How a prune routine is told what to keep: by a threshold, or by a percentage.
+#pragma once
+
+#include "api/hipsparse/entry.hpp"
+
+namespace sprocket::front {
+
+class selection {
+public:
+    static selection by_threshold(const void* threshold) { return {false, threshold, 0}; }
+    static selection by_percentage(double percentage, pruneInfo_t info) { return {true, info, percentage}; }
+
+    bool is_percentage() const { return is_percentage_; }
+
+    /// The two are apart because the exit for a zero dimension comes between them.
+    void check_scalar() const;
+    void check_pointer() const;
+    /// Waits if the threshold is on the device. Under capture it cannot, and lets any threshold pass.
+    void check_sign(call c, value_type type) const;
+
+    /// Keeps magnitudes above `floor`, and above the threshold if there is one.
+    keep_rule rule(call c, value_type type, double floor) const;
+    /// What the percentage means among `count` magnitudes.
+    int64_t rank(value_type type, int64_t count) const;
+
+private:
+    selection(bool is_percentage, const void* pointer, double percentage)
+        : is_percentage_(is_percentage), pointer_(pointer), percentage_(percentage)
+    {
+    }
+
+    double read_threshold(call c, value_type type) const;
+
+    bool is_percentage_;
+    const void* pointer_; ///< the threshold or the info object
+    double percentage_;
+};
+
+} // namespace sprocket::front

@@ -1,0 +1,335 @@
+// The generic API's sparse matrix, in all formats.
+#include "api/hipsparse/descriptors.hpp"
+
+#include <cstring>
+
+using namespace sprocket::front;
+
+namespace {
+
+struct sparse_descriptor : sparse_matrix {
+    int64_t ell_block_size = 0;
+    int64_t ell_columns = 0;
+    int batch_count = 1;
+    /// By hipsparseSpMatAttribute_t. Each has the values 0 and 1.
+    int attributes[2] = {HIPSPARSE_FILL_MODE_LOWER, HIPSPARSE_DIAG_TYPE_NON_UNIT};
+};
+
+sparse_descriptor& matrix_at(hipsparseConstSpMatDescr_t descriptor)
+{
+    return object_at<sparse_descriptor>(descriptor, "spMatDescr");
+}
+
+void create_matrix(hipsparseSpMatDescr_t* descriptor, const sparse_descriptor& a)
+{
+    require_non_negative(a.rows, "rows");
+    require_non_negative(a.columns, "cols");
+    require_non_negative(a.entries, "nnz");
+    require_at_most(a.entries, saturated_product(a.rows, a.columns), "nnz");
+    require_valid(a.base, "idxBase");
+    require_valid(a.data_type, "valueType");
+    create(descriptor, "spMatDescr", a);
+}
+
+void set_arrays(sparse_descriptor& a, void* outer, void* inner, const char* inner_name, void* values,
+                const char* values_name)
+{
+    require_array(inner, a.entries, inner_name);
+    require_array(values, a.entries, values_name);
+    a.outer = outer;
+    a.inner = inner;
+    a.values = values;
+}
+
+int& attribute_at(hipsparseConstSpMatDescr_t descriptor, hipsparseSpMatAttribute_t attribute, const void* data,
+                  std::size_t bytes)
+{
+    require_enum(attribute, HIPSPARSE_SPMAT_FILL_MODE, HIPSPARSE_SPMAT_DIAG_TYPE, "attribute");
+    require_non_null(data, "data");
+    require(bytes == sizeof(int), "dataSize must be 4");
+    return matrix_at(descriptor).attributes[attribute];
+}
+
+/// Strides are not kept: no getter returns them, and no routine takes a batch.
+void set_batch_count(hipsparseSpMatDescr_t descriptor, int count)
+{
+    require_at_least(count, 1, "batchCount");
+    matrix_at(descriptor).batch_count = count;
+}
+
+} // namespace
+
+sparse_matrix sprocket::front::read_sparse_matrix(hipsparseConstSpMatDescr_t descriptor, const char* name)
+{
+    return object_at<sparse_descriptor>(descriptor, name);
+}
+
+void sprocket::front::store_entries(hipsparseSpMatDescr_t descriptor, int64_t entries)
+{
+    matrix_at(descriptor).entries = entries;
+}
+
+hipsparseStatus_t hipsparseCreateCoo(hipsparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
+                                     void* cooRowInd, void* cooColInd, void* cooValues, hipsparseIndexType_t cooIdxType,
+                                     hipsparseIndexBase_t idxBase, hipDataType valueType)
+{
+    return api_call([&] {
+        require_valid(cooIdxType, "cooIdxType");
+        require_array(cooRowInd, nnz, "cooRowInd");
+        require_array(cooColInd, nnz, "cooColInd");
+        require_array(cooValues, nnz, "cooValues");
+        create_matrix(spMatDescr, {{HIPSPARSE_FORMAT_COO, rows, cols, nnz, cooRowInd, cooColInd, cooValues, cooIdxType,
+                                    cooIdxType, idxBase, valueType}});
+    });
+}
+
+hipsparseStatus_t hipsparseCreateCooAoS(hipsparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
+                                        void* cooInd, void* cooValues, hipsparseIndexType_t cooIdxType,
+                                        hipsparseIndexBase_t idxBase, hipDataType valueType)
+{
+    return api_call([&] {
+        require_valid(cooIdxType, "cooIdxType");
+        require_array(cooInd, nnz, "cooInd");
+        require_array(cooValues, nnz, "cooValues");
+        create_matrix(spMatDescr, {{HIPSPARSE_FORMAT_COO_AOS, rows, cols, nnz, nullptr, cooInd, cooValues, cooIdxType,
+                                    cooIdxType, idxBase, valueType}});
+    });
+}
+
+hipsparseStatus_t hipsparseCreateCsr(hipsparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
+                                     void* csrRowOffsets, void* csrColInd, void* csrValues,
+                                     hipsparseIndexType_t csrRowOffsetsType, hipsparseIndexType_t csrColIndType,
+                                     hipsparseIndexBase_t idxBase, hipDataType valueType)
+{
+    return api_call([&] {
+        require_valid(csrRowOffsetsType, "csrRowOffsetsType");
+        require_valid(csrColIndType, "csrColIndType");
+        require_array(csrRowOffsets, nnz, "csrRowOffsets");
+        require_array(csrColInd, nnz, "csrColInd");
+        require_array(csrValues, nnz, "csrValues");
+        create_matrix(spMatDescr, {{HIPSPARSE_FORMAT_CSR, rows, cols, nnz, csrRowOffsets, csrColInd, csrValues,
+                                    csrRowOffsetsType, csrColIndType, idxBase, valueType}});
+    });
+}
+
+hipsparseStatus_t hipsparseCreateCsc(hipsparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
+                                     void* cscColOffsets, void* cscRowInd, void* cscValues,
+                                     hipsparseIndexType_t cscColOffsetsType, hipsparseIndexType_t cscRowIndType,
+                                     hipsparseIndexBase_t idxBase, hipDataType valueType)
+{
+    return api_call([&] {
+        require_valid(cscColOffsetsType, "cscColOffsetsType");
+        require_valid(cscRowIndType, "cscRowIndType");
+        require_array(cscColOffsets, nnz, "cscColOffsets");
+        require_array(cscRowInd, nnz, "cscRowInd");
+        require_array(cscValues, nnz, "cscValues");
+        create_matrix(spMatDescr, {{HIPSPARSE_FORMAT_CSC, rows, cols, nnz, cscColOffsets, cscRowInd, cscValues,
+                                    cscColOffsetsType, cscRowIndType, idxBase, valueType}});
+    });
+}
+
+hipsparseStatus_t hipsparseCreateBlockedEll(hipsparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols,
+                                            int64_t ellBlockSize, int64_t ellCols, void* ellColInd, void* ellValue,
+                                            hipsparseIndexType_t ellIdxType, hipsparseIndexBase_t idxBase,
+                                            hipDataType valueType)
+{
+    return api_call([&] {
+        require_non_negative(cols, "cols");
+        require_at_least(ellBlockSize, 1, "ellBlockSize");
+        require_non_negative(ellCols, "ellCols");
+        require_at_most(ellCols, cols, "ellCols");
+        require_valid(ellIdxType, "ellIdxType");
+        require_array(ellColInd, ellCols, "ellColInd");
+        require_array(ellValue, ellCols, "ellValue");
+        const sparse_matrix a{HIPSPARSE_FORMAT_BLOCKED_ELL,
+                              rows,
+                              cols,
+                              saturated_product(rows, ellCols),
+                              nullptr,
+                              ellColInd,
+                              ellValue,
+                              ellIdxType,
+                              ellIdxType,
+                              idxBase,
+                              valueType};
+        create_matrix(spMatDescr, {a, ellBlockSize, ellCols});
+    });
+}
+
+hipsparseStatus_t hipsparseDestroySpMat(hipsparseConstSpMatDescr_t spMatDescr)
+{
+    return api_call([&] { delete &matrix_at(spMatDescr); });
+}
+
+hipsparseStatus_t hipsparseCooGet(hipsparseSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols, int64_t* nnz,
+                                  void** cooRowInd, void** cooColInd, void** cooValues, hipsparseIndexType_t* idxType,
+                                  hipsparseIndexBase_t* idxBase, hipDataType* valueType)
+{
+    return api_call([&] {
+        const auto& a = matrix_at(spMatDescr);
+        write_outputs(SPROCKET_OUTPUT(rows, a.rows), SPROCKET_OUTPUT(cols, a.columns), SPROCKET_OUTPUT(nnz, a.entries),
+                      SPROCKET_OUTPUT(cooRowInd, a.outer), SPROCKET_OUTPUT(cooColInd, a.inner),
+                      SPROCKET_OUTPUT(cooValues, a.values), SPROCKET_OUTPUT(idxType, a.inner_type),
+                      SPROCKET_OUTPUT(idxBase, a.base), SPROCKET_OUTPUT(valueType, a.data_type));
+    });
+}
+
+hipsparseStatus_t hipsparseCooAoSGet(hipsparseSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols, int64_t* nnz,
+                                     void** cooInd, void** cooValues, hipsparseIndexType_t* idxType,
+                                     hipsparseIndexBase_t* idxBase, hipDataType* valueType)
+{
+    return api_call([&] {
+        const auto& a = matrix_at(spMatDescr);
+        write_outputs(SPROCKET_OUTPUT(rows, a.rows), SPROCKET_OUTPUT(cols, a.columns), SPROCKET_OUTPUT(nnz, a.entries),
+                      SPROCKET_OUTPUT(cooInd, a.inner), SPROCKET_OUTPUT(cooValues, a.values),
+                      SPROCKET_OUTPUT(idxType, a.inner_type), SPROCKET_OUTPUT(idxBase, a.base),
+                      SPROCKET_OUTPUT(valueType, a.data_type));
+    });
+}
+
+hipsparseStatus_t hipsparseCsrGet(hipsparseSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols, int64_t* nnz,
+                                  void** csrRowOffsets, void** csrColInd, void** csrValues,
+                                  hipsparseIndexType_t* csrRowOffsetsType, hipsparseIndexType_t* csrColIndType,
+                                  hipsparseIndexBase_t* idxBase, hipDataType* valueType)
+{
+    return api_call([&] {
+        const auto& a = matrix_at(spMatDescr);
+        write_outputs(SPROCKET_OUTPUT(rows, a.rows), SPROCKET_OUTPUT(cols, a.columns), SPROCKET_OUTPUT(nnz, a.entries),
+                      SPROCKET_OUTPUT(csrRowOffsets, a.outer), SPROCKET_OUTPUT(csrColInd, a.inner),
+                      SPROCKET_OUTPUT(csrValues, a.values), SPROCKET_OUTPUT(csrRowOffsetsType, a.outer_type),
+                      SPROCKET_OUTPUT(csrColIndType, a.inner_type), SPROCKET_OUTPUT(idxBase, a.base),
+                      SPROCKET_OUTPUT(valueType, a.data_type));
+    });
+}
+
+hipsparseStatus_t hipsparseCscGet(hipsparseSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols, int64_t* nnz,
+                                  void** cscColOffsets, void** cscRowInd, void** cscValues,
+                                  hipsparseIndexType_t* cscColOffsetsType, hipsparseIndexType_t* cscRowIndType,
+                                  hipsparseIndexBase_t* idxBase, hipDataType* valueType)
+{
+    return api_call([&] {
+        const auto& a = matrix_at(spMatDescr);
+        write_outputs(SPROCKET_OUTPUT(rows, a.rows), SPROCKET_OUTPUT(cols, a.columns), SPROCKET_OUTPUT(nnz, a.entries),
+                      SPROCKET_OUTPUT(cscColOffsets, a.outer), SPROCKET_OUTPUT(cscRowInd, a.inner),
+                      SPROCKET_OUTPUT(cscValues, a.values), SPROCKET_OUTPUT(cscColOffsetsType, a.outer_type),
+                      SPROCKET_OUTPUT(cscRowIndType, a.inner_type), SPROCKET_OUTPUT(idxBase, a.base),
+                      SPROCKET_OUTPUT(valueType, a.data_type));
+    });
+}
+
+hipsparseStatus_t hipsparseBlockedEllGet(hipsparseSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols,
+                                         int64_t* ellBlockSize, int64_t* ellCols, void** ellColInd, void** ellValue,
+                                         hipsparseIndexType_t* ellIdxType, hipsparseIndexBase_t* idxBase,
+                                         hipDataType* valueType)
+{
+    return api_call([&] {
+        const auto& a = matrix_at(spMatDescr);
+        write_outputs(SPROCKET_OUTPUT(rows, a.rows), SPROCKET_OUTPUT(cols, a.columns),
+                      SPROCKET_OUTPUT(ellBlockSize, a.ell_block_size), SPROCKET_OUTPUT(ellCols, a.ell_columns),
+                      SPROCKET_OUTPUT(ellColInd, a.inner), SPROCKET_OUTPUT(ellValue, a.values),
+                      SPROCKET_OUTPUT(ellIdxType, a.inner_type), SPROCKET_OUTPUT(idxBase, a.base),
+                      SPROCKET_OUTPUT(valueType, a.data_type));
+    });
+}
+
+hipsparseStatus_t hipsparseCsrSetPointers(hipsparseSpMatDescr_t spMatDescr, void* csrRowOffsets, void* csrColInd,
+                                          void* csrValues)
+{
+    return api_call([&] {
+        require_non_null(csrRowOffsets, "csrRowOffsets");
+        set_arrays(matrix_at(spMatDescr), csrRowOffsets, csrColInd, "csrColInd", csrValues, "csrValues");
+    });
+}
+
+hipsparseStatus_t hipsparseCscSetPointers(hipsparseSpMatDescr_t spMatDescr, void* cscColOffsets, void* cscRowInd,
+                                          void* cscValues)
+{
+    return api_call([&] {
+        require_non_null(cscColOffsets, "cscColOffsets");
+        set_arrays(matrix_at(spMatDescr), cscColOffsets, cscRowInd, "cscRowInd", cscValues, "cscValues");
+    });
+}
+
+hipsparseStatus_t hipsparseCooSetPointers(hipsparseSpMatDescr_t spMatDescr, void* cooRowInd, void* cooColInd,
+                                          void* cooValues)
+{
+    return api_call([&] {
+        require_array(cooRowInd, matrix_at(spMatDescr).entries, "cooRowInd");
+        set_arrays(matrix_at(spMatDescr), cooRowInd, cooColInd, "cooColInd", cooValues, "cooValues");
+    });
+}
+
+hipsparseStatus_t hipsparseSpMatGetSize(hipsparseConstSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols,
+                                        int64_t* nnz)
+{
+    return api_call([&] {
+        const auto& a = matrix_at(spMatDescr);
+        write_outputs(SPROCKET_OUTPUT(rows, a.rows), SPROCKET_OUTPUT(cols, a.columns), SPROCKET_OUTPUT(nnz, a.entries));
+    });
+}
+
+hipsparseStatus_t hipsparseSpMatGetFormat(hipsparseConstSpMatDescr_t spMatDescr, hipsparseFormat_t* format)
+{
+    return api_call([&] { write_outputs(SPROCKET_OUTPUT(format, matrix_at(spMatDescr).format)); });
+}
+
+hipsparseStatus_t hipsparseSpMatGetIndexBase(hipsparseConstSpMatDescr_t spMatDescr, hipsparseIndexBase_t* idxBase)
+{
+    return api_call([&] { write_outputs(SPROCKET_OUTPUT(idxBase, matrix_at(spMatDescr).base)); });
+}
+
+hipsparseStatus_t hipsparseSpMatGetValues(hipsparseSpMatDescr_t spMatDescr, void** values)
+{
+    return get_values<sparse_descriptor>(spMatDescr, "spMatDescr", values);
+}
+
+hipsparseStatus_t hipsparseSpMatSetValues(hipsparseSpMatDescr_t spMatDescr, void* values)
+{
+    return set_values<sparse_descriptor>(spMatDescr, "spMatDescr", values);
+}
+
+hipsparseStatus_t hipsparseSpMatGetStridedBatch(hipsparseConstSpMatDescr_t spMatDescr, int* batchCount)
+{
+    return api_call([&] { write_outputs(SPROCKET_OUTPUT(batchCount, matrix_at(spMatDescr).batch_count)); });
+}
+
+hipsparseStatus_t hipsparseSpMatSetStridedBatch(hipsparseSpMatDescr_t spMatDescr, int batchCount)
+{
+    return api_call([&] { set_batch_count(spMatDescr, batchCount); });
+}
+
+hipsparseStatus_t hipsparseCooSetStridedBatch(hipsparseSpMatDescr_t spMatDescr, int batchCount, int64_t batchStride)
+{
+    return api_call([&] {
+        require_non_negative(batchStride, "batchStride");
+        set_batch_count(spMatDescr, batchCount);
+    });
+}
+
+hipsparseStatus_t hipsparseCsrSetStridedBatch(hipsparseSpMatDescr_t spMatDescr, int batchCount,
+                                              int64_t offsetsBatchStride, int64_t columnsValuesBatchStride)
+{
+    return api_call([&] {
+        require_non_negative(offsetsBatchStride, "offsetsBatchStride");
+        require_non_negative(columnsValuesBatchStride, "columnsValuesBatchStride");
+        set_batch_count(spMatDescr, batchCount);
+    });
+}
+
+hipsparseStatus_t hipsparseSpMatGetAttribute(hipsparseConstSpMatDescr_t spMatDescr, hipsparseSpMatAttribute_t attribute,
+                                             void* data, size_t dataSize)
+{
+    return api_call([&] { std::memcpy(data, &attribute_at(spMatDescr, attribute, data, dataSize), dataSize); });
+}
+
+hipsparseStatus_t hipsparseSpMatSetAttribute(hipsparseSpMatDescr_t spMatDescr, hipsparseSpMatAttribute_t attribute,
+                                             const void* data, size_t dataSize)
+{
+    return api_call([&] {
+        int& stored = attribute_at(spMatDescr, attribute, data, dataSize);
+        int value = 0;
+        std::memcpy(&value, data, sizeof value);
+        require_enum(value, 0, 1, "*data");
+        stored = value;
+    });
+}
