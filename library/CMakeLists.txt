@@ -1,4 +1,4 @@
-file(GLOB kernels CONFIGURE_DEPENDS platform/*.hip primitives/*.hip convert/*.hip algebra/*.hip)
+file(GLOB kernels CONFIGURE_DEPENDS platform/*.hip primitives/*.hip convert/*.hip convert/pipeline/*.hip algebra/*.hip)
 file(GLOB sources CONFIGURE_DEPENDS
     platform/${SPROCKET_BACKEND}/*.cpp core/*.cpp primitives/*.cpp convert/*.cpp algebra/*.cpp api/sprocket/*.cpp)
 sprocket_kernel_sources(${kernels})

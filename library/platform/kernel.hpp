@@ -39,4 +39,13 @@ SPROCKET_DEVICE std::int64_t atomic_add(std::int64_t* sum, std::int64_t amount)
     return static_cast<std::int64_t>(atomicAdd(reinterpret_cast<word*>(sum), static_cast<word>(amount)));
 }
 
+/// Looks first, so that many threads with one address do not queue for it.
+SPROCKET_DEVICE void atomic_max(std::uint64_t* largest, std::uint64_t value)
+{
+    using word = unsigned long long;
+    if (load_relaxed(largest) < value) {
+        atomicMax(reinterpret_cast<word*>(largest), static_cast<word>(value));
+    }
+}
+
 } // namespace sprocket::detail

@@ -27,13 +27,39 @@ struct element_sequence {
             slice.load(items, [&](int64_t i) { return values.get<Word>(i); });
             return;
         }
-        slice.load(items, [&](int64_t i) {
-            const auto [row, column] = columns_.divide(i);
-            return values.get<Word>(row * row_stride_ + column * column_stride_);
-        });
+        slice.load(items, [&](int64_t i) { return values.get<Word>(strided(i)); });
+    }
+
+    /// One lane's `count` elements from `first`; the items after them are zero.
+    template <class Word, int Items>
+    SPROCKET_DEVICE void load_run(int64_t first, int count, Word (&items)[Items]) const
+    {
+        const auto load_from = [&](auto position) {
+            SPROCKET_UNROLL
+            for (int k = 0; k < Items; ++k) {
+                items[k] = k < count ? values.get<Word>(position(first + k)) : Word{};
+            }
+        };
+        if (contiguous_) {
+            load_from([](int64_t i) { return i; });
+        } else {
+            load_from([&](int64_t i) { return strided(i); });
+        }
+    }
+
+    template <class Word>
+    SPROCKET_DEVICE Word get(int64_t i) const
+    {
+        return values.get<Word>(contiguous_ ? i : strided(i));
     }
 
 private:
+    SPROCKET_DEVICE int64_t strided(int64_t i) const
+    {
+        const auto [row, column] = columns_.divide(i);
+        return row * row_stride_ + column * column_stride_;
+    }
+
     int64_t row_stride_ = 0;
     int64_t column_stride_ = 0;
     bool contiguous_ = true;

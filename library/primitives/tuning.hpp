@@ -44,6 +44,21 @@ using select = tile<512, items_of<Word>(16)>;
 constexpr int select_first_digit_bits = 12;
 constexpr int select_digit_bits = 10;
 
+/// Rows of up to `items` << largest_team_bits entries are ranked by teams of lanes, and longer ones by a block or, cut
+/// into pieces, by the chip.
+using select_by_team = tile<256, 16>;
+constexpr int largest_team_bits = 5;
+using select_by_block = tile<256, 8>;
+constexpr int64_t longest_row_for_block = 32768;
+constexpr int64_t select_piece = 8192;
+/// Its items are groups of four.
+template <class Word>
+using two_of_four = tile<256, items_of<Word>(4)>;
+
+template <class Word>
+using route_values = tile<256, sizeof(Word) <= 8 ? 8 : 4>;
+using merge_values = tile<256, 1>;
+
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
 template <class Index>

@@ -1,6 +1,11 @@
 // The native API's opaque types.
 #pragma once
 
+#include "api/sprocket/plan.hpp"
 #include "core/context.hpp"
 
 struct sprocket_context : sprocket::detail::context {};
+
+struct sprocket_plan : sprocket::detail::plan {
+    using plan::plan;
+};

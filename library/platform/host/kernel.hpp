@@ -101,6 +101,12 @@ T atomicAdd(T* address, T amount)
 }
 
 template <class T>
+T atomicAnd(T* address, T bits)
+{
+    return std::exchange(*address, *address & bits);
+}
+
+template <class T>
 T atomicOr(T* address, T bits)
 {
     return std::exchange(*address, *address | bits);

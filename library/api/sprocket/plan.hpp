@@ -1,0 +1,42 @@
+// A pipeline, the memory it works in, and what one call leaves for the next.
+#pragma once
+
+#include "convert/pipeline/pipeline.hpp"
+
+#include <optional>
+
+namespace sprocket::detail {
+
+class plan {
+public:
+    plan(context& ctx, const sprocket_matrix* source, const sprocket_rule* rule, const sprocket_matrix* target);
+
+    std::size_t workspace_bytes() const { return workspace_bytes_; }
+    void set_workspace(void* buffer, std::size_t bytes);
+
+    int64_t count();
+    void fill(const sprocket_matrix* target);
+    void convert(const sprocket_matrix* target, sprocket_outcome* outcome);
+    void refresh(const void* source_values, void* target_values);
+
+private:
+    void lay_out(void* buffer);
+    const pipeline& stages();
+    void require_no_capture(const char* sentence) const;
+    template <class Write>
+    void write(any_view target, Write write_arrays);
+
+    context& ctx_;
+    conversion job_;
+    sprocket_matrix planned_target_;
+    std::size_t workspace_bytes_ = 0;
+    device_memory pooled_;
+    std::optional<pipeline> stages_;
+    std::optional<int64_t> counted_;
+
+    device_memory positions_;
+    int64_t position_capacity_ = 0;
+    std::optional<any_view> traced_; ///< the latest target, with positions for values
+};
+
+} // namespace sprocket::detail
