@@ -1,0 +1,33 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# All but main, so that the tests can try the checks on wrong outputs.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp families/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(sprocket_bench STATIC ${sources})
+target_link_libraries(sprocket_bench
+    PUBLIC sprocket_client_headers OpenMP::OpenMP_CXX
+    PRIVATE roc::hipsparse sprocket_files nlohmann_json::nlohmann_json)
+if(SPROCKET_BACKEND STREQUAL cuda)
+    target_compile_definitions(sprocket_bench PRIVATE SPROCKET_BENCH_CUSPARSE)
+    target_link_libraries(sprocket_bench PRIVATE CUDA::cusparse)
+endif()
+
+add_executable(sprocket-bench main.cpp)
+target_link_libraries(sprocket-bench PRIVATE sprocket_bench CLI11::CLI11)
+
+# These run once and are slow to optimise.
+set_source_files_properties(main.cpp json.cpp run.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(SPROCKET_BUILD_TESTS)
+    set(quickly --scale 1e-4 --repetitions 1 --no-vendor)
+    foreach(set large small awkward)
+        add_test(NAME bench.${set} COMMAND sprocket-bench ${quickly} --sets ${set})
+    endforeach()
+    foreach(type double complex-float complex-double)
+        add_test(NAME bench.${type} COMMAND sprocket-bench ${quickly} --type ${type} --filter "/(fem|dense-50)")
+    endforeach()
+    add_test(NAME bench.file COMMAND sprocket-bench --repetitions 1 --no-vendor --json results.json
+             ${PROJECT_SOURCE_DIR}/clients/tests/benchmarks/ragged.mtx)
+endif()

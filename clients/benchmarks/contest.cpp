@@ -1,0 +1,118 @@
+#include "benchmarks/contest.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+namespace bench {
+namespace {
+
+using clients::check_hip;
+
+constexpr std::size_t fewest_repetitions = 3;
+constexpr std::size_t most_repetitions = 200;
+constexpr std::chrono::milliseconds repetition_budget(20);
+
+class event {
+public:
+    event() { check_hip(hipEventCreate(&event_)); }
+    event(const event&) = delete;
+    event& operator=(const event&) = delete;
+    ~event() { std::ignore = hipEventDestroy(event_); }
+
+    void record() const { check_hip(hipEventRecord(event_, nullptr)); }
+
+    double seconds_since(const event& start) const
+    {
+        float milliseconds = 0;
+        check_hip(hipEventSynchronize(event_));
+        check_hip(hipEventElapsedTime(&milliseconds, start.event_, event_));
+        return milliseconds * 1e-3;
+    }
+
+private:
+    hipEvent_t event_ = nullptr;
+};
+
+} // namespace
+
+untyped_pointer trial::workspace(std::size_t bytes)
+{
+    measured_.workspace_bytes = bytes;
+    workspace_ = device_buffer(std::max<std::size_t>(bytes, 1));
+    return workspace_.get();
+}
+
+void trial::time(const step& run, const step& poison)
+{
+    run();
+    poison();
+    repeat(run, [] {});
+}
+
+void trial::time_in_place(const step& run, const step& restore)
+{
+    restore();
+    run();
+    repeat(run, restore);
+}
+
+void trial::repeat(const step& run, const step& prepare)
+{
+    const event start;
+    const event stop;
+    std::vector<double> times;
+    check_hip(hipDeviceSynchronize());
+    const auto deadline = std::chrono::steady_clock::now() + repetition_budget;
+    const auto enough = [&] {
+        if (repetitions_ != 0) {
+            return times.size() == static_cast<std::size_t>(repetitions_);
+        }
+        return times.size() == most_repetitions ||
+               (times.size() >= fewest_repetitions && std::chrono::steady_clock::now() > deadline);
+    };
+    while (!enough()) {
+        prepare();
+        check_hip(hipDeviceSynchronize());
+        start.record();
+        run();
+        stop.record();
+        times.push_back(stop.seconds_since(start));
+    }
+    std::sort(times.begin(), times.end());
+    measured_.seconds = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+}
+
+void contest::run_vendor(const side& run)
+{
+    if (settings_.with_vendor) {
+        vendor_ = vendor_excuse_.empty() ? attempt(run) : outcome{std::nullopt, vendor_excuse_};
+    }
+}
+
+outcome contest::attempt(const side& run) const
+{
+    trial attempt(settings_.repetitions);
+    try {
+        run(attempt);
+        return {attempt.measured(), ""};
+    } catch (const std::exception& failure) {
+        // A failed launch must not be blamed on the next one.
+        std::ignore = hipGetLastError();
+        const double seconds = attempt.measured().seconds;
+        const std::string after = seconds > 0 ? " (in " + std::to_string(seconds * 1e3) + " ms)" : "";
+        return {std::nullopt, failure.what() + after};
+    }
+}
+
+double measure_copy_bandwidth(std::size_t bytes)
+{
+    const device_buffer source(bytes);
+    const device_buffer target(bytes);
+    source.poison();
+    trial copy(21);
+    copy.time([&] { target.copy_from(source); }, [] {});
+    return 2 * static_cast<double>(bytes) / copy.measured().seconds;
+}
+
+} // namespace bench

@@ -1,0 +1,101 @@
+// Dense to CSR and back, through the generic API. "Along" is row-major, and "across" is column-major.
+#include "benchmarks/checks.hpp"
+#include "benchmarks/families.hpp"
+#include "benchmarks/sparse_api.hpp"
+
+namespace bench {
+namespace {
+
+host_dense with_zeros(const host_csr& sparse, dense_order order)
+{
+    host_dense dense{sparse.rows, sparse.columns, order, {}};
+    dense.values = host_values::zeros(sparse.values.type, dense.size());
+    parallel_entries(sparse, [&](std::int64_t, int row, int column) {
+        dense.values.draw(dense.index_of(row, column), row, column);
+    });
+    return dense;
+}
+
+template <class Library>
+auto describe(Library& library, const host_dense& shape, const device_buffer& values)
+{
+    return SPARSE_NEW(CreateDnMat, DestroyDnMat)(
+        shape.rows, shape.columns, shape.leading_dimension(), values.get(), SPARSE_DATA_TYPE(shape.values.type),
+        shape.order == dense_order::row_major ? SPARSE_ENUM(ORDER_ROW) : SPARSE_ENUM(ORDER_COL));
+}
+
+template <class Library>
+auto describe(Library& library, const device_csr& csr)
+{
+    return SPARSE_NEW(CreateCsr, DestroySpMat)(csr.rows, csr.columns, csr.entries, csr.offsets.get(), csr.indices.get(),
+                                               csr.values.get(), SPARSE_ENUM(INDEX_32I), SPARSE_ENUM(INDEX_32I),
+                                               SPARSE_ENUM(INDEX_BASE_ZERO), SPARSE_DATA_TYPE(csr.type));
+}
+
+void dense_to_sparse(const input& input, contest& contest, dense_order order)
+{
+    const host_dense dense = with_zeros(input.host, order);
+    const device_buffer a(dense.values.words);
+    const fingerprint expected = fingerprint_of(input.host);
+    contest.set_bytes(a.bytes() + input.device.bytes());
+
+    run_both(contest, [&](auto& library, trial& trial) {
+        const auto handle = SPARSE_NEW(Create, Destroy)();
+        const auto algorithm = SPARSE_ENUM(DENSETOSPARSE_ALG_DEFAULT);
+        device_csr c(dense.rows, dense.columns, input.type);
+        const auto source = describe(library, dense, a);
+        const auto target = describe(library, c);
+        std::size_t bytes = 0;
+        SPARSE(DenseToSparse_bufferSize)(handle, source, target, algorithm, &bytes);
+        const auto buffer = trial.workspace(bytes);
+
+        const auto count = [&](int* total) {
+            std::int64_t rows = 0, columns = 0, entries = 0;
+            SPARSE(DenseToSparse_analysis)(handle, source, target, algorithm, buffer);
+            SPARSE(SpMatGetSize)(target, &rows, &columns, &entries);
+            *total = static_cast<int>(entries);
+        };
+        count_and_fill(trial, c, count, [&] {
+            SPARSE(CsrSetPointers)(target, c.offsets.get(), c.indices.get(), c.values.get());
+            SPARSE(DenseToSparse_convert)(handle, source, target, algorithm, buffer);
+        });
+        expect_entries(c, expected);
+    });
+}
+
+void sparse_to_dense(const input& input, contest& contest, dense_order order)
+{
+    const host_dense expected = with_zeros(input.host, order);
+    const device_buffer c(expected.values.words.bytes());
+    contest.set_bytes(input.device.bytes() + c.bytes());
+
+    run_both(contest, [&](auto& library, trial& trial) {
+        const auto handle = SPARSE_NEW(Create, Destroy)();
+        const auto algorithm = SPARSE_ENUM(SPARSETODENSE_ALG_DEFAULT);
+        const auto source = describe(library, input.device);
+        const auto target = describe(library, expected, c);
+        std::size_t bytes = 0;
+        SPARSE(SparseToDense_bufferSize)(handle, source, target, algorithm, &bytes);
+        const auto buffer = trial.workspace(bytes);
+        trial.time([&] { SPARSE(SparseToDense)(handle, source, target, algorithm, buffer); }, [&] { c.poison(); });
+        expect_equal(c, expected.values.words, "elements");
+    });
+}
+
+template <void (*Run)(const input&, contest&, dense_order), dense_order Order>
+void in_order(const input& input, contest& contest)
+{
+    Run(input, contest, Order);
+}
+
+} // namespace
+
+std::vector<family> dense_families()
+{
+    return {{"dense-to-sparse-along", dense_input, in_order<dense_to_sparse, dense_order::row_major>},
+            {"dense-to-sparse-across", dense_input, in_order<dense_to_sparse, dense_order::column_major>},
+            {"sparse-to-dense-along", dense_input, in_order<sparse_to_dense, dense_order::row_major>},
+            {"sparse-to-dense-across", dense_input, in_order<sparse_to_dense, dense_order::column_major>}};
+}
+
+} // namespace bench

@@ -1,0 +1,167 @@
+#include "benchmarks/inputs.hpp"
+
+#include <limits>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+int as_size(double size)
+{
+    if (size > std::numeric_limits<int>::max()) {
+        throw std::runtime_error("at this scale an input does not fit 32-bit indices");
+    }
+    return std::max(1, static_cast<int>(std::lround(size)));
+}
+
+/// `for_each_column(row, visit)` calls `visit(column)` on each entry of a row.
+template <class ForEachColumn>
+host_pattern pattern_from_visitor(int rows, int columns, const ForEachColumn& for_each_column)
+{
+    const auto length = [&](int row) {
+        int count = 0;
+        for_each_column(row, [&](int) { ++count; });
+        return count;
+    };
+    return pattern_from_rows(rows, columns, length, [&](int row, int* out, int) {
+        for_each_column(row, [&](int column) { *out++ = column; });
+    });
+}
+
+/// The 27-point stencil on a cube of `side` nodes each way, with a full `block` x `block` matrix for each coupling.
+host_pattern stencil(int side, int block)
+{
+    const auto for_each_column = [=](int row, const auto& visit) {
+        const int node = row / block;
+        const int at_x = node % side;
+        const int at_y = node / side % side;
+        const int at_z = node / side / side;
+        for (int z = std::max(at_z - 1, 0); z < std::min(at_z + 2, side); ++z) {
+            for (int y = std::max(at_y - 1, 0); y < std::min(at_y + 2, side); ++y) {
+                for (int x = std::max(at_x - 1, 0) * block; x < std::min(at_x + 2, side) * block; ++x) {
+                    visit((z * side + y) * side * block + x);
+                }
+            }
+        }
+    };
+    const int size = as_size(std::pow(side, 3) * block);
+    return pattern_from_visitor(size, size, for_each_column);
+}
+
+/// The positions whose drawn value exceeds the threshold.
+host_pattern pruned(int rows, int columns, double threshold, value_type type)
+{
+    return pattern_from_visitor(rows, columns, [=](int row, const auto& visit) {
+        for (int column = 0; column < columns; ++column) {
+            if (drawn_magnitude(type, row, column) > threshold) {
+                visit(column);
+            }
+        }
+    });
+}
+
+/// Row r draws `draws(r)` columns, all equally likely.
+host_pattern uniform(int rows, int columns, const std::function<int(int)>& draws)
+{
+    return pattern_from_rows(rows, columns, draws, [=](int row, int* out, int count) {
+        random_sequence random(random_purpose::columns, row);
+        std::generate_n(out, count, [&] { return random.below(columns); });
+    });
+}
+
+/// As `uniform`, but a row's draws fall in equal strata, so that a row of millions needs no sort.
+host_pattern stratified(int rows, int columns, const std::function<int(int)>& draws)
+{
+    const auto length = [&](int row) { return std::min(draws(row), columns); };
+    return pattern_from_rows(rows, columns, length, [=](int row, int* out, int count) {
+        random_sequence random(random_purpose::columns, row);
+        const auto start = [&](std::int64_t stratum) { return static_cast<int>(stratum * columns / count); };
+        for (int draw = 0; draw < count; ++draw) {
+            out[draw] = start(draw) + random.below(start(draw + 1) - start(draw));
+        }
+    });
+}
+
+/// R-MAT, drawn row by row: a row's share of the draws is Poisson, and each bit of a column depends on the row's.
+host_pattern rmat(int levels, int draws_per_row)
+{
+    constexpr double top_left = 0.57, top_right = 0.19, bottom_left = 0.19, bottom_right = 0.05;
+    constexpr double top = top_left + top_right, bottom = bottom_left + bottom_right;
+    const int size = as_size(std::exp2(levels));
+
+    const auto length = [=](int row) {
+        double expected = static_cast<double>(size) * draws_per_row;
+        for (int level = 0; level < levels; ++level) {
+            expected *= (row >> level & 1) != 0 ? bottom : top;
+        }
+        random_sequence random(random_purpose::length, row);
+        int arrivals = -1;
+        for (; expected > 0; ++arrivals) {
+            expected += std::log(unit_interval(random.next()));
+        }
+        return arrivals;
+    };
+    return pattern_from_rows(size, size, length, [=](int row, int* out, int count) {
+        // Each level takes 16 bits of a random word.
+        constexpr std::uint16_t right_below[] = {static_cast<std::uint16_t>(0x10000 * top_right / top),
+                                                 static_cast<std::uint16_t>(0x10000 * bottom_right / bottom)};
+        random_sequence random(random_purpose::columns, row);
+        std::generate_n(out, count, [&] {
+            int column = 0;
+            std::uint64_t bits = 0;
+            for (int level = 0; level < levels; ++level) {
+                bits = level % 4 == 0 ? random.next() : bits >> 16;
+                column |= int{static_cast<std::uint16_t>(bits) < right_below[row >> level & 1]} << level;
+            }
+            return column;
+        });
+    });
+}
+
+} // namespace
+
+std::vector<input_recipe> generated_inputs(const input_settings& settings)
+{
+    // One of `dimensions` extents that share the scale between them.
+    const auto extent = [=](int full, int dimensions = 1) {
+        return std::max(2, as_size(full * std::pow(settings.scale, 1.0 / dimensions)));
+    };
+    const auto draws = [=](int full) { return as_size(full * settings.draws); };
+    const auto every_row = [=](int full) { return [count = draws(full)](int) { return count; }; };
+    const auto dense = [=](const char* name, const char* set, int rows, int columns, double density) {
+        const double threshold = threshold_keeping(density, settings.type);
+        return input_recipe{name, set, dense_input | full_input,
+                            [=] { return pruned(rows, columns, threshold, settings.type); }, density};
+    };
+
+    const int nodes = extent(1 << 22);
+    const int many = extent(1 << 25);
+    const int layer = extent(16384, 2);
+    const auto long_middle_row = [=](int row) {
+        return row == nodes / 2 ? as_size(0.5 * nodes * draws(10)) : draws(10);
+    };
+    const auto one_row_in_64 = [=](int row) { return mix(row) % 64 == 0 ? draws(128) : 0; };
+    return {
+        {"stencil", "large", sparse_input, [=] { return stencil(extent(128, 3), 1); }},
+        {"fem", "large", sparse_input | blocked_input, [=] { return stencil(extent(64, 3), 3); }},
+        {"uniform", "large", sparse_input, [=] { return uniform(nodes, nodes, every_row(16)); }},
+        {"rmat", "large", sparse_input, [=] { return rmat(as_size(std::log2(nodes)), draws(16)); }},
+        {"weights", "large", sparse_input, [=] { return uniform(layer, layer, every_row(extent(4096, 2))); }},
+        dense("dense-1", "large", layer, layer, 0.01),
+        dense("dense-20", "large", layer, layer, 0.2),
+        dense("dense-50", "large", extent(8192, 2), extent(8192, 2), 0.5),
+        dense("dense-tall", "large", extent(1 << 20), 64, 0.1),
+        dense("dense-wide", "large", 64, extent(1 << 20), 0.1),
+
+        {"small-stencil", "small", sparse_input, [=] { return stencil(extent(16, 3), 1); }},
+        dense("small-dense", "small", extent(100, 2), extent(100, 2), 0.2),
+
+        {"one-long-row", "awkward", sparse_input, [=] { return stratified(nodes, many, long_middle_row); }},
+        {"two-per-row", "awkward", sparse_input, [=] { return uniform(many, many, every_row(2)); }},
+        {"mostly-empty", "awkward", sparse_input, [=] { return uniform(many, nodes, one_row_in_64); }},
+        {"hundred-rows", "awkward", sparse_input, [=] { return stratified(100, nodes, every_row(extent(640000))); }},
+        {"few-columns", "awkward", sparse_input, [=] { return uniform(nodes, 300, every_row(16)); }},
+    };
+}
+
+} // namespace bench

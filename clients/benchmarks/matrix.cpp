@@ -1,0 +1,104 @@
+#include "benchmarks/matrix.hpp"
+
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+namespace bench {
+namespace {
+
+int as_entry_count(std::int64_t count)
+{
+    if (count < 0 || count > std::numeric_limits<int>::max()) {
+        throw std::runtime_error(std::to_string(count) + " entries do not fit 32-bit indices");
+    }
+    return static_cast<int>(count);
+}
+
+/// Returns the offsets of rows with these lengths.
+template <class Length>
+host_array<int> offsets_of(int rows, const Length& length)
+{
+    host_array<int> offsets(std::int64_t{rows} + 1);
+    parallel_rows(rows, [&](std::int64_t row) { offsets[row] = length(static_cast<int>(row)); });
+    std::int64_t total = 0;
+    for (int row = 0; row < rows; ++row) {
+        total += std::exchange(offsets[row], static_cast<int>(total));
+    }
+    offsets[rows] = as_entry_count(total);
+    return offsets;
+}
+
+} // namespace
+
+host_pattern pattern_from_rows(int rows, int columns, const std::function<int(int)>& length,
+                               const std::function<void(int, int*, int)>& write)
+{
+    host_array<int> drawn_offsets = offsets_of(rows, length);
+    host_array<int> drawn(drawn_offsets[rows]);
+    host_array<int> offsets = offsets_of(rows, [&](int row) {
+        int* const first = drawn.data() + drawn_offsets[row];
+        int* const last = drawn.data() + drawn_offsets[row + 1];
+        write(row, first, static_cast<int>(last - first));
+        if (!std::is_sorted(first, last)) {
+            std::sort(first, last);
+        }
+        return static_cast<int>(std::unique(first, last) - first);
+    });
+    if (offsets[rows] == drawn_offsets[rows]) {
+        return {rows, columns, std::move(offsets), std::move(drawn)};
+    }
+
+    host_array<int> indices(offsets[rows]);
+    parallel_rows(rows, [&](std::int64_t row) {
+        std::copy_n(drawn.data() + drawn_offsets[row], offsets[row + 1] - offsets[row], indices.data() + offsets[row]);
+    });
+    return {rows, columns, std::move(offsets), std::move(indices)};
+}
+
+host_array<int> row_indices(const host_pattern& pattern)
+{
+    host_array<int> rows(pattern.entries());
+    parallel_entries(pattern, [&](std::int64_t index, int row, int) { rows[index] = row; });
+    return rows;
+}
+
+host_csr with_drawn_values(host_pattern pattern, value_type type)
+{
+    host_values values = host_values::uninitialised(type, pattern.entries());
+    parallel_entries(pattern, [&](std::int64_t index, int row, int column) { values.draw(index, row, column); });
+    return {std::move(pattern), std::move(values)};
+}
+
+device_csr::device_csr(const host_csr& host)
+    : rows(host.rows), columns(host.columns), entries(host.entries()), type(host.values.type), offsets(host.offsets),
+      indices(host.indices), values(host.values.words)
+{
+}
+
+device_csr::device_csr(int rows, int columns, value_type type)
+    : rows(rows), columns(columns), type(type), offsets(csr_bytes(rows, 0, type))
+{
+}
+
+void device_csr::allocate(std::int64_t count, int values_per_entry)
+{
+    entries = as_entry_count(count);
+    indices = device_buffer(count * sizeof(int));
+    values = device_buffer(count * values_per_entry * type.bytes());
+}
+
+void device_csr::poison() const
+{
+    offsets.poison();
+    indices.poison();
+    values.poison();
+}
+
+host_csr device_csr::download() const
+{
+    return {{rows, columns, offsets.download<int>(), indices.download<int>()},
+            {type, values.download<std::uint32_t>()}};
+}
+
+} // namespace bench

@@ -1,0 +1,154 @@
+#!/usr/bin/env python3
+"""Turns the JSON of `sprocket-bench --json` into Markdown tables, on standard output, and a chart."""
+
+import argparse
+import json
+import statistics
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.ticker import NullLocator
+
+Record = dict[str, Any]
+
+MISSING = "n/a"
+SPROCKET_COLOUR = "#0b6bcb"
+VENDOR_COLOUR = "#b4b9c0"
+INK = "#24292f"
+
+
+def figure(number: float) -> str:
+    """About three significant digits, without an exponent."""
+    return f"{number:,.{0 if number >= 99.95 else 1 if number >= 9.995 else 2}f}"
+
+
+def field(record: Record | None, key: str, unit: float = 1) -> str:
+    return figure(record[key] / unit) if record and record.get(key) is not None else MISSING
+
+
+def table(header: list[str], rows: list[list[str]], text_columns: int) -> str:
+    rule = ["---"] * text_columns + ["---:"] * (len(header) - text_columns)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [header, rule, *rows])
+
+
+def vendor_of(report: Record) -> str:
+    return str(report["vendor"] or "vendor").split()[0]
+
+
+def is_partial(family: Record) -> bool:
+    return bool(family["vendor"]) and family["vendor"]["cases"] < family["sprocket"]["cases"]
+
+
+def family_table(report: Record, families: list[Record]) -> str:
+    vendor = vendor_of(report)
+    header = ["Family", "Floors, mean", "Floors, worst", f"{vendor}, mean", f"{vendor}, worst", "Speed-up"]
+    rows = [
+        [
+            family["family"] + ("\\*" if is_partial(family) else ""),
+            *(field(family[side], key) for side in ("sprocket", "vendor") for key in ("mean", "worst")),
+            field(family, "speedup"),
+        ]
+        for family in families
+    ]
+    text = table(header, rows, text_columns=1)
+    if speedups := [family["speedup"] for family in families if family["speedup"]]:
+        mean = figure(statistics.geometric_mean(speedups))
+        text += f"\n\nThe geometric mean of the speed-up over {len(speedups)} families is {mean}."
+    if any(map(is_partial, families)):
+        text += f"\n\n\\* {vendor}'s figures and the speed-up cover only the inputs on which {vendor} works."
+    return text
+
+
+def case_table(report: Record, cases: list[Record]) -> str:
+    def row(case: Record) -> list[str]:
+        ours, theirs = case["sprocket"], case["vendor"]
+        compared = "seconds" in ours and "seconds" in (theirs or {})
+        return [
+            case["family"],
+            case["input"],
+            field(ours, "seconds", 1e-6),
+            field(ours, "bytes_per_second", 1e9),
+            field(ours, "floors"),
+            field(ours, "workspace_bytes", 1e6),
+            field(theirs, "seconds", 1e-6),
+            field(theirs, "workspace_bytes", 1e6),
+            figure(theirs["seconds"] / ours["seconds"]) if compared else MISSING,
+        ]
+
+    vendor = vendor_of(report)
+    header = ["Family", "Input", "µs", "GB/s", "Floors", "Workspace, MB", f"{vendor}, µs", f"{vendor}, MB", "Speed-up"]
+    rank = {family["family"]: place for place, family in enumerate(report["families"])}
+    ordered = sorted(cases, key=lambda case: rank.get(case["family"], len(rank)))
+    return table(header, [row(case) for case in ordered], text_columns=2)
+
+
+def in_set(records: list[Record], name: str) -> list[Record]:
+    return [record for record in records if record["set"] == name]
+
+
+def markdown(report: Record) -> str:
+    against = f" and {report['vendor']}" if report["vendor"] else ""
+    parts = [
+        f"Sprocket {report['sprocket_version']} ({report['backend']}){against} on {report['device']}, where a copy "
+        f"moves {figure(report['copy_bytes_per_second'] / 1e9)} GB/s. Command: `{report['command']}`."
+    ]
+    for name in dict.fromkeys(case["set"] for case in report["cases"]):
+        parts.append(f"### {name.capitalize()} inputs")
+        if families := in_set(report["families"], name):
+            parts.append(family_table(report, families))
+        parts.append(case_table(report, in_set(report["cases"], name)))
+    return "\n\n".join(parts)
+
+
+def draw_chart(report: Record, families: list[Record], path: Path) -> None:
+    plt.rcParams.update({"font.size": 10, "text.color": INK, "svg.hashsalt": "sprocket"})
+    chart, axes = plt.subplots(figsize=(8.5, 1.5 + 0.4 * len(families)), layout="constrained")
+    sides = [("sprocket", "Sprocket", SPROCKET_COLOUR, -0.2), ("vendor", report["vendor"], VENDOR_COLOUR, 0.2)]
+    means = [family[side]["mean"] for family in families for side, *_ in sides if family[side]]
+    left, right = 0.8 * min(1, *means), 1.6 * max(means)
+    for side, label, colour, shift in sides:
+        shown = {place + shift: family[side]["mean"] for place, family in enumerate(families) if family[side]}
+        if shown:
+            bars = axes.barh(list(shown), list(shown.values()), height=0.38, color=colour, label=label)
+            axes.bar_label(bars, [figure(mean) for mean in shown.values()], padding=3, fontsize=8.5)
+    axes.axvline(1, color=INK, linewidth=1, linestyle="--", label="Floor: a copy of the same bytes")
+
+    axes.set_xscale("log")
+    ticks = [step * 10**power for power in range(6) for step in (1, 3) if step * 10**power <= right]
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlim(left, right)
+    note = f"\n* {vendor_of(report)} only on the inputs where it works" if any(map(is_partial, families)) else ""
+    axes.set_xlabel(f"Time in multiples of the floor (geometric mean, log scale; lower is better){note}")
+    axes.set_yticks(range(len(families)), [family["family"] + "*" * is_partial(family) for family in families])
+    axes.set_ylim(len(families) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    for edge in ("top", "right", "left"):
+        axes.spines[edge].set_visible(False)
+    axes.set_title(f"{report['device']}, {report['value_type']} values", loc="left", fontweight="bold", pad=26)
+    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, borderaxespad=0, borderpad=0.3)
+    chart.savefig(path, dpi=150, metadata={"Date": None} if path.suffix == ".svg" else None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", type=Path, help="the JSON file")
+    parser.add_argument("--chart", type=Path, help="draw the families on the large inputs into this .svg or .png")
+    options = parser.parse_args()
+    try:
+        report = json.loads(options.results.read_text())
+        text = markdown(report)
+    except (OSError, ValueError, KeyError, TypeError) as failure:
+        parser.error(f"cannot read {options.results} as results of sprocket-bench: {failure!r}")
+
+    if options.chart:
+        families = in_set(report["families"], "large") or in_set(report["families"], "file")
+        if not families:
+            parser.error(f"{options.results} has no large input to draw")
+        draw_chart(report, families, options.chart)
+    print(text)
+
+
+if __name__ == "__main__":
+    main()
