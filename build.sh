@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds Sprocket, and shows it at work or tests it.
+set -euo pipefail
+
+root=$(dirname "$(realpath "$0")")
+# shellcheck source=scripts/packages.sh
+source "$root/scripts/packages.sh"
+
+usage() {
+    cat <<END
+Usage: ./build.sh demo [FILE.mtx]   build the sprocket command, then prune and transpose a matrix
+       ./build.sh test              build everything and run the tests
+
+Both install the Debian or Ubuntu packages that they lack, and build in build/BACKEND. The back end is
+cuda or amd if there is such a GPU, and host otherwise; SPROCKET_BACKEND overrides that.
+END
+}
+
+fail() {
+    echo "build.sh: $1" >&2
+    exit "${2:-1}"
+}
+
+# Both print the architectures of this machine's GPUs as a CMake list, or nothing.
+nvidia_architectures() {
+    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+        sed -nE 's/^([0-9]+)\.([0-9])$/\1\2/p' | sort -u | paste -sd';' || true
+}
+
+amd_architectures() {
+    awk '$1 == "gfx_target_version" && $2 > 0 { printf "gfx%d%x%x\n", $2 / 10000, $2 / 100 % 100, $2 % 100 }' \
+        /sys/class/kfd/kfd/topology/nodes/*/properties 2>/dev/null | sort -u | paste -sd';' || true
+}
+
+detect_backend() {
+    if [[ -n $(nvidia_architectures) ]]; then
+        echo cuda
+    elif [[ -n $(amd_architectures) ]]; then
+        echo amd
+    else
+        echo host
+    fi
+}
+
+# configure [CMAKE OPTIONS]: for the GPUs at hand only, which builds several times as fast as for all.
+configure() {
+    local architectures
+    case $backend in
+    cuda)
+        PATH=$PATH:/usr/local/cuda/bin
+        command -v "${CUDACXX:-nvcc}" >/dev/null ||
+            fail "nvcc is missing: install NVIDIA's CUDA toolkit, or set SPROCKET_BACKEND=host to run on the CPU"
+        architectures=$(nvidia_architectures)
+        set -- "$@" ${architectures:+"-DCMAKE_CUDA_ARCHITECTURES=$architectures"}
+        ;;
+    amd)
+        architectures=$(amd_architectures)
+        set -- "$@" ${architectures:+"-DCMAKE_HIP_ARCHITECTURES=$architectures"}
+        ;;
+    esac
+    cmake -S "$root" --preset "$backend" --log-level=WARNING "$@" >/dev/null
+}
+
+# A band matrix whose entries fade away from the diagonal.
+write_sample() {
+    awk -v size=2000 -v below=5 -v above=15 'BEGIN {
+        for (row = 1; row <= size; row++)
+            for (column = row - below; column <= row + above; column++)
+                if (column >= 1 && column <= size)
+                    entry[++count] = row " " column " " sin(row * column) / (1 + (row - column) ^ 2)
+        print "%%MatrixMarket matrix coordinate real general"
+        print size, size, count
+        for (i = 1; i <= count; i++) print entry[i]
+    }' >"$1"
+}
+
+sprocket() {
+    printf '\n$ sprocket %s\n' "$*"
+    "$build/bin/sprocket" "$@"
+}
+
+run_demo() {
+    [[ -f $build/build.ninja ]] || configure -DSPROCKET_BUILD_TESTS=OFF
+    cmake --build "$build" --target sprocket-cli
+
+    local folder
+    folder=$(realpath --relative-base=. "$build")/demo
+    mkdir -p "$folder"
+    local matrix=${1:-$folder/band.mtx}
+    (($#)) || write_sample "$matrix"
+    sprocket info "$matrix"
+    sprocket prune "$matrix" "$folder/pruned.mtx" --percent 75
+    sprocket convert "$folder/pruned.mtx" "$folder/transposed.mtx" --transpose
+    sprocket info "$folder/transposed.mtx"
+    printf '\nThe command is %s\n' "$build/bin/sprocket"
+}
+
+run_test() {
+    configure
+    cmake --build "$build"
+    cd "$root"
+    ctest --preset "$backend" --parallel "$(nproc)"
+}
+
+case "${1:-} $#" in
+"demo 1" | "test 1") ;;
+"demo 2") [[ -f $2 ]] || fail "there is no file $2" ;;
+"-h 1" | "--help 1") usage && exit ;;
+*) usage >&2 && exit 2 ;;
+esac
+
+backend=${SPROCKET_BACKEND:-$(detect_backend)}
+[[ $backend =~ ^(amd|cuda|host)$ ]] || fail "SPROCKET_BACKEND is '$backend'; it must be amd, cuda or host" 2
+build=$root/build/$backend
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+read -rd '' -a packages < <(packages_for "$1" "$backend") || true
+install_packages "${packages[@]}"
+echo "Building the $backend back end in $build"
+"run_$1" "${@:2}"
