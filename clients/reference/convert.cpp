@@ -115,10 +115,13 @@ coo_matrix transpose(coo_matrix a)
 
 index_list sorting_order(const coo_matrix& a)
 {
-    index_list order = identity(a.entries());
-    std::stable_sort(order.begin(), order.end(), [&](int64_t i, int64_t j) {
-        return std::tie(a.row_indices[i], a.column_indices[i]) < std::tie(a.row_indices[j], a.column_indices[j]);
-    });
+    std::vector<std::tuple<int64_t, int64_t, int64_t>> keys(a.entries());
+    for (int64_t entry = 0; entry < a.entries(); ++entry) {
+        keys[entry] = {a.row_indices[entry], a.column_indices[entry], entry};
+    }
+    std::sort(keys.begin(), keys.end());
+    index_list order(a.entries());
+    std::transform(keys.begin(), keys.end(), order.begin(), [](const auto& key) { return std::get<2>(key); });
     return order;
 }
 
