@@ -5,6 +5,7 @@
 #include "convert/coo.hpp"
 #include "convert/from_dense.hpp"
 #include "convert/gather.hpp"
+#include "convert/hyb.hpp"
 #include "convert/prune.hpp"
 #include "convert/sort.hpp"
 #include "convert/to_dense.hpp"

@@ -67,6 +67,15 @@ using merge_offsets = tile<256, items_of<Index>(32)>;
 template <class Word>
 using gather = tile<256, sizeof(Word) <= 8 ? 8 : 4, 4>;
 
+using block_merge = tile<256, 1, 4>;
+/// Long block rows are cut into pieces that hold at least this many blocks, and at most this many cuts are made.
+constexpr int blocks_in_piece = 32;
+constexpr int most_cuts = 1 << 16;
+/// Wider blocks count as this wide for the size of a piece, or a piece of nearly empty blocks would be very long.
+constexpr int widest_block_in_piece = 8;
+/// From this many blocks on, a block row is worth a whole wave's test of whether its blocks are full.
+constexpr int fewest_blocks_to_test = 6;
+
 template <class Word>
 using dense_tile = tile<256, items_of<Word>(32), 5>;
 /// Where rows run across memory, this many make a run long enough to write.

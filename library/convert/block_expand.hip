@@ -1,0 +1,83 @@
+// The offsets follow from those of the blocks. Then each entry fetches its cell, so the target is written in order.
+#include "convert/block.hpp"
+#include "convert/block_source.hpp"
+#include "core/dispatch.hpp"
+#include "primitives/arrays.hpp"
+#include "primitives/entry_walk.hpp"
+#include "primitives/for_each.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+template <class Index, class Word>
+struct fetch_entries {
+    bsr_view a;
+    csr_view c;
+    divisor_for<Index> height;
+    divisor_for<Index> width;
+
+    template <int Items>
+    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Index (&rows)[Items]) const
+    {
+        constexpr int at_once = lesser(Items, tuning::items_of<Word>(Items));
+        const auto cells = static_cast<int32_t>(a.shape.cells());
+        SPROCKET_UNROLL
+        for (int first = 0; first < Items; first += at_once) {
+            Index columns[at_once];
+            Word words[at_once];
+            SPROCKET_UNROLL
+            for (int k = 0; k < at_once; ++k) {
+                // Lanes past the end fetch the first cell: without branches, the loads of all rounds overlap.
+                const bool has = slice.has(first + k);
+                const Index row = has ? rows[first + k] : 0;
+                const Index entry = has ? static_cast<Index>(slice.position(first + k)) : 0;
+                const auto [block_row, cell_row] = height.divide(row);
+                const auto [blocks_before, cell_column] = width.divide(entry - c.offsets.get<Index>(row));
+                const Index block = a.blocks.offsets.get<Index>(block_row) + blocks_before;
+                const Index cell = cell_row * a.shape.row_stride() + cell_column * a.shape.column_stride();
+                columns[k] = a.blocks.indices.get<Index>(block) * a.shape.columns + cell_column;
+                words[k] = a.blocks.values.get<Word>(int64_t{block} * cells + cell);
+            }
+            SPROCKET_UNROLL
+            for (int k = 0; k < at_once; ++k) {
+                if (slice.has(first + k)) {
+                    c.indices.set<Index>(slice.position(first + k), columns[k]);
+                    c.values.set(slice.position(first + k), words[k]);
+                }
+            }
+        }
+    }
+};
+
+} // namespace
+
+void expand_blocks(context& ctx, const bsr_view& a, const csr_view& c, index_array total)
+{
+    require_supported(a.shape);
+    if (a.blocks.entries.bound == 0) {
+        fill_sequence(ctx, c.offsets, c.rows + 1, 0, 0);
+        fill_sequence(ctx, total, 1, 0, 0);
+        return;
+    }
+    const int64_t capacity = lesser(c.entries.bound, c.offsets.limit());
+    for_each<1>(ctx, c.rows + 1, [=, rows = expanded_rows(a)] __device__(int64_t row) {
+        const int64_t before = rows.entries_before(row);
+        c.offsets.set(row, lesser(before, capacity));
+        if (total && row == c.rows) {
+            total.set(0, lesser(before, total.limit()));
+        }
+    });
+
+    const int64_t most_entries = lesser(capacity, scaled_bound(a.blocks.entries.bound, a.shape.cells()));
+    with_index(has_wide_arrays(a.blocks) || has_wide_arrays(c) || c.rows > INT32_MAX, [&](auto index) {
+        using Index = decltype(index);
+        with_word_or_none(c.values.type, [&](auto word) {
+            for_each_slice<Index>(ctx, {c.offsets, c.rows}, c.counted_on_device(most_entries).entries,
+                                  fetch_entries<Index, decltype(word)>{a, c, divisor_for<Index>(a.shape.rows),
+                                                                       divisor_for<Index>(a.shape.columns)});
+        });
+    });
+}
+
+} // namespace sprocket::detail
