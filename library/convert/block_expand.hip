@@ -20,7 +20,7 @@ struct fetch_entries {
     template <int Items>
     SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Index (&rows)[Items]) const
     {
-        constexpr int at_once = lesser(Items, tuning::items_of<Word>(Items));
+        constexpr int at_once = tuning::items_of<Word>(Items);
         const auto cells = static_cast<int32_t>(a.shape.cells());
         SPROCKET_UNROLL
         for (int first = 0; first < Items; first += at_once) {

@@ -1,4 +1,5 @@
-// The pattern comes from a merge of the rows. Then each cell fetches its value, so the target is written once, in order.
+// The pattern comes from a merge of the rows. Then each cell fetches its value, so the target is written once, in
+// order.
 #include "convert/block.hpp"
 #include "convert/block_merge.hpp"
 #include "core/dispatch.hpp"
@@ -108,8 +109,6 @@ template <class Source, class Word>
 struct fetch_cells {
     using Index = typename Source::index;
     using Count = std::make_unsigned_t<Index>;
-    static constexpr Index no_entry = -1;
-    static constexpr Index needs_search = -2;
 
     Source a;
     value_array values;
@@ -141,57 +140,55 @@ struct fetch_cells {
                 end < capacity ? row_cells - row.length : ~Count{0}};
     }
 
-    SPROCKET_DEVICE Index search(const cell& own) const
+    SPROCKET_DEVICE Word search(const cell& own) const
     {
         const Count column = static_cast<Count>(c.blocks.indices.get<Index>(own.block)) * c.shape.columns + own.column;
         const auto end = static_cast<Index>(lesser<Count>(own.row.length, own.place + 1));
         const auto first = static_cast<Index>(lesser<Count>(end, own.place - lesser(own.place, own.empty_cells)));
         const auto column_at = [&](Index k) { return static_cast<Count>(a.column(own.row, k)); };
         const Index k = first_where(first, end, [&](Index i) { return column_at(i) >= column; });
-        return k < end && column_at(k) == column ? a.value_position(own.row, k) : no_entry;
+        return k < end && column_at(k) == column ? values.get<Word>(a.value_position(own.row, k)) : Word{};
     }
 
     template <int Items>
     SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Index (&block_rows)[Items]) const
     {
         const divisor::result start = wide_cells.divide(slice.first);
-        const auto cell_of = [&](int round) {
-            return locate(slice.has(round) ? block_rows[round] : 0, static_cast<Index>(start.quotient),
+        const auto cell_of = [&](int round, Index block_row) {
+            return locate(block_row, static_cast<Index>(start.quotient),
                           static_cast<int32_t>(start.remainder) + slice.offset(round));
         };
-        // Free of branches, so that the loads of all rounds overlap.
-        Index positions[Items];
-        bool searches = false;
-        SPROCKET_UNROLL
-        for (int round = 0; round < Items; ++round) {
-            const cell own = cell_of(round);
-            const Index direct = a.value_position(own.row, slice.has(round) ? static_cast<Index>(own.place) : 0);
-            positions[round] = !slice.has(round) ? no_entry : own.empty_cells == 0 ? direct : needs_search;
-            searches |= positions[round] == needs_search;
-        }
-        if (searches) {
-            SPROCKET_UNROLL
-            for (int round = 0; round < Items; ++round) {
-                if (positions[round] == needs_search) {
-                    positions[round] = search(cell_of(round));
-                }
-            }
-        }
 
-        constexpr int at_once = lesser(Items, tuning::items_of<Word>(Items));
+        // First the cells of full rows, without branches, so that the loads of all rounds overlap.
+        constexpr int at_once = tuning::items_of<Word>(Items);
+        uint32_t to_search = 0;
         SPROCKET_UNROLL
         for (int first = 0; first < Items; first += at_once) {
             Word words[at_once];
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {
-                words[k] = positions[first + k] >= 0 ? values.get<Word>(positions[first + k]) : Word{};
+                const bool has = slice.has(first + k);
+                const cell own = cell_of(first + k, has ? block_rows[first + k] : 0);
+                const bool direct = has && own.empty_cells == 0;
+                words[k] = values.get<Word>(direct ? a.value_position(own.row, static_cast<Index>(own.place)) : 0);
+                to_search |= has && !direct ? 1U << (first + k) : 0;
             }
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {
-                if (slice.has(first + k)) {
+                if (slice.has(first + k) && (to_search >> (first + k) & 1) == 0) {
                     c.blocks.values.set(slice.position(first + k), words[k]);
                 }
             }
+        }
+
+        for (; to_search != 0; to_search &= to_search - 1) {
+            const int round = lowest_bit(to_search);
+            Index block_row = 0;
+            SPROCKET_UNROLL
+            for (int k = 0; k < Items; ++k) {
+                block_row = k == round ? block_rows[k] : block_row; // an index would move the array out of registers
+            }
+            c.blocks.values.set(slice.position(round), search(cell_of(round, block_row)));
         }
     }
 };
@@ -221,12 +218,11 @@ void fill(context& ctx, const Source& a, source_size size, value_array values, b
     for_each(ctx, c.blocks.rows + 1, scale_offsets{c.blocks.offsets, cells, work->row_counts});
     const int64_t most_blocks = lesser(capacity, scaled_bound(c.blocks.rows, c.blocks.columns));
     with_word(c.blocks.values.type, [&](auto word) {
-        for_each_slice<Index>(ctx, {cell_offsets, c.blocks.rows},
-                              {scaled_bound(most_blocks, cells), cell_offsets.from(c.blocks.rows)},
-                              fetch_cells<Source, decltype(word)>{
-                                  a, values, c, static_cast<Index>(capacity), divisor(cells),
-                                  narrow_divisor(static_cast<int32_t>(cells)),
-                                  narrow_divisor(c.shape.column_major ? c.shape.rows : c.shape.columns)});
+        for_each_slice<Index>(
+            ctx, {cell_offsets, c.blocks.rows}, {scaled_bound(most_blocks, cells), cell_offsets.from(c.blocks.rows)},
+            fetch_cells<Source, decltype(word)>{a, values, c, static_cast<Index>(capacity), divisor(cells),
+                                                narrow_divisor(static_cast<int32_t>(cells)),
+                                                narrow_divisor(c.shape.column_major ? c.shape.rows : c.shape.columns)});
     });
 }
 

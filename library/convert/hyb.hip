@@ -18,7 +18,7 @@ SPROCKET_DEVICE int64_t length_of(index_array offsets, int64_t row)
     return offsets.get(row + 1) - offsets.get(row);
 }
 
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::for_each::threads, 1)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::for_each::threads, tuning::for_each::resident)
     longest_row_kernel(index_array offsets, int64_t rows, unsigned long long* longest)
 {
     constexpr int threads = tuning::for_each::threads;

@@ -16,7 +16,7 @@ struct tile {
 
 /// `narrow` items of up to 4 bytes, and as many bytes of wider ones.
 template <class... Item>
-constexpr int items_of(int narrow)
+SPROCKET_HOST_DEVICE constexpr int items_of(int narrow)
 {
     std::size_t widest = 4;
     ((widest = greater(widest, sizeof(Item))), ...);
