@@ -24,8 +24,9 @@ struct fetch_entries {
         const auto cells = static_cast<int32_t>(a.shape.cells());
         SPROCKET_UNROLL
         for (int first = 0; first < Items; first += at_once) {
+            Index blocks[at_once];
             Index columns[at_once];
-            Word words[at_once];
+            int32_t in_block[at_once];
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {
                 // Lanes past the end fetch the first cell: without branches, the loads of all rounds overlap.
@@ -34,10 +35,17 @@ struct fetch_entries {
                 const Index entry = has ? static_cast<Index>(slice.position(first + k)) : 0;
                 const auto [block_row, cell_row] = height.divide(row);
                 const auto [blocks_before, cell_column] = width.divide(entry - c.offsets.get<Index>(row));
-                const Index block = a.blocks.offsets.get<Index>(block_row) + blocks_before;
-                const Index cell = cell_row * a.shape.row_stride() + cell_column * a.shape.column_stride();
-                columns[k] = a.blocks.indices.get<Index>(block) * a.shape.columns + cell_column;
-                words[k] = a.blocks.values.get<Word>(int64_t{block} * cells + cell);
+                blocks[k] = a.blocks.offsets.get<Index>(block_row) + blocks_before;
+                columns[k] = cell_column;
+                in_block[k] =
+                    static_cast<int32_t>(cell_row * a.shape.row_stride() + cell_column * a.shape.column_stride());
+            }
+            wave_sync(); // keeps the loads of offsets, which hit the cache, from queueing behind those below
+            Word words[at_once];
+            SPROCKET_UNROLL
+            for (int k = 0; k < at_once; ++k) {
+                columns[k] += a.blocks.indices.get<Index>(blocks[k]) * a.shape.columns;
+                words[k] = a.blocks.values.get<Word>(int64_t{blocks[k]} * cells + in_block[k]);
             }
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {

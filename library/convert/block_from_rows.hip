@@ -160,18 +160,23 @@ struct fetch_cells {
         };
 
         // First the cells of full rows, without branches, so that the loads of all rounds overlap.
-        constexpr int at_once = tuning::items_of<Word>(Items);
+        Count positions[Items];
         uint32_t to_search = 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            const cell own = cell_of(round, slice.has(round) ? block_rows[round] : 0);
+            const bool direct = slice.has(round) && own.empty_cells == 0;
+            positions[round] = direct ? a.value_position(own.row, static_cast<Index>(own.place)) : 0;
+            to_search |= slice.has(round) && !direct ? 1U << round : 0;
+        }
+        wave_sync(); // or the compiler mixes these quick loads with the slow ones below, and waits for both each time
+        constexpr int at_once = tuning::items_of<Word>(Items);
         SPROCKET_UNROLL
         for (int first = 0; first < Items; first += at_once) {
             Word words[at_once];
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {
-                const bool has = slice.has(first + k);
-                const cell own = cell_of(first + k, has ? block_rows[first + k] : 0);
-                const bool direct = has && own.empty_cells == 0;
-                words[k] = values.get<Word>(direct ? a.value_position(own.row, static_cast<Index>(own.place)) : 0);
-                to_search |= has && !direct ? 1U << (first + k) : 0;
+                words[k] = values.get<Word>(static_cast<int64_t>(positions[first + k]));
             }
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {
