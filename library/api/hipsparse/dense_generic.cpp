@@ -21,7 +21,7 @@ struct operands {
     void require_arrays(const char* name) const
     {
         const bool has_outer = is_coo ? entries.row_indices.data != nullptr : offsets.data != nullptr;
-        if (entries.entries.bound > 0 && !(has_outer && entries.column_indices && entries.values.data != nullptr)) {
+        if (entries.entries.bound > 0 && (!has_outer || !entries.column_indices || entries.values.data == nullptr)) {
             refuse(name, "has entries, but one of its arrays is null");
         }
     }

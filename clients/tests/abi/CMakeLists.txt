@@ -1,0 +1,21 @@
+# What a program built against hipSPARSE relies on before it makes any call: declarations, symbols and packages.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(includes $<TARGET_PROPERTY:hipsparse,INTERFACE_INCLUDE_DIRECTORIES>)
+set(definitions $<TARGET_PROPERTY:hipsparse,INTERFACE_COMPILE_DEFINITIONS>)
+set(caller_flags "-I$<JOIN:${includes},;-I>" "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>")
+set(sanitizer_flag $<$<BOOL:${SPROCKET_SANITIZERS}>:-fsanitize=${SPROCKET_SANITIZERS}>)
+
+foreach(check headers exports vendor-link vendor-declarations)
+    add_test(NAME abi.${check} COMMAND_EXPAND_LISTS
+        COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${check}
+            --cc ${CMAKE_C_COMPILER} --cxx ${CMAKE_CXX_COMPILER} --library $<TARGET_FILE:hipsparse>
+            --include ${PROJECT_SOURCE_DIR}/include -- "${caller_flags}")
+    set_tests_properties(abi.${check} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+
+add_test(NAME abi.install
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch
+        -DBACKEND=${SPROCKET_BACKEND} -DGENERATOR=${CMAKE_GENERATOR} -DC_COMPILER=${CMAKE_C_COMPILER}
+        -DC_FLAGS=${sanitizer_flag} -DCUDA_BIN_DIR=${CUDAToolkit_BIN_DIR}
+        -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)
