@@ -1,10 +1,19 @@
-# Linked statically, so that the programs run on a machine that has only the GPU's driver.
-find_library(SPROCKET_ZLIB_LIBRARY libz.a REQUIRED)
+# Static libraries come first, so that the programs can be copied to a machine that has only the GPU's driver.
+# Those after libarchive are what its zip code calls.
+foreach(name IN ITEMS png archive bz2 lzma zstd nettle z)
+    find_library(SPROCKET_${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
+    list(APPEND libraries ${SPROCKET_${name}_LIBRARY})
+endforeach()
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(sprocket_files STATIC ${sources})
 target_include_directories(sprocket_files PUBLIC ${PROJECT_SOURCE_DIR}/clients ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(sprocket_files PRIVATE ${SPROCKET_ZLIB_LIBRARY} Threads::Threads)
-# The host preset optimises lightly to build fast, but reading a file should be quick on every back end.
-target_compile_options(sprocket_files PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${SPROCKET_SANITIZERS}>>>:-O2>)
+target_link_libraries(sprocket_files PRIVATE ${libraries} Threads::Threads)
+# Drops libarchive's other formats, which would need libxml2.
+target_link_options(sprocket_files INTERFACE LINKER:--gc-sections)
+
+# The host preset optimises lightly to build fast, but loops over a file's entries should be quick on every back end.
+set(SPROCKET_FULL_SPEED $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${SPROCKET_SANITIZERS}>>>:-O2>)
+set(SPROCKET_FULL_SPEED ${SPROCKET_FULL_SPEED} PARENT_SCOPE)
+target_compile_options(sprocket_files PRIVATE ${SPROCKET_FULL_SPEED})

@@ -2,6 +2,8 @@
 
 #include "common/files/failure.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -38,6 +40,15 @@ double from_half(std::uint16_t bits)
     return (bits >> 15) != 0 ? -magnitude : magnitude;
 }
 
+/// Faulting in small pages takes as long as reading the file that fills them.
+void ask_for_huge_pages(void* memory, std::size_t bytes)
+{
+    constexpr std::size_t huge_page = 2 << 20;
+    if (std::align(huge_page, 4 * huge_page, memory, bytes) != nullptr) {
+        madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+}
+
 } // namespace
 
 int size_of(sprocket_value_type type)
@@ -58,6 +69,7 @@ array::array(sprocket_value_type type, std::int64_t size) : type_(type), size_(s
     if (!memory_) {
         fail("there is not enough memory for ", purpose());
     }
+    ask_for_huge_pages(memory_.get(), bytes());
 }
 
 std::complex<double> array::number(std::int64_t i) const

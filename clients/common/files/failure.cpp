@@ -1,11 +1,31 @@
 #include "common/files/failure.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
+#include <cstring>
 #include <iomanip>
 
 namespace clients::files {
+
+void require_system(bool success)
+{
+    if (!success) {
+        fail(std::strerror(errno));
+    }
+}
+
+std::int64_t regular_file_size(const std::string& path)
+{
+    struct stat status = {};
+    require_system(stat(path.c_str(), &status) == 0);
+    if (!S_ISREG(status.st_mode)) {
+        fail("not a regular file");
+    }
+    return status.st_size;
+}
 
 std::string excerpt(std::string_view words)
 {

@@ -1,6 +1,7 @@
 // Error messages, built from the cause outwards.
 #pragma once
 
+#include <cstdint>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -32,6 +33,12 @@ auto naming(const std::string& place, const Work& work)
         fail(place, ": ", failure.what());
     }
 }
+
+/// Fails with the text of errno, unless a call to the system was a `success`.
+void require_system(bool success);
+
+/// Fails for a folder or a pipe.
+std::int64_t regular_file_size(const std::string& path);
 
 /// A file's own words in quotes, shortened and safe to print on a terminal.
 std::string excerpt(std::string_view words);

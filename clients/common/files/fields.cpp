@@ -1,5 +1,7 @@
 #include "common/files/fields.hpp"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <string>
@@ -13,6 +15,11 @@ std::string_view without_plus(std::string_view number)
 }
 
 } // namespace
+
+bool same_word(std::string_view a, std::string_view b)
+{
+    return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+}
 
 std::string_view fields::word(const char* what)
 {

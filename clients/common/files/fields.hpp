@@ -10,6 +10,9 @@
 
 namespace clients::files {
 
+/// Equality that ignores letter case.
+bool same_word(std::string_view a, std::string_view b);
+
 /// A position in text that ends in a newline, which is what stops every scan. Where a method takes `what`, its
 /// failure calls the field by that name.
 class fields {

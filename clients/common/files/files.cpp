@@ -1,7 +1,9 @@
 #include "common/files/files.hpp"
 
 #include "common/files/failure.hpp"
-#include "common/files/market.hpp"
+#include "common/files/fields.hpp"
+#include "common/files/kinds.hpp"
+#include "common/files/output_file.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -10,9 +12,45 @@
 
 namespace clients::files {
 
+
+bool has_extension(const std::string& path, std::string_view extension)
+{
+    return path.size() >= extension.size() &&
+           same_word(std::string_view(path).substr(path.size() - extension.size()), extension);
+}
+
+file_kind kind_of(const std::string& path)
+{
+    if (has_extension(path, ".mtx") || has_extension(path, ".mtx.gz")) {
+        return file_kind::market;
+    }
+    if (has_extension(path, ".npz")) {
+        return file_kind::npz;
+    }
+    if (has_extension(path, ".npy")) {
+        return file_kind::npy;
+    }
+    fail(path, ": the name must end in .mtx, .mtx.gz, .npz or .npy");
+}
+
 matrix read_matrix(const std::string& path, const progress& report)
 {
-    return naming(path, [&] { return read_market(path, report ? report : [](double) {}); });
+    const file_kind kind = kind_of(path);
+    const auto read = kind == file_kind::market ? read_market : kind == file_kind::npz ? read_npz : read_npy;
+    return naming(path, [&] { return read(path, report ? report : [](double) {}); });
+}
+
+void write_matrix(output_file& file, const matrix& a, bool deflate)
+{
+    const file_kind kind = kind_of(file.name());
+    naming(file.name(), [&] {
+        switch (kind) {
+        case file_kind::market: write_market(file.draft(), a, has_extension(file.name(), ".gz")); break;
+        case file_kind::npz: write_npz(file.draft(), a, deflate); break;
+        case file_kind::npy: write_npy(file.draft(), a); break;
+        }
+    });
+    file.commit();
 }
 
 template <class T>

@@ -2,18 +2,11 @@
 
 #include "common/files/fields.hpp"
 
-#include <strings.h>
-
 #include <initializer_list>
 #include <utility>
 
 namespace clients::files {
 namespace {
-
-bool same_word(std::string_view a, std::string_view b)
-{
-    return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
-}
 
 template <class T>
 T choose(fields& line, const char* what, std::initializer_list<std::pair<const char*, T>> choices)

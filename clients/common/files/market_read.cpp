@@ -1,6 +1,6 @@
 // One thread reads runs of lines and appends their entries in order, while others parse the runs in between.
 #include "common/files/fields.hpp"
-#include "common/files/market.hpp"
+#include "common/files/kinds.hpp"
 #include "common/files/market_header.hpp"
 
 #include <sched.h>

@@ -3,13 +3,22 @@
 
 #include "common/files/array.hpp"
 
+#include <array>
 #include <cstdint>
 
 namespace clients::files {
 
 enum class format { dense, csr, csc, coo, bsr };
 
-/// The arrays are those of a sprocket_matrix with base 0 and no gaps; both index arrays have one type.
+/// In the order of the enumeration, as SciPy and the command spell them.
+constexpr std::array<const char*, 5> format_names = {"dense", "csr", "csc", "coo", "bsr"};
+
+inline const char* name_of(format f)
+{
+    return format_names.at(static_cast<std::size_t>(f));
+}
+
+/// The arrays are those of a sprocket_matrix with base 0 and no gaps; offsets and indices have one type, which holds the shape.
 struct matrix {
     files::format format = format::coo;
     std::int64_t rows = 0;
@@ -22,6 +31,12 @@ struct matrix {
     array column_indices = {};
     array values = {}; ///< Has a size even for a pattern.
 };
+
+/// The narrower type that holds the shape and the number of values of `a`.
+sprocket_value_type index_type_of(const matrix& a);
+
+/// Fails unless the blocks of `a` tile it exactly. The library lets blocks overhang, but SciPy does not.
+void require_whole_blocks(const matrix& a);
 
 /// Calls `visit(row, column, position in a.values)` for each stored entry, or each non-zero element if `a` is dense,
 /// in the order of storage.

@@ -4,18 +4,14 @@
 
 #include <sys/stat.h>
 
-#include <cerrno>
 #include <cmath>
-#include <cstring>
 
 namespace clients::files {
 
 text_file::text_file(const std::string& path) : file_(gzopen(path.c_str(), "rb"), gzclose)
 {
     struct stat status = {};
-    if (!file_ || stat(path.c_str(), &status) != 0) {
-        fail(std::strerror(errno));
-    }
+    require_system(file_ && stat(path.c_str(), &status) == 0);
     file_bytes_ = S_ISREG(status.st_mode) ? static_cast<double>(status.st_size) : INFINITY;
     gzbuffer(file_.get(), 1 << 17);
 }
@@ -33,9 +29,7 @@ bool text_file::read(std::string& lines)
 
     int error = Z_OK;
     gzerror(file_.get(), &error);
-    if (error == Z_ERRNO) {
-        fail(std::strerror(errno));
-    }
+    require_system(error != Z_ERRNO);
     if (error != Z_OK) {
         fail("the compressed data is ", error == Z_BUF_ERROR ? "cut short" : "damaged");
     }

@@ -1,0 +1,219 @@
+// The arrays that scipy.sparse.save_npz puts in an archive.
+#include "common/files/failure.hpp"
+#include "common/files/kinds.hpp"
+#include "common/files/zip.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace clients::files {
+namespace {
+
+using members = std::map<std::string, numpy_array>;
+
+/// The elements of an array in Fortran's order, put in C's.
+array in_c_order(const numpy_array& stored)
+{
+    array result(stored.values.type(), stored.values.size());
+    const int size = size_of(result.type());
+    for (std::int64_t from = 0; from < result.size(); ++from) {
+        std::int64_t to = 0;
+        std::int64_t rest = from;
+        for (const std::int64_t extent : stored.shape) {
+            to = to * extent + rest % extent;
+            rest /= extent;
+        }
+        std::memcpy(result.data() + to * size, stored.values.data() + from * size, size);
+    }
+    return result;
+}
+
+numpy_array take(members& archive, const char* name, std::size_t dimensions)
+{
+    const auto found = archive.find(name);
+    if (found == archive.end()) {
+        fail("there is no ", name, ".npy inside, so this is not a matrix from scipy.sparse.save_npz");
+    }
+    numpy_array stored = std::move(found->second);
+    if (stored.shape.size() != dimensions) {
+        fail(name, ".npy has the shape ", tuple_text(stored.shape), ", but should have ", dimensions, " dimensions");
+    }
+    if (stored.fortran_order) {
+        stored.values = in_c_order(stored);
+    }
+    return stored;
+}
+
+array take_integers(members& archive, const char* name, std::size_t dimensions = 1)
+{
+    array values = take(archive, name, dimensions).values;
+    if (!is_integer(values.type())) {
+        fail(name, ".npy holds ", name_of(values.type()), " and not integers");
+    }
+    return values;
+}
+
+format take_format(members& archive)
+{
+    const array letters = take(archive, "format", 0).values;
+    std::string name(letters.data(), letters.bytes());
+    name.erase(std::remove(name.begin(), name.end(), '\0'), name.end());
+    for (const format known : {format::csr, format::csc, format::coo, format::bsr}) {
+        if (name == name_of(known)) {
+            return known;
+        }
+    }
+    fail("the format ", excerpt(name), " is not supported; save the matrix as csr, csc, coo or bsr");
+}
+
+void take_shape(members& archive, matrix& a)
+{
+    const array extents = take_integers(archive, "shape");
+    std::vector<std::int64_t> shape(extents.size());
+    for (std::int64_t i = 0; i < extents.size(); ++i) {
+        shape[i] = extents.integer(i);
+    }
+    require_two_dimensions(shape);
+    a.rows = shape[0];
+    a.columns = shape[1];
+    if (a.rows < 0 || a.columns < 0) {
+        fail("the shape ", tuple_text(shape), " is negative");
+    }
+}
+
+array copy_integers(const array& from, std::int64_t first, std::int64_t count, sprocket_value_type type)
+{
+    array result(type, count);
+    for (std::int64_t i = 0; i < count; ++i) {
+        result.set_integer(i, from.integer(first + i));
+    }
+    return result;
+}
+
+void require_length(const array& part, const char* name, std::int64_t length)
+{
+    if (part.size() != length) {
+        fail(name, ".npy has ", part.size(), " elements, but should have ", length);
+    }
+}
+
+void require_inside(const array& indices, const char* what, std::int64_t count)
+{
+    for (std::int64_t i = 0; i < indices.size(); ++i) {
+        if (indices.integer(i) < 0 || indices.integer(i) >= count) {
+            fail("entry ", i, " has ", what, ' ', indices.integer(i), ", outside 0..", count - 1);
+        }
+    }
+}
+
+void take_coordinates(members& archive, matrix& a)
+{
+    a.values = take(archive, "data", 1).values;
+    const std::int64_t entries = a.values.size();
+    if (archive.count("coords") != 0) {
+        const array both = take_integers(archive, "coords", 2);
+        require_length(both, "coords", 2 * entries);
+        a.row_indices = copy_integers(both, 0, entries, SPROCKET_INT64);
+        a.column_indices = copy_integers(both, entries, entries, SPROCKET_INT64);
+    } else {
+        a.row_indices = take_integers(archive, "row");
+        a.column_indices = take_integers(archive, "col");
+        require_length(a.row_indices, "row", entries);
+        require_length(a.column_indices, "col", entries);
+    }
+    require_inside(a.row_indices, "row", a.rows);
+    require_inside(a.column_indices, "column", a.columns);
+}
+
+/// Checks the offsets of `lines` rows or columns, and gives the last.
+std::int64_t checked_end(const array& offsets, std::int64_t lines, std::int64_t entries)
+{
+    if (offsets.size() - 1 != lines) {
+        fail("indptr.npy has ", offsets.size(), " elements, but should have one more than ", lines);
+    }
+    if (offsets.integer(0) != 0) {
+        fail("indptr[0] is ", offsets.integer(0), " and not 0");
+    }
+    for (std::int64_t i = 1; i <= lines; ++i) {
+        if (offsets.integer(i) < offsets.integer(i - 1) || offsets.integer(i) > entries) {
+            fail("indptr[", i, "] is ", offsets.integer(i), ", outside ", offsets.integer(i - 1), "..", entries);
+        }
+    }
+    return offsets.integer(lines);
+}
+
+void take_compressed(members& archive, matrix& a)
+{
+    numpy_array data = take(archive, "data", a.format == format::bsr ? 3 : 1);
+    a.values = std::move(data.values);
+    if (a.format == format::bsr) {
+        a.block_rows = data.shape[1];
+        a.block_columns = data.shape[2];
+        require_whole_blocks(a);
+    }
+    const bool by_column = a.format == format::csc;
+    array& indices = by_column ? a.row_indices : a.column_indices;
+    indices = take_integers(archive, "indices");
+    require_length(indices, "indices", data.shape[0]);
+    a.offsets = take_integers(archive, "indptr");
+
+    // SciPy ignores what lies beyond the last offset.
+    indices.truncate(checked_end(a.offsets, by_column ? a.columns : a.rows / a.block_rows, indices.size()));
+    a.values.truncate(indices.size() * a.block_rows * a.block_columns);
+    const char* what = by_column ? "row" : a.format == format::bsr ? "block column" : "column";
+    require_inside(indices, what, by_column ? a.rows : a.columns / a.block_columns);
+}
+
+zip_member member(const char* name, const array& values, const std::vector<std::int64_t>& shape)
+{
+    return {name, numpy_header(numpy_descr(values.type()), shape, false), {values.data(), values.bytes()}};
+}
+
+zip_member member(const char* name, const array& values)
+{
+    return member(name, values, {values.size()});
+}
+
+} // namespace
+
+matrix read_npz(const std::string& path, const progress& report)
+{
+    members archive =
+        unzip_arrays(path, {"format", "shape", "data", "indptr", "indices", "row", "col", "coords"}, report);
+    matrix a = {take_format(archive)};
+    take_shape(archive, a);
+    if (a.format == format::coo) {
+        take_coordinates(archive, a);
+    } else {
+        take_compressed(archive, a);
+    }
+    for (array* part : {&a.offsets, &a.row_indices, &a.column_indices}) {
+        if (part->type() != SPROCKET_PATTERN && part->type() != index_type_of(a)) {
+            *part = copy_integers(*part, 0, part->size(), index_type_of(a));
+        }
+    }
+    return a;
+}
+
+void write_npz(const std::string& path, const matrix& a, bool deflate)
+{
+    array shape(SPROCKET_INT64, 2);
+    shape.set_integer(0, a.rows);
+    shape.set_integer(1, a.columns);
+    std::vector<zip_member> parts = {{"format", numpy_header("|S3", {}, false), name_of(a.format)},
+                                     member("shape", shape)};
+    if (a.format == format::coo) {
+        parts.push_back(member("row", a.row_indices));
+        parts.push_back(member("col", a.column_indices));
+    } else {
+        parts.push_back(member("indptr", a.offsets));
+        parts.push_back(member("indices", a.format == format::csc ? a.row_indices : a.column_indices));
+    }
+    parts.push_back(a.format == format::bsr
+                        ? member("data", a.values, {a.column_indices.size(), a.block_rows, a.block_columns})
+                        : member("data", a.values));
+    zip_arrays(path, parts, deflate);
+}
+
+} // namespace clients::files
