@@ -4,6 +4,7 @@ target_include_directories(sprocket_client_headers INTERFACE ${CMAKE_CURRENT_SOU
 target_link_libraries(sprocket_client_headers INTERFACE sprocket::sprocket sprocket::hip)
 
 add_subdirectory(common/files)
+add_subdirectory(cli)
 
 add_subdirectory(benchmarks)
 if(SPROCKET_BUILD_TESTS)

@@ -30,3 +30,4 @@ sprocket_add_gtest(benchmarks SHARDS 1 LINK sprocket_bench)
 sprocket_add_gtest(hipsparse SHARDS 4 LINK sprocket_test_support sprocket_files roc::hipsparse)
 
 add_subdirectory(abi)
+add_subdirectory(cli)

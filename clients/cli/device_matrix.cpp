@@ -1,0 +1,172 @@
+#include "cli/device_matrix.hpp"
+
+#include "common/files/failure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace clients::cli {
+namespace {
+
+using files::format;
+
+void check(sprocket_status status)
+{
+    if (status != SPROCKET_SUCCESS) {
+        files::fail(sprocket_last_error());
+    }
+}
+
+sprocket_format native(format f)
+{
+    constexpr std::array formats = {SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_CSC, SPROCKET_COO, SPROCKET_BSR};
+    return formats.at(static_cast<std::size_t>(f));
+}
+
+void upload(const files::array& from, const device_array<char>& to)
+{
+    if (to.size() != 0) {
+        check_hip(hipMemcpy(to.data(), from.data(), to.size(), hipMemcpyHostToDevice));
+    }
+}
+
+files::array download_as(sprocket_value_type type, const device_array<char>& from)
+{
+    files::array to(type, static_cast<std::int64_t>(from.size()) / files::size_of(type));
+    if (from.size() != 0) {
+        check_hip(hipMemcpy(to.data(), from.data(), from.size(), hipMemcpyDeviceToHost));
+    }
+    return to;
+}
+
+} // namespace
+
+std::string device_name()
+{
+    int device = 0;
+    hipDeviceProp_t properties = {};
+    check_hip(hipGetDevice(&device));
+    check_hip(hipGetDeviceProperties(&properties, device));
+    return properties.name;
+}
+
+device_matrix::device_matrix(context owner, const files::matrix& layout, sprocket_value_type values,
+                             sprocket_value_type indices)
+    : context_(std::move(owner)),
+      layout_{layout.format, layout.rows, layout.columns, layout.column_major, layout.block_rows, layout.block_columns},
+      index_type_(indices)
+{
+    if (layout.block_rows > INT32_MAX || layout.block_columns > INT32_MAX) {
+        files::fail("the sides of a block are limited to ", INT32_MAX);
+    }
+    view_.struct_size = sizeof view_;
+    view_.format = native(layout.format);
+    view_.value_type = values;
+    view_.offset_type = view_.index_type = indices == SPROCKET_INT32 ? SPROCKET_INDEX32 : SPROCKET_INDEX64;
+    view_.order = layout.column_major ? SPROCKET_COLUMN_MAJOR : SPROCKET_ROW_MAJOR;
+    view_.rows = layout.rows;
+    view_.columns = layout.columns;
+    view_.block_height = static_cast<std::int32_t>(layout.block_rows);
+    view_.block_width = static_cast<std::int32_t>(layout.block_columns);
+}
+
+void device_matrix::allocate(std::int64_t entries)
+{
+    const format f = layout_.format;
+    const auto make = [&](bool used, double count, sprocket_value_type type, void*& pointer) {
+        const double bytes = used ? count * files::size_of(type) : 0;
+        files::require_memory(bytes, files::text("the matrix as ", name_of(f)));
+        device_array<char> memory(static_cast<std::size_t>(bytes));
+        pointer = memory.data();
+        return memory;
+    };
+    const auto count = static_cast<double>(entries);
+    const auto block = static_cast<double>(layout_.block_rows * layout_.block_columns);
+    const std::int64_t lines = f == format::csc ? layout_.columns : layout_.rows / layout_.block_rows;
+    offsets_ = make(f != format::dense && f != format::coo, static_cast<double>(lines) + 1, index_type_, view_.offsets);
+    row_indices_ = make(f == format::csc || f == format::coo, count, index_type_, view_.row_indices);
+    column_indices_ = make(f != format::dense && f != format::csc, count, index_type_, view_.column_indices);
+    values_ = make(true, count * block, view_.value_type, view_.values);
+    view_.entries = entries;
+}
+
+bool device_matrix::is_canonical() const
+{
+    sprocket_finding finding = {};
+    const sprocket_status status = sprocket_validate(context_.get(), &view_, SPROCKET_CANONICAL, &finding);
+    if (finding.defect == SPROCKET_UNSORTED || finding.defect == SPROCKET_DUPLICATE) {
+        return false;
+    }
+    check(status);
+    return true;
+}
+
+device_matrix device_matrix::canonical(files::matrix a)
+{
+    sprocket_context* created = nullptr;
+    check(sprocket_context_create(&created));
+
+    const files::array& indices = a.format == format::csc ? a.row_indices : a.column_indices;
+    device_matrix m(context(created, sprocket_context_destroy), a, a.values.type(),
+                    a.format == format::dense ? index_type_of(a) : indices.type());
+    m.allocate(a.format == format::dense ? a.values.size() : indices.size());
+    upload(a.offsets, m.offsets_);
+    upload(a.row_indices, m.row_indices_);
+    upload(a.column_indices, m.column_indices_);
+    upload(a.values, m.values_);
+    a = {};
+
+    sprocket_rule rule = {};
+    if (m.layout_.format != format::dense && !m.is_canonical()) {
+        rule.assembly = SPROCKET_ASSEMBLE_SUM;
+    } else if (m.layout_.format == format::csr) {
+        return m;
+    }
+    return m.to_csr(rule);
+}
+
+device_matrix device_matrix::convert(sprocket_rule rule, const files::matrix& layout) const
+{
+    // No target has more entries than the source has values, so this type holds its offsets.
+    const auto values = static_cast<std::int64_t>(values_.size()) / files::size_of(view_.value_type);
+    device_matrix target(context_, layout, view_.value_type,
+                         files::index_type_for(std::max({layout.rows, layout.columns, values})));
+    rule.struct_size = sizeof rule;
+    sprocket_plan* created = nullptr;
+    check(sprocket_plan_create(context_.get(), &view_, &rule, &target.view_, &created));
+    const std::unique_ptr<sprocket_plan, void (*)(sprocket_plan*)> plan(created, sprocket_plan_destroy);
+
+    std::int64_t entries = 0;
+    check(sprocket_count(plan.get(), &entries));
+    target.allocate(entries);
+    check(sprocket_fill(plan.get(), &target.view_));
+    check_hip(hipStreamSynchronize(nullptr));
+    return target;
+}
+
+device_matrix device_matrix::to_csr(const sprocket_rule& rule) const
+{
+    return convert(rule, {format::csr, layout_.rows, layout_.columns});
+}
+
+files::array device_matrix::download_values() const
+{
+    return download_as(view_.value_type, values_);
+}
+
+files::matrix device_matrix::download() const
+{
+    return {layout_.format,
+            layout_.rows,
+            layout_.columns,
+            layout_.column_major,
+            layout_.block_rows,
+            layout_.block_columns,
+            download_as(index_type_, offsets_),
+            download_as(index_type_, row_indices_),
+            download_as(index_type_, column_indices_),
+            download_values()};
+}
+
+} // namespace clients::cli

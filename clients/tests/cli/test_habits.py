@@ -1,0 +1,105 @@
+"""Usage, exit status, the progress bar, and the safety of an existing output."""
+
+import os
+import pty
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from support import load, market, sample, save
+
+
+@pytest.mark.parametrize("command", ["", "info", "convert", "prune"])
+def test_help_has_examples(sprocket, command):
+    assert f"Examples:\n  sprocket {command}" in sprocket(*command.split(), "--help")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "give a command"),
+        ("squash in.npy", "squash"),
+        ("info", "FILE"),
+        ("info in.npy --spy in.npy", "must end in .png"),
+        ("convert in.npy", "OUT"),
+        ("convert in.npy out.csv", "must end in .mtx"),
+        ("convert in.npy out.npz --to ell", "--to takes"),
+        ("convert in.npy out.npz --to dense", "holds a sparse matrix"),
+        ("convert in.npy out.npy --to csr", "holds only dense"),
+        ("convert in.npy out.mtx --block 2x2", "only a .npz"),
+        ("convert in.npy out.npz --to bsr", "needs --block"),
+        ("convert in.npy out.npz --to csr --block 2x2", "only with --to bsr"),
+        ("convert in.npy out.npz --block 0x2", "positive"),
+        ("convert in.npy out.mtx --uncompressed", "only with a .npz"),
+        ("prune in.npy out.npz", "--threshold"),
+        ("prune in.npy out.npz --threshold 1 --percent 5", "1 option"),
+        ("prune in.npy out.npz --threshold nan", "0 or more"),
+        ("prune in.npy out.npz --percent 101", "from 0 to 100"),
+        ("prune in.npy out.npz --top-k -1", "0 or more"),
+        ("prune in.npy out.npz --top-k-per-row 1.5", "whole number"),
+        ("prune in.npy out.npz --n-of-m 2", "such as 2:4"),
+        ("prune in.npy out.npz --n-of-m 4:2", "cannot keep 4 of every 2"),
+    ],
+)
+def test_bad_usage_exits_with_2(sprocket, arguments, cause):
+    save("in.npy", sample())
+    assert cause in sprocket.refuses(*arguments.split(), status=2)
+
+
+@pytest.mark.parametrize("extension", [".mtx", ".npz", ".npy"])
+def test_a_missing_file_or_a_folder_is_named(sprocket, extension):
+    assert f"absent{extension}: No such file" in sprocket.refuses("info", f"absent{extension}")
+    Path(f"folder{extension}").mkdir()
+    assert f"folder{extension}: " in sprocket.refuses("info", f"folder{extension}")
+    name = save("in.npy", sample())
+    assert "not a regular file" in sprocket.refuses("convert", name, f"folder{extension}")
+    assert f"absent/out{extension}: cannot create" in sprocket.refuses("convert", name, f"absent/out{extension}")
+
+
+@pytest.mark.parametrize("out", ["out.mtx", "out.mtx.gz", "out.npz", "out.npy"])
+def test_a_failed_write_leaves_the_old_output_whole(sprocket, out):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+
+    Path(out).write_text("precious")
+    message = sprocket.refuses("convert", save("in.npy", sample()), out, preexec_fn=limit_file_size)
+    assert f"{out}: File too large" in message
+
+
+def test_replacing_a_file_keeps_its_permissions_and_links(sprocket):
+    path = Path(save("in.npy", sample()))
+    path.chmod(0o640)
+    Path("link.npy").symlink_to(path)
+    sprocket("convert", "link.npy", "link.npy", "--transpose")
+    assert load(path).tolist() == sample().T.tolist()
+    assert path.stat().st_mode & 0o777 == 0o640
+    assert sorted(os.listdir()) == ["in.npy", "link.npy"]
+
+
+def test_an_interruption_leaves_no_draft(sprocket):
+    os.mkfifo("in.mtx")
+    with subprocess.Popen([sprocket.path, "convert", "in.mtx", "out.mtx"]) as process, open("in.mtx", "w"):
+        assert len(os.listdir()) == 2
+        process.terminate()
+        assert process.wait() == -signal.SIGTERM
+    assert os.listdir() == ["in.mtx"]
+
+
+@pytest.mark.parametrize("on_terminal", [True, False])
+def test_a_long_read_shows_a_bar_only_on_a_terminal(sprocket, on_terminal):
+    text = Path(market("coordinate pattern general", "1 1 500000", *["1 1"] * 500_000)).read_text()
+    os.mkfifo("slow.mtx")
+    screen, standard_error = pty.openpty() if on_terminal else os.pipe()
+    run = subprocess.Popen([sprocket.path, "info", "slow.mtx"], stdout=subprocess.DEVNULL, stderr=standard_error)
+    with open("slow.mtx", "w") as pipe:
+        time.sleep(0.4)
+        pipe.write(text)
+    assert run.wait() == 0
+    os.write(standard_error, b"end")
+    shown = b""
+    while not shown.endswith(b"end"):
+        shown += os.read(screen, 4096)
+    assert (b"\rreading [" in shown and shown.endswith(b"\r\x1b[Kend")) if on_terminal else shown == b"end"

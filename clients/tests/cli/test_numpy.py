@@ -1,0 +1,224 @@
+"""SciPy's .npz and NumPy's .npy."""
+
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from support import assert_same_entries, dense, load, market, sample, save
+
+SPARSE = {
+    "csr": sp.csr_matrix,
+    "csc": sp.csc_matrix,
+    "coo": sp.coo_matrix,
+    "bsr": lambda a: sp.bsr_matrix(a, blocksize=(2, 3)),
+}
+CSR = {"format": b"csr", "shape": [2, 3], "indptr": [0, 1, 2], "indices": [2, 0], "data": [8.0, 9.0]}
+
+
+def archive(**arrays):
+    np.savez("in.npz", **{name: value for name, value in arrays.items() if value is not None})
+    return "in.npz"
+
+
+@pytest.mark.parametrize("transpose", [False, True])
+@pytest.mark.parametrize("target", [*SPARSE, "dense"])
+@pytest.mark.parametrize("source", [*SPARSE, "dense"])
+def test_any_format_becomes_any_other(sprocket, source, target, transpose):
+    a = sample()
+    name = save("in.npy", a) if source == "dense" else save("in.npz", SPARSE[source](a))
+    out = "out.npy" if target == "dense" else "out.npz"
+    sprocket(
+        "convert", name, out, "--to", target, *["--block", "3x2"] * (target == "bsr"), *["--transpose"] * transpose
+    )
+    result = load(out)
+    np.testing.assert_array_equal(dense(result), a.T if transpose else a)
+    assert getattr(result, "format", "dense") == target
+    if target == "bsr":
+        assert result.blocksize == (3, 2)
+    elif target != "dense":
+        assert result.nnz == (SPARSE["bsr"](a).nnz if source == "bsr" else np.count_nonzero(a))
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize("name", SPARSE)
+def test_an_npz_keeps_its_format(sprocket, name, compressed):
+    a = SPARSE[name](sample())
+    sp.save_npz("in.npz", a, compressed=compressed)
+    sprocket("convert", "in.npz", "out.npz", *["--uncompressed"] * (not compressed))
+    assert load("out.npz").format == name
+    assert_same_entries(load("out.npz"), a)
+    with zipfile.ZipFile("out.npz") as out:
+        assert {m.compress_type for m in out.infolist()} == {zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED}
+
+
+@pytest.mark.parametrize(
+    ("stored", "written"),
+    [(code, code) for code in ("f2", "f4", "f8", "c8", "c16", "i1", "i4", "i8", "b1")]
+    + [("u1", "i4"), ("i2", "i4"), ("u2", "i4"), ("u4", "i8"), ("u8", "i8")]
+    + [(">f8", "f8"), (">c8", "c8"), (">i2", "i4")],
+)
+def test_values_of_every_type_come_back_exactly(sprocket, stored, written):
+    a = sample(np.dtype(stored).type).astype(stored)
+    sprocket("convert", save("in.npy", a), "between.npz")
+    sprocket("convert", "between.npz", "out.npy")
+    assert load("out.npy").dtype == written
+    assert load("out.npy").tolist() == a.tolist()
+    if stored != "f2":  # SciPy has no sparse matrices of half precision.
+        assert load("between.npz").toarray().tolist() == a.tolist()
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_both_orders_of_npy_give_the_same_matrix(sprocket, order):
+    sprocket("convert", save("in.npy", np.array([[1.0, 0, 2], [0, 3, 4]], order=order)), "out.npz")
+    a = load("out.npz")
+    assert (a.shape, a.indptr.tolist(), a.indices.tolist()) == ((2, 3), [0, 2, 4], [0, 2, 1, 2])
+    assert a.data.tolist() == [1, 2, 3, 4]
+
+
+def test_dense_to_dense_keeps_negative_zero(sprocket):
+    sprocket("convert", save("in.npy", np.array([[-0.0, 0.0]])), "out.npy", "--transpose")
+    assert np.signbit(load("out.npy")).tolist() == [[True], [False]]
+
+
+@pytest.mark.parametrize("shape", [(0, 0), (0, 3), (3, 0), (3, 4)])
+def test_a_matrix_without_entries_passes_through_every_kind_of_file(sprocket, shape):
+    sprocket("convert", save("in.npy", np.zeros(shape)), "a.npz", "--to", "csc")
+    sprocket("prune", "a.npz", "b.mtx", "--percent", 50)
+    sprocket("convert", "b.mtx", "out.npy")
+    np.testing.assert_array_equal(load("out.npy"), np.zeros(shape))
+    assert load("out.npy").shape == shape
+
+
+@pytest.mark.parametrize(
+    "arrays",
+    [
+        pytest.param({"format": b"coo", "shape": [2, 3], "coords": [[0, 1], [2, 0]], "data": [8, 9]}, id="coords"),
+        pytest.param({**CSR, "format": "csr"}, id="unicode format"),
+        pytest.param({**CSR, "indptr": np.int8([0, 1, 2]), "indices": np.uint16([2, 0])}, id="narrow indices"),
+        pytest.param({**CSR, "indices": [2, 0, 99], "data": [8, 9, 1]}, id="unused room"),
+        pytest.param({**CSR, "indptr": [0, 3, 4], "indices": [2, 0, 2, 0], "data": [5, 0, 3, 9]}, id="duplicates"),
+        pytest.param({**CSR, "_is_array": True, "note": np.array([None])}, id="other members"),
+        pytest.param(
+            {**CSR, "format": b"csc", "indptr": [0, 2, 2, 4], "indices": [1, 0, 0, 0], "data": [9, 0, 7, 1]},
+            id="unsorted csc",
+        ),
+        pytest.param(
+            {
+                **CSR,
+                "format": b"bsr",
+                "indptr": [0, 3],
+                "indices": [2, 0, 2],
+                "data": [[[7], [0]], [[0], [9]], [[1], [0]]],
+            },
+            id="unsorted blocks",
+        ),
+        pytest.param(
+            {
+                **CSR,
+                "format": b"bsr",
+                "indptr": [0, 1],
+                "indices": [0],
+                "data": np.array([[[0, 0, 8], [9, 0, 0]]], order="F"),
+            },
+            id="blocks in fortran order",
+        ),
+    ],
+)
+def test_variants_of_npz_give_the_same_matrix(sprocket, arrays):
+    sprocket("convert", archive(**arrays), "out.npy")
+    assert load("out.npy").tolist() == [[0, 0, 8], [9, 0, 0]]
+
+
+def test_zip64_records_are_read(sprocket, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 8)
+    assert sprocket.info(archive(**CSR))["abs_sum"] == 17
+
+
+def test_a_column_beyond_32_bits_is_exact(sprocket):
+    archive(format=b"csr", shape=[1, 3 * 10**9], indptr=[0, 1], indices=[3 * 10**9 - 1], data=[7.0])
+    sprocket("convert", "in.npz", "out.mtx")
+    assert Path("out.mtx").read_text().splitlines()[1:] == ["1 3000000000 1", "1 3000000000 7"]
+    sprocket("prune", "out.mtx", "out.npz", "--top-k", 1)
+    assert load("out.npz").indices.tolist() == [3 * 10**9 - 1]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": b"coo", "shape": [2, 2, 2], "coords": [[0], [0], [0]]}, "only two dimensions are supported"),
+        ({"format": b"dia"}, "the format 'dia' is not supported"),
+        ({"format": None}, "there is no format.npy"),
+        ({"indptr": None}, "there is no indptr.npy"),
+        ({"shape": [-2, 3]}, "the shape (-2, 3) is negative"),
+        ({"shape": [10**15, 3]}, "indptr.npy has 3 elements"),
+        ({"indptr": [1, 1, 2]}, "indptr[0] is 1"),
+        ({"indptr": [0, 2, 1]}, "indptr[2] is 1"),
+        ({"indptr": [0, 1, 3]}, "indptr[2] is 3"),
+        ({"indices": [3, 0]}, "entry 0 has column 3, outside 0..2"),
+        ({"indices": [0, 2**32]}, f"entry 1 has column {2**32}"),
+        ({"indices": [2.0, 0.0]}, "indices.npy holds float64 and not integers"),
+        ({"data": [8.0]}, "indices.npy has 2 elements, but should have 1"),
+        ({"data": np.array([None, None])}, "data.npy: the dtype 'O'"),
+        ({"format": b"coo", "row": [0, -1], "col": [0, 0]}, "entry 1 has row -1"),
+        ({"format": b"bsr", "data": np.ones((2, 1, 2))}, "blocks of 1 x 2 do not divide"),
+        ({"format": b"bsr", "data": np.ones((2, 0, 1))}, "blocks of 0 x 1 do not divide"),
+    ],
+)
+def test_a_broken_npz_is_refused_with_its_cause(sprocket, change, cause):
+    message = sprocket.refuses("convert", archive(**{**CSR, **change}), "out.mtx")
+    assert message.startswith("sprocket: in.npz: ")
+    assert cause in message
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda _: b"", lambda whole: whole[:-40], lambda whole: whole.replace(np.float64(9).tobytes(), bytes(8))],
+    ids=["empty", "cut short", "bad checksum"],
+)
+def test_a_damaged_archive_is_refused(sprocket, damage):
+    path = Path(archive(**CSR))
+    path.write_bytes(damage(path.read_bytes()))
+    assert "not a zip archive, or a damaged one" in sprocket.refuses("info", path)
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        (np.ones(3), "only two dimensions are supported, and the shape is (3,)"),
+        (np.ones((2, 2, 2)), "only two dimensions are supported"),
+        (np.array([[b"abc"]]), "holds text"),
+        (np.zeros((1, 1), "f4,f4"), "the dtype"),
+        (np.uint64([[2**63]]), f"the value {2**63} does not fit"),
+    ],
+)
+def test_an_array_that_is_no_matrix_of_ours_is_refused(sprocket, values, cause):
+    assert cause in sprocket.refuses("info", save("in.npy", values))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda whole: whole[:-1], "the shape (2, 3) takes 48 bytes, but the file holds 47"),
+        (lambda whole: whole[:30], "cut short"),
+        (lambda whole: whole.replace(b"(2, 3), }" + b" " * 12, b"(2, 3000000000000), }"), "but the file holds 48"),
+        (lambda whole: whole.replace(b"(2, 3)", b"(2,-3)"), "is not a tuple of sizes"),
+        (lambda _: b"1,2,3\n", "not a NumPy array"),
+    ],
+)
+def test_a_damaged_npy_is_refused(sprocket, damage, cause):
+    path = Path(save("in.npy", np.ones((2, 3))))
+    path.write_bytes(damage(path.read_bytes()))
+    assert cause in sprocket.refuses("info", path)
+
+
+@pytest.mark.parametrize(("shape", "out"), [("10000000 10000000", "out.npy"), (f"{2**63 - 1} 1", "out.npz")])
+def test_an_output_that_memory_cannot_hold_is_refused(sprocket, shape, out):
+    name = market("coordinate real general", f"{shape} 1", "1 1 1")
+    assert "of memory, and this machine has" in sprocket.refuses("convert", name, out)
+
+
+def test_blocks_must_divide_the_shape(sprocket):
+    message = sprocket.refuses("convert", save("in.npy", sample()), "out.npz", "--block", "4x4")
+    assert "blocks of 4 x 4 do not divide a matrix of 6 x 12" in message

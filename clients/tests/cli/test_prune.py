@@ -1,0 +1,60 @@
+"""Which entries stay, and what prune reports."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from support import assert_same_entries, canonical, largest, load, market, sample, save, subset
+
+RULES = {
+    "--threshold=1": lambda a: subset(a, abs(a.data) > 1),
+    "--percent=0": lambda a: a,
+    "--percent=100": lambda a: largest(a, 0),
+    "--top-k=7": lambda a: largest(a, 7),
+    "--top-k=1000": lambda a: a,
+    "--top-k-per-row=2": lambda a: largest(a, 2, a.tocoo().row),
+    "--n-of-m=2:4": lambda a: largest(a, 2, a.tocoo().row * a.shape[1] + a.indices // 4),
+}
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize(
+    "values",
+    [sample(), sample(np.complex64), sample(np.int64) % 5 - 2],
+    ids=["real", "complex", "integers with ties"],
+)
+def test_a_rule_keeps_the_entries_that_it_names(sprocket, values, rule):
+    sprocket("prune", save("in.npz", sp.csc_matrix(values)), "out.npz", rule)
+    assert_same_entries(load("out.npz"), RULES[rule](canonical(values)))
+
+
+@pytest.mark.parametrize(("percent", "kept"), [(4, 10), (5, 9), (14.9, 9), (50, 5), (94, 1), (95, 0)])
+def test_percent_rounds_to_the_nearest_entry_and_ties_keep_the_earlier(sprocket, percent, kept):
+    sprocket("prune", save("in.npy", np.ones((2, 5))), "out.npy", "--percent", percent)
+    assert load("out.npy").ravel().tolist() == [1] * kept + [0] * (10 - kept)
+
+
+def test_half_precision_weights_are_pruned_two_of_four(sprocket):
+    sprocket("prune", save("in.npy", np.float16([[1, -4, 3, 2, 0, 0, 0, 5]])), "out.npy", "--n-of-m", "2:4")
+    assert (load("out.npy").dtype, load("out.npy").tolist()) == (np.float16, [[0, -4, 3, 0, 0, 0, 0, 5]])
+
+
+def test_duplicates_are_summed_before_the_rule_judges_them(sprocket):
+    name = market("coordinate real general", "1 2 4", "1 1 5", "1 2 0.75", "1 1 -5", "1 2 0.75")
+    sprocket("prune", name, "out.npy", "--threshold", 1)
+    assert load("out.npy").tolist() == [[0, 1.5]]
+
+
+@pytest.mark.parametrize("scale", [1, 1e300, 1e-300])
+def test_the_report_has_entries_norm_and_device(sprocket, scale):
+    report = sprocket("prune", save("in.npy", scale * np.array([[3.0, 0], [0, -4]])), "out.mtx", "--top-k", 1)
+    version = dict(line.split(": ") for line in sprocket("--version").splitlines()[1:])
+    assert "entries: 2 -> 1 (50% kept)\n" in report
+    assert "Frobenius norm kept: 80%\n" in report
+    assert f"ran on: {version['device']} ({version['back end']} back end)\n" in report
+
+
+@pytest.mark.parametrize(("flags", "values"), [([], [0, 0, 0, 2, np.nan]), (["--drop-zeros"], [2, np.nan])])
+def test_explicit_zeros_stay_unless_dropped(sprocket, flags, values):
+    name = market("coordinate real general", "1 5 6", "1 1 0", "1 2 -0", "1 3 1", "1 3 -1", "1 4 2", "1 5 nan")
+    sprocket("convert", name, "out.npz", *flags)
+    np.testing.assert_array_equal(load("out.npz").data, values)
