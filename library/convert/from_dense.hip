@@ -88,8 +88,7 @@ void copy_kept(context& ctx, const dense_view& a, keep_rule rule, const coo_view
         mask.rank(ctx);
         move_marked(ctx, mask.view(), a, c);
     } else {
-        work->compact(ctx, a, rule, c, mask.view());
-        mask.rank(ctx);
+        work->compact(ctx, a, rule, c, offsets || total ? mask.view() : mask_view());
     }
     mask.write_offsets(ctx, a.rows, {}, offsets, total, c.entries.bound);
 }

@@ -159,7 +159,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
         const wave_slice<tile::items> slice(own.first, own.first + count, (count + tile::threads - 1) / tile::threads);
         Index keys[tile::items];
         Index values[tile::items];
-        slice.load(keys, [&](int64_t at) { return home.keys.get<Index>(at); });
+        slice.load(keys, [&](int64_t at) { return home.keys.get<Index>(at); }, last_key<Index>);
         slice.load(values, [&](int64_t at) { return home.value<Index>(at); });
 
         for (int pass = 0; pass < digits.count; ++pass) {

@@ -2,6 +2,8 @@
 //
 //   wave_size, lane_mask         the lanes of a wave, and a bit for each. Only device code may depend on them.
 //   ballot(flag)                 the flags of all lanes
+//   ballot_same(word, bit)       the lanes whose word has that bit as this lane's has
+//   wave_uniform(number)         a number that all lanes share, in a form that lets the compiler know it
 //   shuffle_word(word, lane)     another lane's 32 bits
 //   wave_sync()                  orders the shared-memory accesses of a wave's lanes
 //   spin_pause()                 belongs in every loop that waits for another wave

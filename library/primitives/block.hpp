@@ -44,17 +44,17 @@ SPROCKET_DEVICE partial_sum<T> block_exclusive_sum(T value)
 }
 
 /// store(i, load(i)) for i = first, first + step, ... below `end`, with several loads in flight before their stores.
-/// Unlike the rest of this file, threads may call it on their own.
+/// A load may be repeated. Unlike the rest of this file, threads may call it on their own.
 template <class Count, class Load, class Store>
 SPROCKET_DEVICE void batched(Count first, Count end, int step, Load load, Store store)
 {
+    SPROCKET_KEEP_ROLLED
     for (; first < end; first += tuning::batch * step) {
-        decltype(load(first)) loaded[tuning::batch] = {};
+        // Past the end, loads repeat the first: that is cheaper than a branch around each.
+        decltype(load(first)) loaded[tuning::batch];
         SPROCKET_UNROLL
         for (int k = 0; k < tuning::batch; ++k) {
-            if (first + k * step < end) {
-                loaded[k] = load(first + k * step);
-            }
+            loaded[k] = load(first + k * step < end ? first + k * step : first);
         }
         SPROCKET_UNROLL
         for (int k = 0; k < tuning::batch; ++k) {

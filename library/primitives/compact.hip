@@ -21,18 +21,22 @@ struct stored_columns {
     template <int Items>
     SPROCKET_DEVICE void load(wave_slice<Items> slice, tag (&tags)[Items]) const
     {
-        slice.load(tags, [&](int64_t i) { return columns.get<Index>(i); });
+        // The base stays on for now: removing it would wait for the load.
+        slice.load(tags, [&](int64_t i) { return columns.without_base().get<Index>(i); });
     }
 
-    SPROCKET_DEVICE void store(const coo_view& c, int64_t to, int64_t /*slice_first*/, tag column) const
+    SPROCKET_DEVICE int origin(int64_t /*slice_first*/) const { return 0; }
+
+    SPROCKET_DEVICE void store(const coo_view& c, int64_t to, int /*origin*/, tag column) const
     {
-        c.column_indices.set<Index>(to, column);
+        c.column_indices.set<Index>(to, column - columns.base);
     }
 };
 
+template <class Index>
 struct dense_coordinates {
     using tag = uint16_t;
-    divisor columns;
+    row_splitter rows;
 
     template <int Items>
     SPROCKET_DEVICE void load(wave_slice<Items> slice, tag (&tags)[Items]) const
@@ -43,101 +47,155 @@ struct dense_coordinates {
         }
     }
 
-    SPROCKET_DEVICE void store(const coo_view& c, int64_t to, int64_t slice_first, tag offset) const
+    SPROCKET_DEVICE row_splitter::origin origin(int64_t slice_first) const { return rows.at(slice_first); }
+
+    SPROCKET_DEVICE void store(const coo_view& c, int64_t to, row_splitter::origin origin, tag offset) const
     {
-        const auto [row, column] = columns.divide(slice_first + offset);
+        const auto [row, column] = rows.after<Index>(origin, offset);
         if (c.row_indices) {
-            c.row_indices.set(to, row);
+            c.row_indices.set<Index>(to, row);
         }
-        c.column_indices.set(to, column);
+        c.column_indices.set<Index>(to, column);
     }
 };
 
 template <class Word, class Coordinates>
 using tile_for = tuning::compact<Word, typename Coordinates::tag>;
 
-/// Each wave packs what it keeps into its part of shared memory, where it waits out the look-back.
+/// A wave's kept elements, packed in its part of shared memory, while their place in the target is not yet known.
+struct packed_slice {
+    int64_t tile = -1;
+    int count = 0;
+    int before_in_tile = 0;
+    lane_mask votes = 0; ///< lane i has those of round i
+};
+
+/// A block writes a tile out only after it has loaded and counted its next one. By then the tiles before it have long
+/// been counted, so blocks hardly ever wait for each other.
 template <class Word, class Coordinates>
 __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (tile_for<Word, Coordinates>::resident))
     compact_kernel(element_sequence source, Coordinates coordinates, keep_rule rule, coo_view c, mask_view record,
-                   look_back chain)
+                   tile_queue queue, int64_t tiles)
 {
     using tile = tile_for<Word, Coordinates>;
     using Tag = typename Coordinates::tag;
     struct storage {
         Word values[tile::size];
         Tag tags[tile::size];
+        int64_t taken;
     };
     auto& shared = block_shared<storage>();
-    const int64_t tile_index = chain.take_tile();
-    const wave_slice<tile::items> slice(tile_index * tile::size, source.count.get());
-
-    Word values[tile::items];
-    Tag tags[tile::items];
-    source.load(slice, values);
-    coordinates.load(slice, tags);
-
     const keep_test<Word> keep(rule, source.values.type);
-    int packed = 0;
-    lane_mask own_votes = 0;
-    SPROCKET_UNROLL
-    for (int round = 0; round < tile::items; ++round) {
-        const bool kept = slice.has(round) && keep(values[round]);
-        const lane_mask votes = ballot(kept);
-        if (kept) {
-            const int slot = slice.start + packed + popcount(votes & lanes_before());
-            shared.values[slot] = values[round];
-            shared.tags[slot] = tags[round];
-        }
-        packed += popcount(votes);
-        own_votes = round == lane_index() ? votes : own_votes;
-    }
-    if (record.groups != nullptr) {
-        record.store(slice, own_votes);
-    }
+    const int64_t end = source.count.get();
 
-    const partial_sum<int> in_tile = sum_over_waves<tile::threads>(packed);
-    const int64_t first = chain.sum_before(tile_index, in_tile.total) + in_tile.before;
-    const int room = count_before(c.entries.bound, first, packed);
-    for (int i = lane_index(); i < room; i += wave_size) {
-        coordinates.store(c, first + i, slice.first, shared.tags[slice.start + i]);
-        if (c.values.data != nullptr) {
-            c.values.set(first + i, shared.values[slice.start + i]);
+    packed_slice waiting;
+    int64_t summed_tiles = 0;
+    int64_t kept_in_summed = 0;
+    const auto write_out = [&] {
+        kept_in_summed += queue.sum<tile::threads>(summed_tiles, waiting.tile);
+        summed_tiles = waiting.tile;
+        const wave_slice<tile::items> slice(waiting.tile * tile::size, end);
+        const int64_t first = kept_in_summed + waiting.before_in_tile;
+        if (record.groups != nullptr) {
+            record.store_ranked(slice, waiting.votes, first);
         }
+        const auto origin = coordinates.origin(slice.first);
+        const int room = count_before(c.entries.bound, first, waiting.count);
+        for (int i = lane_index(); i < room; i += wave_size) {
+            coordinates.store(c, first + i, origin, shared.tags[slice.start + i]);
+            if (c.values.data != nullptr) {
+                c.values.set(first + i, shared.values[slice.start + i]);
+            }
+        }
+        wave_sync();
+    };
+
+    if (thread_index() == 0) {
+        shared.taken = queue.take();
+    }
+    __syncthreads();
+    for (int64_t current = shared.taken; current < tiles;) {
+        const wave_slice<tile::items> slice(current * tile::size, end);
+        Word values[tile::items];
+        Tag tags[tile::items];
+        source.load(slice, values);
+        coordinates.load(slice, tags);
+        uint32_t kept = 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            kept |= keep(values[round]) ? 1U << round : 0;
+        }
+        kept &= slice.rounds_held();
+        const int count = wave_reduce(popcount(kept));
+        const partial_sum<int> in_tile = sum_over_waves<tile::threads>(count);
+        int64_t next = 0;
+        if (thread_index() == 0) {
+            queue.publish(current, in_tile.total);
+            next = queue.take();
+        }
+
+        if (waiting.tile >= 0) {
+            write_out();
+        }
+        waiting = {current, count, in_tile.before};
+        int slot = slice.start;
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            const bool own = (kept >> round & 1) != 0;
+            const lane_mask votes = ballot(own);
+            const int own_slot = slot + popcount(votes & lanes_before());
+            if (own) {
+                shared.values[own_slot] = values[round];
+                shared.tags[own_slot] = tags[round];
+            }
+            slot += popcount(votes);
+            waiting.votes = round == lane_index() ? votes : waiting.votes;
+        }
+        if (thread_index() == 0) {
+            shared.taken = next;
+        }
+        __syncthreads();
+        current = shared.taken;
+    }
+    if (waiting.tile >= 0) {
+        write_out();
     }
 }
 
 template <class Coordinates>
 void launch_compact(context& ctx, const element_sequence& source, Coordinates coordinates, keep_rule rule, coo_view c,
-                    const mask_view& record, const look_back& chain)
+                    const mask_view& record, const tile_queue& queue)
 {
     c.values.data = c.values.type == SPROCKET_PATTERN ? nullptr : c.values.data;
     with_word(source.values.type, [&](auto word) {
         using tile = tile_for<decltype(word), Coordinates>;
         const int64_t tiles =
             divide_up(record.groups != nullptr ? record.padded_bits() : source.count.bound, tile::size);
-        chain.reset(ctx, tiles);
-        launch(ctx, compact_kernel<decltype(word), Coordinates>, {tiles, tile::threads}, source, coordinates, rule, c,
-               record, chain);
+        queue.reset(ctx, tiles);
+        launch(ctx, compact_kernel<decltype(word), Coordinates>, resident_grid(ctx, tiles, tile::threads), source,
+               coordinates, rule, c, record, queue, tiles);
     });
 }
 
 } // namespace
 
-compaction::compaction(workspace& memory, int64_t elements) : chain_(memory, elements / smallest_tile + 1) {}
+compaction::compaction(workspace& memory, int64_t elements) : queue_(memory, elements / smallest_tile + 1) {}
 
 void compaction::operator()(context& ctx, const csr_view& a, keep_rule rule, const coo_view& c,
                             const mask_view& record) const
 {
     with_index(a.indices.wide || c.column_indices.wide, [&](auto index) {
-        launch_compact(ctx, {a.values, a.entries}, stored_columns<decltype(index)>{a.indices}, rule, c, record, chain_);
+        launch_compact(ctx, {a.values, a.entries}, stored_columns<decltype(index)>{a.indices}, rule, c, record, queue_);
     });
 }
 
 void compaction::operator()(context& ctx, const dense_view& a, keep_rule rule, const coo_view& c,
                             const mask_view& record) const
 {
-    launch_compact(ctx, element_sequence(a), dense_coordinates{divisor(a.columns)}, rule, c, record, chain_);
+    with_index(c.row_indices.wide || c.column_indices.wide, [&](auto index) {
+        launch_compact(ctx, element_sequence(a), dense_coordinates<decltype(index)>{row_splitter(a.columns)}, rule, c,
+                       record, queue_);
+    });
 }
 
 } // namespace sprocket::detail

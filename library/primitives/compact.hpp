@@ -4,8 +4,8 @@
 // its capacity.
 #pragma once
 
-#include "primitives/look_back.hpp"
 #include "primitives/mask.hpp"
+#include "primitives/tile_queue.hpp"
 
 namespace sprocket::detail {
 
@@ -13,7 +13,7 @@ namespace sprocket::detail {
 void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c);
 void move_marked(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c);
 
-/// The layout for testing and moving in one pass. If `record` has memory, the pass also marks it.
+/// The layout for testing and moving in one pass. If `record` has memory, the pass also marks and ranks it.
 class compaction {
 public:
     compaction(workspace& memory, int64_t elements);
@@ -26,7 +26,7 @@ public:
                     const mask_view& record = {}) const;
 
 private:
-    look_back chain_;
+    tile_queue queue_;
 };
 
 } // namespace sprocket::detail

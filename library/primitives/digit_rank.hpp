@@ -37,23 +37,22 @@ struct digit_sequence {
 
 constexpr int most_digit_values = 1 << tuning::radix_bits;
 
-/// The lanes that hold the same digit as this one, among those that hold any.
-SPROCKET_DEVICE lane_mask lanes_with_digit(int own, int bits, bool holds)
+/// The key of the lanes past the end of a tile, which sorts them there.
+template <class Index>
+constexpr Index last_key = -1;
+
+SPROCKET_DEVICE lane_mask lanes_with_digit(int own)
 {
-    lane_mask same = ballot(holds);
+    lane_mask same = ballot_same(own, 0);
     SPROCKET_UNROLL
-    for (int bit = 0; bit < tuning::radix_bits; ++bit) {
-        if (bit < bits) {
-            const bool set = (own >> bit & 1) != 0;
-            const lane_mask votes = ballot(set);
-            same &= set ? votes : ~votes;
-        }
+    for (int bit = 1; bit < tuning::radix_bits; ++bit) {
+        same &= ballot_same(own, bit);
     }
     return same;
 }
 
 /// Gives each key its slot in the sorted tile, by the whole block. Thread d returns the first slot of digit d.
-/// A barrier must separate two calls.
+/// Keys past the end are last_key, and get slots past the end. A barrier must separate two calls.
 template <class Tile, class Index>
 SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&keys)[Tile::items], digit by,
                                   int (&slots)[Tile::items])
@@ -72,10 +71,9 @@ SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&k
 
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
-        slots[round] = 0;
         if (slice.any_has(round)) {
             const int own = by.of(keys[round]);
-            const lane_mask same = lanes_with_digit(own, by.bits, slice.has(round));
+            const lane_mask same = lanes_with_digit(own);
             slots[round] = seen[own] + popcount(same & lanes_before());
             wave_sync();
             if (same >> lane_index() == 1) {
@@ -107,7 +105,7 @@ SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&k
 
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
-        slots[round] += seen[by.of(keys[round])];
+        slots[round] = slice.any_has(round) ? slots[round] + seen[by.of(keys[round])] : Tile::size - 1;
     }
     return first_slot;
 }

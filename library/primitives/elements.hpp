@@ -11,12 +11,12 @@ struct element_sequence {
     value_array values;
     extent count;
 
-    element_sequence(value_array values, extent count) : values(values), count(count), columns_(1) {}
+    element_sequence(value_array values, extent count) : values(values), count(count), rows_(1) {}
 
     explicit element_sequence(const dense_view& a)
         : values(a.values), count(a.elements()), row_stride_(a.row_stride), column_stride_(a.column_stride),
           contiguous_((a.column_stride == 1 || a.columns == 1) && (a.row_stride == a.columns || a.rows == 1)),
-          columns_(a.columns)
+          rows_(a.columns)
     {
     }
 
@@ -27,7 +27,12 @@ struct element_sequence {
             slice.load(items, [&](int64_t i) { return values.get<Word>(i); });
             return;
         }
-        slice.load(items, [&](int64_t i) { return values.get<Word>(strided(i)); });
+        const row_splitter::origin start = rows_.at(slice.first);
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            const auto [row, column] = rows_.after<int64_t>(start, slice.offset(round));
+            items[round] = slice.has(round) ? values.get<Word>(row * row_stride_ + column * column_stride_) : Word{};
+        }
     }
 
     /// One lane's `count` elements from `first`; the items after them are zero.
@@ -56,14 +61,14 @@ struct element_sequence {
 private:
     SPROCKET_DEVICE int64_t strided(int64_t i) const
     {
-        const auto [row, column] = columns_.divide(i);
+        const auto [row, column, lead] = rows_.at(i);
         return row * row_stride_ + column * column_stride_;
     }
 
     int64_t row_stride_ = 0;
     int64_t column_stride_ = 0;
     bool contiguous_ = true;
-    divisor columns_;
+    row_splitter rows_;
 };
 
 } // namespace sprocket::detail

@@ -17,11 +17,11 @@ struct row_offsets {
         return first_where(among.first, among.last, [&](int64_t row) { return offsets.get(row + 1) > entry; });
     }
 
-    /// The rows of two entries, by the whole block.
-    SPROCKET_DEVICE interval block_rows_of(interval entries) const
+    /// The rows of two entries, or up to `slack` rows further out, by the whole block.
+    SPROCKET_DEVICE interval block_rows_of(interval entries, int slack = 0) const
     {
-        return block_first_where(0, rows - 1, entries,
-                                 [&](int64_t row, int64_t entry) { return offsets.get(row + 1) > entry; });
+        return block_first_where(
+            0, rows - 1, entries, [&](int64_t row, int64_t entry) { return offsets.get(row + 1) > entry; }, slack);
     }
 };
 
@@ -42,7 +42,7 @@ SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_e
     for (int round = 0; round < Tile::items; ++round) {
         marks[slice.start + slice.offset(round)] = unmarked;
     }
-    const interval span = a.block_rows_of({tile_first, tile_end - 1});
+    const interval span = a.block_rows_of({tile_first, tile_end - 1}, tuning::row_search_slack);
 
     if (span.last - span.first < most_rows_to_mark) {
         batched(

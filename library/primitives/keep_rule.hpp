@@ -10,7 +10,7 @@ namespace sprocket::detail {
 
 struct keep_rule {
     uint64_t least = 1;
-    uint64_t greatest = UINT64_MAX;
+    uint64_t greatest = UINT64_MAX; ///< only floating-point types may stop short of their largest key
     /// If not null, a real number or a key in device memory that magnitudes must also exceed.
     const void* device_threshold = nullptr;
 

@@ -37,12 +37,15 @@ SPROCKET_DEVICE key_of<Word> magnitude_key(Word value, [[maybe_unused]] value_ty
                        INT32_MAX;
             }
         }
-        constexpr Word sign = Word{1} << (8 * sizeof(Word) - 1);
-        return is_integer(type) && (value & sign) != 0 ? static_cast<Word>(-value) : static_cast<Word>(value & ~sign);
+        // A float loses its sign bit, which leaves nothing to negate.
+        constexpr auto all = static_cast<Word>(-1);
+        const Word bits = value & (is_integer(type) ? all : all >> 1);
+        return static_cast<Word>(static_cast<std::make_signed_t<Word>>(bits) < 0 ? -bits : bits);
     }
 }
 
-/// A keep_rule made ready for a kernel's inner loop.
+/// A keep_rule made ready for a kernel's inner loop, where a real value costs one multiply-add and one comparison:
+/// doubling a float drops its sign, and the integers far enough from zero are one range that wraps around.
 template <class Word>
 class keep_test {
 public:
@@ -51,29 +54,37 @@ public:
         if (rule.device_threshold != nullptr) {
             rule.least = greater(rule.least, least_above(*static_cast<const Key*>(rule.device_threshold), rule));
         }
-        const bool keeps_none = rule.least > rule.greatest;
-        least_ = keeps_none ? 1 : static_cast<Key>(rule.least);
-        greatest_ = keeps_none ? 0 : static_cast<Key>(rule.greatest);
+        const uint64_t sign = uint64_t{1} << (8 * sizeof(Bits) - 1);
+        const uint64_t greatest = lesser(rule.greatest, is_integer(type) ? sign : sign - 1);
+        if (rule.least > greatest) {
+            return;
+        }
+        factor_ = is_integer(type) ? 1 : 2;
+        first_ = static_cast<Key>(factor_ * rule.least);
+        span_ = static_cast<Bits>(is_integer(type) && rule.least == 0 ? UINT64_MAX : 2 * (greatest - rule.least));
     }
 
     SPROCKET_DEVICE bool operator()(Word value) const
     {
-        // A zero needs no square root to be told.
+        // A complex zero needs no square root to be told.
         if constexpr (sizeof(Word) == 16) {
-            if (nonzero_) {
-                return (value.low | value.high) << 1 != 0;
+            return nonzero_ ? (value.low | value.high) << 1 != 0 : in_range(magnitude_key(value, type_));
+        } else {
+            if constexpr (sizeof(Word) == 8) {
+                if (type_ == SPROCKET_COMPLEX64) {
+                    return nonzero_ ? static_cast<uint32_t>(value | value >> 32) << 1 != 0
+                                    : in_range(magnitude_key(value, type_));
+                }
             }
-        } else if constexpr (sizeof(Word) == 8) {
-            if (nonzero_ && type_ == SPROCKET_COMPLEX64) {
-                return static_cast<uint32_t>(value | value >> 32) << 1 != 0;
-            }
+            return in_range(value);
         }
-        const Key key = magnitude_key(value, type_);
-        return key >= least_ && key <= greatest_;
     }
 
 private:
     using Key = key_of<Word>;
+    using Bits = std::conditional_t<sizeof(Word) == 16, Key, Word>;
+
+    SPROCKET_DEVICE bool in_range(Key bits) const { return static_cast<Bits>(bits * factor_ - first_) <= span_; }
 
     SPROCKET_DEVICE uint64_t least_above(Key threshold, keep_rule rule) const
     {
@@ -84,8 +95,10 @@ private:
 
     value_type type_;
     bool nonzero_;
-    Key least_;
-    Key greatest_;
+    // These keep nothing.
+    uint32_t factor_ = 0;
+    Key first_ = 1;
+    Bits span_ = 0;
 };
 
 } // namespace sprocket::detail

@@ -24,7 +24,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, 0)
     mark_kernel(element_sequence source, keep_rule rule, mask_view mask)
 {
     using tile = tuning::mark<Word>;
-    const wave_slice<tile::items> slice(block_index() * tile::size, source.count.get());
+    // Backwards, so that the mover finds the start of the source still in the cache.
+    const wave_slice<tile::items> slice((block_count() - 1 - block_index()) * tile::size, source.count.get());
     Word values[tile::items];
     source.load(slice, values);
     const keep_test<Word> keep(rule, source.values.type);
@@ -55,7 +56,8 @@ struct mark_across {
             Word values[items];
             SPROCKET_UNROLL
             for (int k = 0; k < items; ++k) {
-                values[k] = first + k < count ? element[(first + k) * a.column_stride] : Word{};
+                values[k] = *element;
+                element += k + 1 < count - first ? a.column_stride : 0;
             }
             uint32_t kept = 0;
             SPROCKET_UNROLL
@@ -120,17 +122,20 @@ void ranked_mask::write_offsets(context& ctx, int64_t rows, index_array source_o
         return;
     }
     const int64_t first_row = offsets ? 0 : rows;
-    for_each<1>(ctx, rows + 1 - first_row, [=, mask = view_] __device__(int64_t i) {
-        const int64_t row = first_row + i;
-        const int64_t kept =
-            mask.rank(source_offsets ? lesser(source_offsets.get(row), mask.bits) : row * mask.row_bits);
-        if (offsets) {
-            offsets.set(row, lesser(kept, capacity));
-        }
-        if (total && row == rows) {
-            total.set(0, kept);
-        }
-    });
+    for_each_loaded(
+        ctx, rows + 1 - first_row,
+        [=, mask = view_] __device__(int64_t i) {
+            const int64_t row = first_row + i;
+            return mask.rank(source_offsets ? lesser(source_offsets.get(row), mask.bits) : row * mask.row_bits);
+        },
+        [=] __device__(int64_t i, int64_t kept) {
+            if (offsets) {
+                offsets.set(i, lesser(kept, capacity));
+            }
+            if (total && first_row + i == rows) {
+                total.set(0, kept);
+            }
+        });
 }
 
 } // namespace sprocket::detail

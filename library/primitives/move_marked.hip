@@ -41,14 +41,19 @@ struct entry {
     Word value;
 };
 
+// A reader is moved to a tile's corner, then reads at offsets from there.
+
 template <class Index, class Word>
 struct sparse_reader {
     coo_view a;
+    int64_t corner = 0;
 
-    SPROCKET_DEVICE entry<Index, Word> operator()(int64_t /*mask_row*/, int64_t position) const
+    SPROCKET_DEVICE void move_to(int64_t /*mask_row*/, int64_t position) { corner = position; }
+
+    SPROCKET_DEVICE entry<Index, Word> operator()(uint32_t /*down*/, uint32_t along) const
     {
-        return {a.row_indices ? a.row_indices.get<Index>(position) : 0, a.column_indices.get<Index>(position),
-                a.values.get<Word>(position)};
+        return {a.row_indices ? a.row_indices.get<Index>(corner + along) : 0,
+                a.column_indices.get<Index>(corner + along), a.values.get<Word>(corner + along)};
     }
 };
 
@@ -56,12 +61,20 @@ template <class Index, class Word>
 struct dense_reader {
     dense_view a;
     bool across;
-    divisor columns;
+    row_splitter rows;
+    row_splitter::origin corner = {};
 
-    SPROCKET_DEVICE entry<Index, Word> operator()(int64_t mask_row, int64_t position) const
+    SPROCKET_DEVICE void move_to(int64_t mask_row, int64_t position)
     {
-        const auto [row, column] = across ? divisor::result{mask_row, position} : columns.divide(position);
-        return {static_cast<Index>(row), static_cast<Index>(column), a.values.get<Word>(a.position(row, column))};
+        corner = across ? row_splitter::origin{mask_row, position, 0} : rows.at(position);
+    }
+
+    SPROCKET_DEVICE entry<Index, Word> operator()(uint32_t down, uint32_t along) const
+    {
+        using Unsigned = std::make_unsigned_t<Index>;
+        const auto [top, column] = rows.after<Unsigned>(corner, along);
+        return {static_cast<Index>(top + down), static_cast<Index>(column),
+                a.values.get<Word>(a.position(top + down, column))};
     }
 };
 
@@ -94,12 +107,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0)
     }
     __syncthreads();
 
+    read.move_to(first_row, first_word * word_bits);
     batched(
         thread_index(), kept.total, tile::threads,
         [&](int slot) {
-            const int bit = shared.listed[slot];
-            return read(first_row + (bit / word_bits >> tiling.width_bits),
-                        first_word * word_bits + (bit & (width * word_bits - 1)));
+            const uint32_t bit = shared.listed[slot];
+            return read(bit / word_bits >> tiling.width_bits, bit & (width * word_bits - 1));
         },
         [&](int slot, auto moved) {
             using Index = decltype(moved.column);
@@ -136,7 +149,8 @@ void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const c
 
 void move_marked(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c)
 {
-    launch_mover<dense_reader>(ctx, mask, c, a.rows > INT32_MAX, a, mask.across, divisor(a.columns));
+    launch_mover<dense_reader>(ctx, mask, c, greater(a.rows, a.columns) > INT32_MAX, a, mask.across,
+                               row_splitter(a.columns));
 }
 
 } // namespace sprocket::detail

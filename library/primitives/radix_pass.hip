@@ -31,10 +31,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, 0)
 
 /// Puts a tile's items into their slots in shared memory, where `emit(k, slot, item)` takes them in sorted order.
 template <class Tile, class T, class Emit>
-SPROCKET_DEVICE void exchange(wave_slice<Tile::items> slice, const T (&items)[Tile::items],
-                              const int (&slots)[Tile::items], T* staged, Emit emit)
+SPROCKET_DEVICE void exchange(const T (&items)[Tile::items], const int (&slots)[Tile::items], T* staged, Emit emit)
 {
-    slice.for_each([&](int round) { staged[slots[round]] = items[round]; });
+    SPROCKET_UNROLL
+    for (int round = 0; round < Tile::items; ++round) {
+        staged[slots[round]] = items[round];
+    }
     __syncthreads();
     SPROCKET_UNROLL
     for (int k = 0; k < Tile::items; ++k) {
@@ -66,14 +68,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
     const wave_slice<tile::items> slice(tile_first, tile_first + count);
 
     Index columns[tile::items];
-    slice.load(columns, [&](int64_t i) { return job.from.column_indices.get<Index>(i); });
+    slice.load(columns, [&](int64_t i) { return job.from.column_indices.get<Index>(i); }, last_key<Index>);
     const bool owns_digit = thread_index() < by.values();
     const Index digit_start = owns_digit ? starts.get<Index>(thread_index() * block_count() + block_index()) : 0;
-    Index rows[tile::items];
+    Index rows[tile::items]; // with their base, because removing it would wait for the load
     if (job.from_offsets) {
         find_rows<tile>({job.from_offsets, job.from.rows}, tile_first, tile_first + count, shared.indices, rows);
     } else {
-        slice.load(rows, [&](int64_t i) { return job.from.row_indices.get<Index>(i); });
+        slice.load(rows, [&](int64_t i) { return job.from.row_indices.without_base().get<Index>(i); });
     }
 
     int slots[tile::items];
@@ -82,25 +84,34 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
         shared.slot_to_target[thread_index()] = digit_start - first_slot;
     }
 
-    Index targets[tile::items];
-    exchange<tile>(slice, columns, slots, shared.indices, [&](int k, int slot, Index column) {
-        targets[k] = slot < count ? shared.slot_to_target[by.of(column)] + slot : 0;
-        if (job.column_counts) {
+    using Target = std::make_unsigned_t<Index>;
+    const auto target_of = [&](int slot, Index column) {
+        return static_cast<Target>(shared.slot_to_target[by.of(column)]) + slot;
+    };
+    Target targets[tile::items];
+    if (job.column_counts) {
+        exchange<tile>(columns, slots, shared.indices, [&](int k, int slot, Index column) {
+            targets[k] = target_of(slot, column);
             count_runs(job.column_counts, column, slot < count);
-        } else if (slot < count) {
-            job.to.column_indices.set<Index>(targets[k], column);
-        }
-    });
+        });
+    } else {
+        exchange<tile>(columns, slots, shared.indices, [&](int k, int slot, Index column) {
+            targets[k] = target_of(slot, column);
+            if (slot < count) {
+                job.to.column_indices.set<Index>(targets[k], column);
+            }
+        });
+    }
 
     Word values[tile::items];
     slice.load(values, [&](int64_t i) { return job.from.values.get<Word>(i); });
-    exchange<tile>(slice, rows, slots, shared.indices, [&](int k, int slot, Index row) {
+    exchange<tile>(rows, slots, shared.indices, [&](int k, int slot, Index row) {
         if (slot < count) {
-            job.to.row_indices.set<Index>(targets[k], row);
+            job.to.row_indices.set<Index>(targets[k], row - job.from.row_indices.base);
         }
     });
     if constexpr (has_values<Word>) {
-        exchange<tile>(slice, values, slots, shared.values, [&](int k, int slot, Word value) {
+        exchange<tile>(values, slots, shared.values, [&](int k, int slot, Word value) {
             if (slot < count) {
                 job.to.values.set(targets[k], value);
             }

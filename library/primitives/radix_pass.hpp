@@ -14,7 +14,7 @@ namespace sprocket::detail {
 struct radix_job {
     coo_view from;
     coo_view to;
-    /// If not null, `from` has these offsets in place of row indices.
+    /// If not null, `from` has these offsets, and its row indices are `{}`.
     index_array from_offsets = {};
     /// If not null, `to` has no column indices, and each entry adds 1 to its column here.
     index_array column_counts = {};

@@ -20,37 +20,45 @@ SPROCKET_DEVICE Position first_where(Position low, Position high, Predicate hold
     return low;
 }
 
-/// One search by a whole wave, with a probe a lane: a fifth of the dependent loads.
-template <class Predicate>
-SPROCKET_DEVICE int64_t wave_first_where(int64_t low, int64_t high, Predicate holds)
-{
-    while (low < high) {
-        const int64_t step = (high - low) / wave_size + 1;
-        const int64_t probe = low + (lane_index() + 1) * step - 1;
-        low += popcount(ballot(probe < high && !holds(probe))) * step;
-        high = lesser(high, low + step - 1);
-    }
-    return low;
-}
-
 struct interval {
     int64_t first;
     int64_t last;
 };
 
-/// Two searches at once, for both ends of a block's tile: holds(position, key). A barrier must separate two calls.
+/// One search by a whole wave, with a probe a lane: a fifth of the dependent loads. It stops at an interval that holds
+/// the answer and is at most `slack` wide.
 template <class Predicate>
-SPROCKET_DEVICE interval block_first_where(int64_t low, int64_t high, interval keys, Predicate holds)
+SPROCKET_DEVICE interval wave_narrow(int64_t low, int64_t high, int slack, Predicate holds)
+{
+    while (high - low > slack) {
+        const int64_t step = (high - low) / wave_size + 1;
+        const int64_t probe = low + (lane_index() + 1) * step - 1;
+        low += popcount(ballot(probe < high && !holds(probe))) * step;
+        high = lesser(high, low + step - 1);
+    }
+    return {low, high};
+}
+
+template <class Predicate>
+SPROCKET_DEVICE int64_t wave_first_where(int64_t low, int64_t high, Predicate holds)
+{
+    return wave_narrow(low, high, 0, holds).first;
+}
+
+/// Two searches at once, for both ends of a block's tile: holds(position, key). Each end may lie up to `slack` too far
+/// out, which spares the probes that miss the cache. A barrier must separate two calls.
+template <class Predicate>
+SPROCKET_DEVICE interval block_first_where(int64_t low, int64_t high, interval keys, Predicate holds, int slack = 0)
 {
     struct storage {
         int64_t found[2];
     };
     auto& shared = block_shared<storage>();
-    if (wave_index() < 2) {
-        const int64_t key = wave_index() == 0 ? keys.first : keys.last;
-        const int64_t found = wave_first_where(low, high, [&](int64_t position) { return holds(position, key); });
+    if (const int end = wave_uniform(wave_index()); end < 2) {
+        const int64_t key = end == 0 ? keys.first : keys.last;
+        const interval found = wave_narrow(low, high, slack, [&](int64_t position) { return holds(position, key); });
         if (lane_index() == 0) {
-            shared.found[wave_index()] = found;
+            shared.found[end] = end == 0 ? found.first : found.last;
         }
     }
     __syncthreads();

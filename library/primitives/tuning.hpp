@@ -35,9 +35,7 @@ using move_marked = tile<256, 32>;
 constexpr int batch = 4;
 
 template <class Word, class Tag>
-using compact = tile<256, items_of<Word, Tag>(16)>;
-/// Windows of earlier tiles that a look-back reads at once.
-constexpr int look_back_depth = 4;
+using compact = tile<256, items_of<Word, Tag>(sizeof(Tag) < 4 ? 28 : 16), 4>;
 
 template <class Word>
 using select = tile<512, items_of<Word>(16)>;
@@ -61,6 +59,7 @@ using merge_values = tile<256, 1>;
 
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
+constexpr int row_search_slack = 200;
 template <class Index>
 using merge_offsets = tile<256, items_of<Index>(32)>;
 
@@ -77,12 +76,12 @@ constexpr int widest_block_in_piece = 8;
 constexpr int fewest_blocks_to_test = 6;
 
 template <class Word>
-using dense_tile = tile<256, items_of<Word>(32), 5>;
+using dense_tile = tile<256, items_of<Word>(32), 4>;
 /// Where rows run across memory, this many make a run long enough to write.
 constexpr int dense_tile_rows_across = 64;
 
 template <class Index, class Word>
-using radix_pass = tile<256, items_of<Index, Word>(16), 3>;
+using radix_pass = tile<512, items_of<Index, Word>(18), 1>;
 constexpr int radix_bits = 8;
 
 /// Rows of up to 2^short_row_bits entries are sorted by counting, longer ones in chunks of a tile.

@@ -97,8 +97,8 @@ struct wave_slice {
 
     /// The slice of the tile that starts at `tile_first` and is cut off at `end`.
     SPROCKET_DEVICE wave_slice(int64_t tile_first, int64_t end, int rounds = Items)
-        : start(wave_index() * rounds * wave_size), first(tile_first + start),
-          count(count_before(end, first, rounds * wave_size))
+        : start(wave_uniform(wave_index()) * rounds * wave_size), first(tile_first + start),
+          count(wave_uniform(count_before(end, first, rounds * wave_size)))
     {
     }
 
@@ -107,6 +107,13 @@ struct wave_slice {
     /// The same for all lanes.
     SPROCKET_DEVICE bool any_has(int round) const { return round * wave_size < count; }
     SPROCKET_DEVICE int64_t position(int round) const { return first + lane_index() + round * wave_size; }
+
+    /// A bit for each round in which this lane has a position.
+    SPROCKET_DEVICE uint32_t rounds_held() const
+    {
+        static_assert(Items <= 32);
+        return static_cast<uint32_t>((uint64_t{1} << (count - lane_index() + wave_size - 1) / wave_size) - 1);
+    }
 
     /// visit(round) for each round in which this lane has a position.
     template <class Visit>
@@ -120,13 +127,20 @@ struct wave_slice {
         }
     }
 
-    /// items[round] = read(position); those past the end are zero.
+    /// items[round] = read(position), or `filler` past the end.
     template <class T, class Read>
-    SPROCKET_DEVICE void load(T (&items)[Items], Read read) const
+    SPROCKET_DEVICE void load(T (&items)[Items], Read read, T filler = {}) const
     {
+        if (count == Items * wave_size) {
+            SPROCKET_UNROLL
+            for (int round = 0; round < Items; ++round) {
+                items[round] = read(position(round));
+            }
+            return;
+        }
         SPROCKET_UNROLL
         for (int round = 0; round < Items; ++round) {
-            items[round] = has(round) ? read(position(round)) : T{};
+            items[round] = has(round) ? read(position(round)) : filler;
         }
     }
 };

@@ -26,6 +26,17 @@ SPROCKET_DEVICE std::uint32_t shuffle_word(std::uint32_t word, int lane)
     return __shfl(word, lane, wave_size);
 }
 
+SPROCKET_DEVICE lane_mask ballot_same(std::uint32_t word, int bit)
+{
+    const bool set = (word >> bit & 1) != 0;
+    return ballot(set) ^ (set ? 0 : ~lane_mask{0});
+}
+
+SPROCKET_DEVICE int wave_uniform(int number)
+{
+    return __builtin_amdgcn_readfirstlane(number);
+}
+
 SPROCKET_DEVICE void wave_sync()
 {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

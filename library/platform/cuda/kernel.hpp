@@ -24,6 +24,25 @@ SPROCKET_DEVICE std::uint32_t shuffle_word(std::uint32_t word, int lane)
     return __shfl_sync(~lane_mask{0}, word, lane);
 }
 
+/// In PTX, because from C++ the compiler tests the bit twice, and this is the inner loop of every sort.
+SPROCKET_DEVICE lane_mask ballot_same(std::uint32_t word, int bit)
+{
+    lane_mask same;
+    asm volatile("{ .reg .pred set;"
+                 "  and.b32 %0, %1, %2;"
+                 "  setp.ne.u32 set, %0, 0;"
+                 "  vote.sync.ballot.b32 %0, set, 0xffffffff;"
+                 "  @!set not.b32 %0, %0; }"
+                 : "=r"(same)
+                 : "r"(word), "r"(1U << bit));
+    return same;
+}
+
+SPROCKET_DEVICE int wave_uniform(int number)
+{
+    return __shfl_sync(~lane_mask{0}, number, 0);
+}
+
 SPROCKET_DEVICE void wave_sync()
 {
     __syncwarp();

@@ -38,6 +38,17 @@ inline std::uint32_t shuffle_word(std::uint32_t word, int lane)
     return host::wave_exchange(word).words[lane & (wave_size - 1)];
 }
 
+inline lane_mask ballot_same(std::uint32_t word, int bit)
+{
+    const bool set = (word >> bit & 1) != 0;
+    return ballot(set) ^ (set ? 0 : ~lane_mask{0});
+}
+
+inline int wave_uniform(int number)
+{
+    return static_cast<int>(shuffle_word(number, 0));
+}
+
 inline void wave_sync()
 {
     host::wave_exchange(0);
