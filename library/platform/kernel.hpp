@@ -8,6 +8,7 @@
 //   wave_sync()                  orders the shared-memory accesses of a wave's lanes
 //   spin_pause()                 belongs in every loop that waits for another wave
 //   load_relaxed, store_relaxed  64-bit device-scope atomics
+//   load_word_once(address)      a load of 4 or 8 bytes that the caches need not keep
 //   block_shared<T>()            the block's one uninitialised T in shared memory
 //   popcount, lowest_bit, highest_bit, multiply_high, and launch_kernel on the host side.
 //
@@ -24,10 +25,27 @@
 #include "platform/host/kernel.hpp"
 #endif
 
+#include <type_traits>
+
 namespace sprocket::detail {
 
-/// The widest wave of any back end: block sizes are multiples of it.
-constexpr int widest_wave = 64;
+/// For host code, which must not know the wave size: a block has at most a wave for this many threads.
+constexpr int narrowest_wave = 32;
+
+/// For data that streams past, so that it does not push reused data out of the caches.
+template <class T>
+SPROCKET_DEVICE T load_once(const T* address)
+{
+    if constexpr (sizeof(T) > 8) {
+        return *address;
+    } else {
+        using word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+        const word bits = load_word_once(reinterpret_cast<const word*>(address));
+        T value;
+        __builtin_memcpy(&value, &bits, sizeof value);
+        return value;
+    }
+}
 
 /// Returns the old value. Sums wrap, so a negative `amount` subtracts.
 SPROCKET_DEVICE std::int32_t atomic_add(std::int32_t* sum, std::int32_t amount)

@@ -91,4 +91,10 @@ using short_rows = tile<256, 8>;
 template <class Index>
 using row_chunk = tile<256, items_of<Index>(16), 3>;
 
+template <class Number>
+using multiply_rows = tile<256, greater(items_of<Number>(8), 4), sizeof(Number) == 4 ? 6 : 0>;
+/// Blocks take more steps, up to this many, once there are enough of them to fill the chip several times.
+constexpr int multiply_rows_most_steps = 32768;
+constexpr int multiply_rows_blocks = 4096;
+
 } // namespace sprocket::detail::tuning

@@ -102,6 +102,9 @@ struct wave_slice {
     {
     }
 
+    /// For a wave that works on its own.
+    SPROCKET_DEVICE static wave_slice of(int64_t first, int count) { return {nullptr, first, count}; }
+
     SPROCKET_DEVICE static int offset(int round) { return round * wave_size + lane_index(); }
     SPROCKET_DEVICE bool has(int round) const { return round * wave_size < count - lane_index(); }
     /// The same for all lanes.
@@ -142,6 +145,12 @@ struct wave_slice {
         for (int round = 0; round < Items; ++round) {
             items[round] = has(round) ? read(position(round)) : filler;
         }
+    }
+
+private:
+    SPROCKET_DEVICE wave_slice(std::nullptr_t /*no tile*/, int64_t first, int count)
+        : start(0), first(first), count(count)
+    {
     }
 };
 

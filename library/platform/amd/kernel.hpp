@@ -32,6 +32,12 @@ SPROCKET_DEVICE lane_mask ballot_same(std::uint32_t word, int bit)
     return ballot(set) ^ (set ? 0 : ~lane_mask{0});
 }
 
+template <class Word>
+SPROCKET_DEVICE Word load_word_once(const Word* address)
+{
+    return __builtin_nontemporal_load(address);
+}
+
 SPROCKET_DEVICE int wave_uniform(int number)
 {
     return __builtin_amdgcn_readfirstlane(number);

@@ -38,6 +38,12 @@ SPROCKET_DEVICE lane_mask ballot_same(std::uint32_t word, int bit)
     return same;
 }
 
+template <class Word>
+SPROCKET_DEVICE Word load_word_once(const Word* address)
+{
+    return __ldcs(address);
+}
+
 SPROCKET_DEVICE int wave_uniform(int number)
 {
     return __shfl_sync(~lane_mask{0}, number, 0);

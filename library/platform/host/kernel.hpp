@@ -44,6 +44,12 @@ inline lane_mask ballot_same(std::uint32_t word, int bit)
     return ballot(set) ^ (set ? 0 : ~lane_mask{0});
 }
 
+template <class Word>
+inline Word load_word_once(const Word* address)
+{
+    return *address;
+}
+
 inline int wave_uniform(int number)
 {
     return static_cast<int>(shuffle_word(number, 0));

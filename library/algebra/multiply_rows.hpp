@@ -1,0 +1,15 @@
+// y = alpha A x + beta y for a CSR matrix, with the same bits on every run.
+#pragma once
+
+#include "algebra/product.hpp"
+#include "core/context.hpp"
+#include "core/views.hpp"
+
+namespace sprocket::detail {
+
+SPROCKET_PRIVATE std::size_t multiply_rows_bytes(const csr_view& a, value_type product_type);
+
+/// `a` has rows and offsets, and its entries are bounded. A null `buffer` means scratch from the context's pool.
+SPROCKET_PRIVATE void multiply_rows(context& ctx, const csr_view& a, const product& p, void* buffer);
+
+} // namespace sprocket::detail

@@ -1,0 +1,75 @@
+// The four number types of products, on the device.
+#pragma once
+
+#include "algebra/product.hpp"
+#include "core/error.hpp"
+#include "platform/kernel.hpp"
+
+#include <cmath>
+
+namespace sprocket::detail {
+
+template <class Real>
+struct alignas(2 * sizeof(Real)) complex {
+    Real real;
+    Real imaginary;
+
+    SPROCKET_DEVICE complex operator+(complex b) const { return {real + b.real, imaginary + b.imaginary}; }
+    SPROCKET_DEVICE bool operator==(complex b) const { return real == b.real && imaginary == b.imaginary; }
+    SPROCKET_DEVICE complex operator*(complex b) const
+    {
+        return {std::fma(real, b.real, -imaginary * b.imaginary), std::fma(real, b.imaginary, imaginary * b.real)};
+    }
+};
+
+template <class Real>
+SPROCKET_DEVICE Real conjugate_if(bool /*wanted*/, Real value)
+{
+    return value;
+}
+
+template <class Real>
+SPROCKET_DEVICE complex<Real> conjugate_if(bool wanted, complex<Real> value)
+{
+    return {value.real, wanted ? -value.imaginary : value.imaginary};
+}
+
+template <class Number>
+SPROCKET_DEVICE Number value_of(const scalar& number)
+{
+    Number on_host;
+    __builtin_memcpy(&on_host, &number.on_host, sizeof on_host);
+    return number.on_device != nullptr ? *static_cast<const Number*>(number.on_device) : on_host;
+}
+
+/// Element i of an array whose type is `Number`, or one that widens to it.
+template <class Number>
+SPROCKET_DEVICE Number widened(value_array values, int64_t i)
+{
+    if constexpr (std::is_same_v<Number, float>) {
+        return values.get<float>(i);
+    } else if constexpr (std::is_same_v<Number, double>) {
+        return values.type == SPROCKET_FLOAT32 ? values.get<float>(i) : values.get<double>(i);
+    } else {
+        using Real = decltype(Number::real);
+        if (!is_complex(values.type)) {
+            return {widened<Real>(values, i), 0};
+        }
+        const value_array parts(values.data, values.type == SPROCKET_COMPLEX64 ? SPROCKET_FLOAT32 : SPROCKET_FLOAT64);
+        return {widened<Real>(parts, 2 * i), widened<Real>(parts, 2 * i + 1)};
+    }
+}
+
+template <class Visitor>
+void with_number(value_type type, Visitor&& visit)
+{
+    switch (type) {
+    case SPROCKET_FLOAT32: return visit(float{});
+    case SPROCKET_FLOAT64: return visit(double{});
+    case SPROCKET_COMPLEX64: return visit(complex<float>{});
+    case SPROCKET_COMPLEX128: return visit(complex<double>{});
+    default: throw error(SPROCKET_NOT_SUPPORTED, "products are computed in float, double or their complex types");
+    }
+}
+
+} // namespace sprocket::detail
