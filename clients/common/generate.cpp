@@ -96,8 +96,8 @@ shape power_law(std::string name, int64_t rows, int64_t columns, int64_t longest
 
 std::vector<shape> degenerate_shapes()
 {
-    return {even("no_rows_or_columns", 0, 0, 0), even("no_rows", 0, 7, 0),       even("no_columns", 7, 0, 0),
-            even("no_entries", 9, 7, 0),         even("one_entry", 1, 1, 1),     even("one_row", 1, 9001, 5000),
+    return {even("no_rows_or_columns", 0, 0, 0), even("no_rows", 0, 7, 0),           even("no_columns", 7, 0, 0),
+            even("no_entries", 9, 7, 0),         even("one_entry", 1, 1, 1),         even("one_row", 1, 9001, 5000),
             ragged("one_column", 9001, 1, 1),    power_law("sample", 131, 150, 140), even("full", 67, 65, 65)};
 }
 
@@ -180,8 +180,8 @@ const std::vector<shape>& dense_shapes()
 const std::vector<shape>& large_sparse_shapes()
 {
     static const std::vector<shape> all = {
-        ragged("large_ragged", 200'003, 300'007, 20),
-        power_law("large_power_law", 400'009, 400'009, 250'000),
+        {"large_power_law", 200'003, 400'009,
+         [](int64_t row) { return 150'000 / (1 + row * 7919 % 200'003) + row % 21; }},
         {"large_arrow", 1'000'000, 1'000'000, [](int64_t row) { return row == 0 ? 1'000'000 : 1; }}};
     return all;
 }

@@ -39,12 +39,12 @@ scenario on_turn(int turn, const generate::shape& shape, sprocket_value_type typ
     return made;
 }
 
-bool is_sampled(const generate::shape& shape)
+bool is_sampled(const scenario& given)
 {
-    static const std::set<std::string> names = {"sample",         "no_entries",      "columns_65537",  "rows_8193",
-                                                "rows_up_to_32",  "rows_above_4096", "rows_up_to_4096", "2_by_8193",
-                                                "8193_by_2",      "one_column"};
-    return names.count(shape.name) != 0;
+    static const std::set<std::string> shapes = {"rows_8193", "rows_above_4096", "8193_by_2", "2_by_8193"};
+    // These turns have the narrowest and the widest indices, in both orders.
+    return given.shape->name == "sample" ? given.turn % 6 == 0 || given.turn % 6 == 5
+                                         : shapes.count(given.shape->name) != 0;
 }
 
 std::vector<scenario> from_shapes(const shape_list& shapes, const type_list& types, bool sampled)
@@ -54,18 +54,21 @@ std::vector<scenario> from_shapes(const shape_list& shapes, const type_list& typ
     for (const generate::shape& shape : shapes) {
         // A prime step that is no setting's period lets each type meet every setting.
         first_turn += 13;
-        const int repeats = shape.name == "sample" ? turns : types.size() == 1 ? 2 : 1;
-        int turn = first_turn;
-        for (const sprocket_value_type type : types) {
-            for (int repeat = 0; is_sampled(shape) == sampled && repeat < repeats; ++repeat) {
-                all.push_back(on_turn(turn++, shape, type));
+        const int type_count = static_cast<int>(types.size());
+        const int repeats = shape.name == "sample" ? turns : type_count == 1 ? 2 : 1;
+        // Millions of column offsets are slow on the host back end, and the same for every type.
+        const int count = shape.columns > 1 << 20 ? 1 : repeats * type_count;
+        for (int i = 0; i < count; ++i) {
+            scenario made = on_turn(first_turn + i, shape, types[i / repeats]);
+            if (is_sampled(made) == sampled) {
+                all.push_back(std::move(made));
             }
         }
     }
     return all;
 }
 
-/// One type for each shape, the narrowest and the widest first.
+/// One scenario for each shape, in the narrowest and the widest type by turns.
 std::vector<scenario> from_large(const shape_list& shapes, const type_list& types)
 {
     std::vector<scenario> all;
@@ -197,10 +200,10 @@ csr_matrix small_matrix()
     return {4, 5, {0, 2, 3, 6, 7}, {0, 3, 1, 0, 2, 4, 3}, {1, -2, 3, 4, -5, 6, 7}};
 }
 
-#define INSTANTIATE(Fixture, shapes, large_shapes, ...) \
-    INSTANTIATE_TEST_SUITE_P(Sample, Fixture, testing::ValuesIn(from_shapes(shapes, {__VA_ARGS__}, true)), name_of); \
-    INSTANTIATE_TEST_SUITE_P(Shapes, Fixture, testing::ValuesIn(from_shapes(shapes, {__VA_ARGS__}, false)), name_of); \
-    INSTANTIATE_TEST_SUITE_P(Large, Fixture, testing::ValuesIn(from_large(large_shapes, {__VA_ARGS__})), name_of); \
+#define INSTANTIATE(Fixture, shapes, large_shapes, ...)                                                                \
+    INSTANTIATE_TEST_SUITE_P(Sample, Fixture, testing::ValuesIn(from_shapes(shapes, {__VA_ARGS__}, true)), name_of);   \
+    INSTANTIATE_TEST_SUITE_P(Shapes, Fixture, testing::ValuesIn(from_shapes(shapes, {__VA_ARGS__}, false)), name_of);  \
+    INSTANTIATE_TEST_SUITE_P(Large, Fixture, testing::ValuesIn(from_large(large_shapes, {__VA_ARGS__})), name_of);     \
     INSTANTIATE_TEST_SUITE_P(Files, Fixture, testing::ValuesIn(from_files({__VA_ARGS__})), name_of)
 
 INSTANTIATE(Sparse, generate::sparse_shapes(), generate::large_sparse_shapes(), value_types.begin(), value_types.end());

@@ -1,8 +1,8 @@
 // The fixtures of the drop-in's tests, and the scenarios that the parameterised ones run on.
 //
 // Each parameterised test runs under four prefixes:
-//   Sample/  every setting on a small matrix, and the few shapes that reach the remaining kernels
-//   Shapes/  every other shape of the catalogue in every value type, with the settings taking turns
+//   Sample/  a few small scenarios that together launch every kernel of these calls, for a sanitizer
+//   Shapes/  the rest of the catalogue in every value type, with the settings taking turns
 //   Large/   millions of entries; skipped without a GPU
 //   Files/   the Matrix Market files in the folder that SPROCKET_TEST_MATRICES names
 #pragma once
@@ -26,7 +26,7 @@ protected:
 
 struct scenario {
     std::string name;
-    int turn = 0; ///< chooses the settings below
+    int turn = 0;                           ///< chooses the settings below
     const generate::shape* shape = nullptr; ///< null for a file
     std::string file = {};
     layout form = {};

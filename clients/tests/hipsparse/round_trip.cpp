@@ -6,15 +6,17 @@ namespace {
 
 void transpose(hipsparseHandle_t handle, const guarded_csr& from, const guarded_csr& to)
 {
-    SDCZ(from.form.type, csr2csc).run({handle, from.m, from.n, from.nnz, from.values, from.offsets, from.indices,
-                                       to.values, to.indices, to.offsets, HIPSPARSE_ACTION_NUMERIC, from.form.base});
+    SDCZ(from.form.type, csr2csc)
+        .run({handle, from.m, from.n, from.nnz, from.values, from.offsets, from.indices, to.values, to.indices,
+              to.offsets, HIPSPARSE_ACTION_NUMERIC, from.form.base});
 }
 
 TEST_P(Pattern, RoundTripOfShuffledRowsThroughCscSortsThem)
 {
     const csr_matrix a = sparse();
     const guarded_csr shuffled(generate::shuffle_rows(a, 1), form);
-    const guarded_csr csc({a.columns, a.rows, index_list(a.columns + 1, a.entries()), a.indices, a.values}, form, role::output);
+    const guarded_csr csc({a.columns, a.rows, index_list(a.columns + 1, a.entries()), a.indices, a.values}, form,
+                          role::output);
     const guarded_csr back(a, form, role::output);
     transpose(handle, shuffled, csc);
     transpose(handle, csc, back);
@@ -41,6 +43,26 @@ TEST_P(Pattern, RoundTripThroughCooSortedByColumn)
     EXPECT_TRUE(permutation.holds(index_image(reference::identity(csr.nnz))));
 }
 
+using RoundTrip = WithHandle;
+
+TEST_F(RoundTrip, ShuffledCoordinatesKeepTheirValues)
+{
+    const csr_matrix a = generate::sparse(generate::ragged("", 10'000, 10'000, 20), SPROCKET_FLOAT32);
+    const guarded_coo b(reference::gather(reference::to_coo(a), generate::permutation(a.entries(), 1)), {});
+    const guarded permutation(index_image(reference::identity(b.nnz)));
+    const guarded offsets = blank_indices(a.rows + 1);
+    const guarded values(blank(b.values.download()));
+    const arguments coo = {handle, b.m, b.n, b.nnz, b.rows, b.columns};
+    const guarded buffer(ROUTINE(Xcoosort_bufferSizeExt).size(coo));
+
+    ROUTINE(XcoosortByRow).run(coo + arguments{permutation, buffer});
+    ROUTINE(Sgthr).run({handle, b.nnz, b.values, values, permutation, HIPSPARSE_INDEX_BASE_ZERO});
+    ROUTINE(Xcoo2csr).run({handle, b.rows, b.nnz, b.m, offsets, HIPSPARSE_INDEX_BASE_ZERO});
+    EXPECT_TRUE(offsets.holds(index_image(a.offsets)));
+    EXPECT_TRUE(b.columns.holds(index_image(a.indices)));
+    EXPECT_TRUE(values.holds(value_image(a.values, SPROCKET_FLOAT32)));
+}
+
 TEST_P(RealDense, RoundTripThroughDenseDropsOnlyStoredZeros)
 {
     const csr_matrix a = stored();
@@ -56,7 +78,8 @@ TEST_P(RealDense, RoundTripThroughDenseDropsOnlyStoredZeros)
     SD(type, csr2dense).run(arguments{handle} + shape + arguments{csr.values, csr.offsets, csr.indices} + elements);
     SD(type, nnz).run(arguments{handle, HIPSPARSE_DIRECTION_ROW} + shape + elements + arguments{lengths, total});
     ASSERT_TRUE(total.is(back.nnz));
-    SD(type, dense2csr).run(arguments{handle} + shape + elements + arguments{lengths, back.values, back.offsets, back.indices});
+    SD(type, dense2csr)
+        .run(arguments{handle} + shape + elements + arguments{lengths, back.values, back.offsets, back.indices});
     EXPECT_TRUE(back.holds(nonzeros));
 }
 
