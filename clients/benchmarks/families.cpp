@@ -29,6 +29,7 @@ std::vector<family> all_families()
              dense_families,
              coordinate_families,
              sort_families,
+             block_families,
          }) {
         const std::vector<family> members = group();
         all.insert(all.end(), members.begin(), members.end());
