@@ -64,11 +64,12 @@ guarded::guarded(sprocket_value_type type, std::size_t bytes, std::size_t front_
     if (bytes == 0) {
         return;
     }
-    std::vector<unsigned char> whole(front_bytes + bytes + guard_bytes, guard);
+    std::vector<unsigned char> whole(front_bytes + guard_bytes, guard);
+    const auto middle = whole.end() - guard_bytes;
     if (content == nullptr) {
-        std::fill_n(&whole[front_bytes], bytes, garbage);
+        whole.insert(middle, bytes, garbage);
     } else {
-        std::copy_n(content, bytes, &whole[front_bytes]);
+        whole.insert(middle, content, content + bytes);
     }
     memory_ = device_array<unsigned char>(whole);
     ASAN_POISON_MEMORY_REGION(memory_.data(), front_bytes);
