@@ -4,6 +4,9 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 set(includes $<TARGET_PROPERTY:hipsparse,INTERFACE_INCLUDE_DIRECTORIES>)
 set(definitions $<TARGET_PROPERTY:hipsparse,INTERFACE_COMPILE_DEFINITIONS>)
 set(caller_flags "-I$<JOIN:${includes},;-I>" "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},;-D>>")
+# CUDA's own headers are not strict C99.
+list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE system_includes)
+list(APPEND caller_flags ${system_includes})
 set(sanitizer_flag $<$<BOOL:${SPROCKET_SANITIZERS}>:-fsanitize=${SPROCKET_SANITIZERS}>)
 
 foreach(check headers exports vendor-link vendor-declarations)

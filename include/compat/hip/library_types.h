@@ -2,7 +2,12 @@
 #ifndef SPROCKET_HIP_LIBRARY_TYPES_H
 #define SPROCKET_HIP_LIBRARY_TYPES_H
 
+/* With a fixed type, a value outside the list is an argument to refuse rather than undefined behaviour. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+typedef enum hipDataType : int {
+#else
 typedef enum hipDataType {
+#endif
     HIP_R_32F = 0,
     HIP_R_64F = 1,
     HIP_R_16F = 2,

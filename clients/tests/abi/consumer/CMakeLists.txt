@@ -1,6 +1,6 @@
 # A user's project, which knows Sprocket only as installed packages.
 cmake_minimum_required(VERSION 3.22)
-project(consumer LANGUAGES C)
+project(consumer LANGUAGES C CXX) # HIP's own package, which `amd` finds, fails without C++
 
 find_package(hipsparse 3 CONFIG REQUIRED)
 add_executable(dropin-cmake dropin.c)
