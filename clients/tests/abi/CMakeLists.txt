@@ -7,7 +7,9 @@ set(caller_flags "-I$<JOIN:${includes},;-I>" "$<$<BOOL:${definitions}>:-D$<JOIN:
 # CUDA's own headers are not strict C99.
 list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE system_includes)
 list(APPEND caller_flags ${system_includes})
-set(sanitizer_flag $<$<BOOL:${SPROCKET_SANITIZERS}>:-fsanitize=${SPROCKET_SANITIZERS}>)
+if(SPROCKET_SANITIZERS)
+    set(sanitizer_flag -fsanitize=${SPROCKET_SANITIZERS})
+endif()
 
 foreach(check headers exports vendor-link vendor-declarations)
     add_test(NAME abi.${check} COMMAND_EXPAND_LISTS
