@@ -32,6 +32,9 @@ namespace sprocket::detail {
 /// For host code, which must not know the wave size: a block has at most a wave for this many threads.
 constexpr int narrowest_wave = 32;
 
+/// For host code too: no wave has more lanes than this.
+constexpr int widest_wave = 64;
+
 /// For data that streams past, so that it does not push reused data out of the caches.
 template <class T>
 SPROCKET_DEVICE T load_once(const T* address)
