@@ -3,7 +3,8 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sprocket-cli ${sources})
-target_link_libraries(sprocket-cli PRIVATE sprocket_client_headers sprocket_files CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(sprocket-cli PRIVATE
+    sprocket_client_headers sprocket_files CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(spy.cpp summary.cpp PROPERTIES COMPILE_OPTIONS "${SPROCKET_FULL_SPEED}")
 # Flags are parsed once, and optimising their parser would double the command's build time.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -51,6 +51,14 @@ std::string device_name()
     return properties.name;
 }
 
+void require_host_memory(double bytes, const files::matrix& layout)
+{
+    // The host back end's device memory is the machine's too.
+    const int copies = sprocket_backend() == std::string_view("host") ? 2 : 1;
+    files::require_memory(copies * bytes,
+                          files::text(layout.rows, " x ", layout.columns, " as ", name_of(layout.format)));
+}
+
 device_matrix::device_matrix(context owner, const files::matrix& layout, sprocket_value_type values,
                              sprocket_value_type indices)
     : context_(std::move(owner)),
@@ -76,7 +84,7 @@ void device_matrix::allocate(std::int64_t entries)
     const format f = layout_.format;
     const auto make = [&](bool used, double count, sprocket_value_type type, void*& pointer) {
         const double bytes = used ? count * files::size_of(type) : 0;
-        files::require_memory(bytes, files::text("the matrix as ", name_of(f)));
+        require_host_memory(bytes, layout_);
         device_array<char> memory(static_cast<std::size_t>(bytes));
         pointer = memory.data();
         return memory;

@@ -14,6 +14,9 @@ namespace clients::cli {
 /// Fails if there is no device.
 std::string device_name();
 
+/// Fails unless the host can receive `bytes` of a matrix like `layout` from the device.
+void require_host_memory(double bytes, const files::matrix& layout);
+
 class device_matrix {
 public:
     /// The matrix that `a` stands for as CSR, with sorted rows and duplicates summed. `a` must have values.

@@ -34,8 +34,10 @@ std::optional<format> demanded_format(const rewrite_request& request)
     const std::optional<format> to = request.block && !request.format ? format::bsr : request.format;
     refuse_if(request.block && to != format::bsr, "--block goes only with --to bsr");
     refuse_if(to == format::bsr && kind != file_kind::npz, "only a .npz file holds bsr");
-    refuse_if(to == format::dense && kind == file_kind::npz, "a .npz file holds a sparse matrix; write dense to .npy or .mtx");
-    refuse_if(to && to != format::dense && kind == file_kind::npy, "a .npy file holds only dense; write sparse to .npz or .mtx");
+    refuse_if(to == format::dense && kind == file_kind::npz,
+              "a .npz file holds a sparse matrix; write dense to .npy or .mtx");
+    refuse_if(to && to != format::dense && kind == file_kind::npy,
+              "a .npy file holds only dense; write sparse to .npz or .mtx");
     refuse_if(request.uncompressed && kind != file_kind::npz, "--uncompressed goes only with a .npz file");
     return kind == file_kind::npy ? format::dense : to;
 }
@@ -78,15 +80,12 @@ files::matrix target_layout(const rewrite_request& request, const files::matrix&
 /// Refuses a shape that memory cannot hold however few its entries are.
 void require_room(const files::matrix& source, const files::matrix& layout, bool transpose)
 {
-    // The host back end's device memory is the machine's too.
-    const int copies = sprocket_backend() == std::string_view("host") ? 2 : 1;
     const bool by_column = transpose != (layout.format == format::csc);
     const double lines = static_cast<double>(source.rows) + (by_column ? static_cast<double>(source.columns) : 0);
-    const double elements = layout.format == format::dense
-                                ? static_cast<double>(layout.rows) * static_cast<double>(layout.columns)
-                                : 0;
-    files::require_memory(copies * (lines * files::size_of(index_type_of(source)) + elements * files::size_of(source.values.type())),
-                          text(layout.rows, " x ", layout.columns, " as ", files::name_of(layout.format)));
+    const double elements =
+        layout.format == format::dense ? static_cast<double>(layout.rows) * static_cast<double>(layout.columns) : 0;
+    require_host_memory(lines * files::size_of(index_type_of(source)) + elements * files::size_of(source.values.type()),
+                        layout);
 }
 
 files::array ones(std::int64_t count)
@@ -148,8 +147,8 @@ private:
     {
         write_matrix(file_, result, !request_.uncompressed);
         std::cout << "wrote " << request_.output << ": " << result.rows << " x " << result.columns << ' '
-                  << files::name_of(result.values.type()) << ", " << files::name_of(result.format) << ", " << result.values.size()
-                  << (result.format == format::dense ? " elements\n" : " entries\n");
+                  << files::name_of(result.values.type()) << ", " << files::name_of(result.format) << ", "
+                  << result.values.size() << (result.format == format::dense ? " elements\n" : " entries\n");
     }
 
     const rewrite_request& request_;
@@ -209,13 +208,14 @@ void prune(const rewrite_request& request, const prune_rule& rule)
     native.keep = rule.keep;
     native.threshold = rule.threshold;
     native.group = rule.group;
-    native.count = rule.percent ? entries - std::llround(static_cast<double>(entries) * *rule.percent / 100) : rule.count;
+    native.count =
+        rule.percent ? entries - std::llround(static_cast<double>(entries) * *rule.percent / 100) : rule.count;
     a = a.to_csr(native);
 
     const std::string report =
         text("entries: ", entries, " -> ", a.entries(), " (", percentage(a.entries(), entries), " kept)\n",
-             "Frobenius norm kept: ", percentage(frobenius_norm(a.download_values()), norm), '\n', "ran on: ",
-             device_name(), " (", sprocket_backend(), " back end)\n");
+             "Frobenius norm kept: ", percentage(frobenius_norm(a.download_values()), norm), '\n',
+             "ran on: ", device_name(), " (", sprocket_backend(), " back end)\n");
     job.finish(a);
     std::cout << report;
 }

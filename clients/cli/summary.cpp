@@ -2,51 +2,59 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <future>
 
 namespace clients::cli {
 namespace {
 
 constexpr std::int64_t slice_height = 32;
 
-/// The length of each row that has entries.
-class row_counter {
-public:
-    /// A counter for each row, unless rows so outnumber entries that it is cheaper to list the entries' rows.
-    explicit row_counter(const files::matrix& a) : listing_(a.rows > a.values.size()), numbers_(listing_ ? 0 : a.rows) {}
-
-    void add(std::int64_t row)
-    {
-        if (listing_) {
-            numbers_.push_back(row);
-        } else {
-            ++numbers_[row];
+/// Calls `visit(row, length)` for each row that has entries, in order.
+template <class Visit>
+void for_each_row(const files::matrix& a, const Visit& visit)
+{
+    if (a.rows > a.values.size()) {
+        // A counter for each row could take far more memory than the matrix.
+        std::vector<std::int64_t> rows;
+        for_each_entry(a, [&](std::int64_t row, std::int64_t, std::int64_t) { rows.push_back(row); });
+        std::sort(rows.begin(), rows.end());
+        for (auto first = rows.begin(); first != rows.end();) {
+            const auto last = std::upper_bound(first, rows.end(), *first);
+            visit(*first, last - first);
+            first = last;
+        }
+        return;
+    }
+    files::array lengths(files::index_type_for(a.values.size()), a.rows);
+    std::memset(lengths.data(), 0, lengths.bytes());
+    for_each_entry(
+        a, [&](std::int64_t row, std::int64_t, std::int64_t) { lengths.set_integer(row, lengths.integer(row) + 1); });
+    for (std::int64_t row = 0; row < a.rows; ++row) {
+        if (lengths.integer(row) != 0) {
+            visit(row, lengths.integer(row));
         }
     }
+}
 
-    /// Calls `visit(row, length)` in order.
-    template <class Visit>
-    void for_each_row(const Visit& visit)
-    {
-        if (listing_) {
-            std::sort(numbers_.begin(), numbers_.end());
-            for (auto first = numbers_.begin(); first != numbers_.end();) {
-                const auto last = std::upper_bound(first, numbers_.end(), *first);
-                visit(*first, last - first);
-                first = last;
-            }
-            return;
+/// The figures that need no knowledge of an entry's neighbours.
+summary tally_entries(const files::matrix& a)
+{
+    summary s;
+    double recent_sum = 0; // Summing in batches keeps rounding errors from piling up.
+    for_each_entry(a, [&](std::int64_t row, std::int64_t column, std::int64_t position) {
+        const double magnitude = a.values.magnitude(position);
+        recent_sum += magnitude;
+        if (++s.entries % 4096 == 0) {
+            s.magnitude_sum += std::exchange(recent_sum, 0);
         }
-        for (std::size_t row = 0; row < numbers_.size(); ++row) {
-            if (numbers_[row] != 0) {
-                visit(static_cast<std::int64_t>(row), numbers_[row]);
-            }
-        }
-    }
-
-private:
-    bool listing_;
-    std::vector<std::int64_t> numbers_;
-};
+        s.explicit_zeros += magnitude == 0 ? 1 : 0;
+        s.lower_bandwidth = std::max(s.lower_bandwidth, row - column);
+        s.upper_bandwidth = std::max(s.upper_bandwidth, column - row);
+    });
+    s.magnitude_sum += recent_sum;
+    return s;
+}
 
 /// `lengths` are those of the rows that have entries.
 row_lengths spread_of(std::vector<std::int64_t>& lengths, std::int64_t rows, std::int64_t entries)
@@ -96,7 +104,8 @@ void add_sizes(const files::matrix& a, double slots, summary& s)
                {"sliced_ell", compressed(real(a.rows) / slice_height, slots, value)}};
     if (s.block) {
         const double block_bytes = real(s.block->rows) * real(s.block->columns) * element;
-        s.bytes.emplace_back("bsr", compressed(real(a.rows) / real(s.block->rows), count_blocks(a, *s.block), block_bytes));
+        s.bytes.emplace_back("bsr",
+                             compressed(real(a.rows) / real(s.block->rows), count_blocks(a, *s.block), block_bytes));
     }
 }
 
@@ -104,25 +113,12 @@ void add_sizes(const files::matrix& a, double slots, summary& s)
 
 summary summarise(const files::matrix& a, std::optional<block_shape> block)
 {
-    summary s;
-    row_counter counter(a);
-    long double sum = 0;
-    for_each_entry(a, [&](std::int64_t row, std::int64_t column, std::int64_t position) {
-        const double magnitude = a.values.magnitude(position);
-        sum += magnitude;
-        ++s.entries;
-        s.explicit_zeros += magnitude == 0 ? 1 : 0;
-        s.lower_bandwidth = std::max(s.lower_bandwidth, row - column);
-        s.upper_bandwidth = std::max(s.upper_bandwidth, column - row);
-        counter.add(row);
-    });
-    s.magnitude_sum = static_cast<double>(sum);
-
+    std::future<summary> tally = std::async(std::launch::async, tally_entries, std::cref(a));
     std::vector<std::int64_t> lengths;
     std::int64_t slots = 0;
     std::int64_t slice = -1;
     std::int64_t slice_width = 0;
-    counter.for_each_row([&](std::int64_t row, std::int64_t length) {
+    for_each_row(a, [&](std::int64_t row, std::int64_t length) {
         lengths.push_back(length);
         if (row / slice_height != slice) {
             slice = row / slice_height;
@@ -131,6 +127,7 @@ summary summarise(const files::matrix& a, std::optional<block_shape> block)
         slots += slice_height * std::max<std::int64_t>(length - slice_width, 0);
         slice_width = std::max(slice_width, length);
     });
+    summary s = tally.get();
     s.rows = spread_of(lengths, a.rows, s.entries);
 
     constexpr std::int64_t quick_to_sort = 1'000'000;

@@ -40,13 +40,19 @@ double from_half(std::uint16_t bits)
     return (bits >> 15) != 0 ? -magnitude : magnitude;
 }
 
-/// Faulting in small pages takes as long as reading the file that fills them.
-void ask_for_huge_pages(void* memory, std::size_t bytes)
+/// In huge pages if it fills one: faulting in small pages takes as long as reading the file that fills them.
+void* allocate(std::size_t bytes)
 {
     constexpr std::size_t huge_page = 2 << 20;
-    if (std::align(huge_page, 4 * huge_page, memory, bytes) != nullptr) {
-        madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    if (bytes < huge_page) {
+        return std::malloc(std::max<std::size_t>(bytes, 1));
     }
+    const std::size_t whole_pages = (bytes + huge_page - 1) / huge_page * huge_page;
+    void* memory = std::aligned_alloc(huge_page, whole_pages);
+    if (memory != nullptr) {
+        madvise(memory, whole_pages, MADV_HUGEPAGE);
+    }
+    return memory;
 }
 
 } // namespace
@@ -65,11 +71,10 @@ array::array(sprocket_value_type type, std::int64_t size) : type_(type), size_(s
 {
     const auto purpose = [&] { return text(size, " elements of ", name_of(type)); };
     require_memory(static_cast<double>(size) * size_of(type), purpose());
-    memory_.reset(std::malloc(std::max<std::size_t>(bytes(), 1)));
+    memory_.reset(allocate(bytes()));
     if (!memory_) {
         fail("there is not enough memory for ", purpose());
     }
-    ask_for_huge_pages(memory_.get(), bytes());
 }
 
 std::complex<double> array::number(std::int64_t i) const

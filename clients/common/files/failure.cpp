@@ -3,12 +3,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <iomanip>
 
 namespace clients::files {
+namespace {
+
+/// The machine's memory, or the container's share of it.
+double memory_limit()
+{
+    const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    double allowed = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> allowed ? std::min(installed, allowed) : installed;
+}
+
+} // namespace
 
 void require_system(bool success)
 {
@@ -53,7 +66,7 @@ std::string readable_size(double bytes)
 
 void require_memory(double bytes, const std::string& purpose)
 {
-    const double memory = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    static const double memory = memory_limit();
     if (bytes > memory) {
         fail(purpose, " would take ", readable_size(bytes), " of memory, and this machine has ", readable_size(memory));
     }

@@ -25,9 +25,7 @@ public:
     /// The first character that is not blank.
     char peek()
     {
-        while (is_blank(*next_)) {
-            ++next_;
-        }
+        next_ = after_blanks(next_);
         return *next_;
     }
 
@@ -65,11 +63,19 @@ private:
     static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
     static bool ends_field(char c) { return c == '\n' || is_blank(c); }
 
-    template <class T>
-    bool try_plain(T& value)
+    static const char* after_blanks(const char* position)
     {
-        peek();
-        const auto [stop, error] = std::from_chars(next_, end_, value);
+        while (is_blank(*position)) {
+            ++position;
+        }
+        return position;
+    }
+
+    // Flattened, since the linker might otherwise pick another file's unoptimised copy of std::from_chars.
+    template <class T>
+    [[gnu::flatten]] bool try_plain(T& value)
+    {
+        const auto [stop, error] = std::from_chars(after_blanks(next_), end_, value);
         if (error != std::errc() || !ends_field(*stop)) {
             return false;
         }

@@ -1,4 +1,4 @@
-// One thread reads runs of lines and appends their entries in order, while others parse the runs in between.
+// One thread reads runs of lines and gives each its place in the matrix. Others parse the runs and copy them there.
 #include "common/files/fields.hpp"
 #include "common/files/kinds.hpp"
 #include "common/files/market_header.hpp"
@@ -17,10 +17,11 @@ namespace {
 /// A run of lines and the entries on them.
 struct piece {
     std::string lines;
-    matrix parsed;
+    matrix parsed = {};
     std::int64_t entries = 0;
+    std::int64_t first = 0; ///< Where the entries go in the matrix.
     std::int64_t good_lines = 0;
-    std::string fault; ///< What is wrong with the line after the good ones, if anything.
+    std::string fault = {}; ///< What is wrong with the line after the good ones, if anything.
 };
 
 /// How many entries fit in `bytes` of text: each number takes a digit and a separator.
@@ -101,10 +102,13 @@ piece parse(const market_header& header, piece p, std::int64_t allowed)
     return p;
 }
 
-void append(const array& from, std::int64_t count, array& to, std::int64_t first)
+void store(const piece& p, matrix* a)
 {
-    if (const std::size_t size = size_of(from.type()); size != 0) {
-        std::memcpy(to.data() + first * size, from.data(), count * size);
+    for (array matrix::* part : {&matrix::row_indices, &matrix::column_indices, &matrix::values}) {
+        const std::size_t size = size_of((p.parsed.*part).type());
+        if (a != nullptr && size != 0) {
+            std::memcpy((a->*part).data() + p.first * size, (p.parsed.*part).data(), p.entries * size);
+        }
     }
 }
 
@@ -120,8 +124,12 @@ void read_entries(text_file& file, std::string lines, const market_header& heade
     std::int64_t found = 0;
     std::int64_t line = header.size_line;
     std::deque<std::future<piece>> parsing;
+    // A piece is used again and again, so it comes with new lines and with the entries of its previous ones.
     const auto start = [&](piece p) {
-        parsing.push_back(std::async(std::launch::async, parse, std::cref(header), std::move(p), header.entries));
+        parsing.push_back(std::async(std::launch::async, [&header, a, p = std::move(p)]() mutable {
+            store(p, a);
+            return parse(header, std::move(p), header.entries);
+        }));
     };
     const auto collect = [&] {
         piece p = parsing.front().get();
@@ -133,24 +141,20 @@ void read_entries(text_file& file, std::string lines, const market_header& heade
         if (!p.fault.empty()) {
             fail("line ", line + 1, ": ", p.fault);
         }
-        if (a != nullptr) {
-            append(p.parsed.row_indices, p.entries, a->row_indices, found);
-            append(p.parsed.column_indices, p.entries, a->column_indices, found);
-            append(p.parsed.values, p.entries, a->values, found);
-        }
+        p.first = found;
         found += p.entries;
         return p;
     };
 
     // More parsers than this would only wait for the one reader.
     const std::size_t most_pieces = std::min<std::size_t>(2 * usable_cores(), 24);
-    start({std::move(lines), {}, 0, 0, {}});
+    start({std::move(lines)});
     for (piece next; file.read(next.lines); report(file.share_read())) {
         start(std::move(next));
         next = parsing.size() < most_pieces ? piece() : collect();
     }
     while (!parsing.empty()) {
-        collect();
+        store(collect(), a);
     }
     if (found < header.entries) {
         fail("line ", line, ": the file ends early: expected ", header.entries, " entries, found ", found);
@@ -217,8 +221,8 @@ matrix read_market(const std::string& path, const progress& report)
         if (file.at_end()) {
             read_entries(file, lines, header, nullptr, report); // A short file can have its exact fault at once.
         }
-        fail("line ", header.size_line, ": expected ", header.entries, " entries, but a file of this size holds at most ",
-             static_cast<std::int64_t>(most));
+        fail("line ", header.size_line, ": expected ", header.entries,
+             " entries, but a file of this size holds at most ", static_cast<std::int64_t>(most));
     }
     const int copies = !mirrored ? 1 : header.dense ? 3 : 2;
     require_memory(declared * copies * (size_of(header.type) + 2 * size_of(index_type(header))),

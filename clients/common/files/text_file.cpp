@@ -36,15 +36,18 @@ bool text_file::read(std::string& lines)
 
     lines.resize(kept + bytes);
     at_end_ = bytes < run_bytes;
+    const std::size_t last_newline = lines.rfind('\n');
+    if (last_newline == std::string::npos && lines.find('\r') < lines.find_last_not_of(" \t\r")) {
+        fail("lines end in CR alone; they must end in LF or CRLF");
+    }
     if (at_end_) {
         if (!lines.empty() && lines.back() != '\n') {
             lines += '\n';
         }
         return !lines.empty();
     }
-    const std::size_t last_newline = lines.rfind('\n');
     if (last_newline == std::string::npos) {
-        fail("a line is longer than ", readable_size(run_bytes), "; lines must end in LF or CRLF");
+        fail("a line is longer than ", readable_size(run_bytes));
     }
     unfinished_line_.assign(lines, last_newline + 1);
     lines.resize(last_newline + 1);
