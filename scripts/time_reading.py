@@ -7,6 +7,7 @@ Peak memory is the whole process's for both.
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import sys
@@ -27,28 +28,31 @@ scipy.io.mmwrite(sys.argv[1], a, symmetry="general")
 """
 
 MMREAD = """
-import json, sys, time, scipy.io
+import json, sys, time, numpy, scipy.io
 wall, cpu = time.perf_counter(), time.process_time()
 a = scipy.io.mmread(sys.argv[1])
-print(json.dumps({"wall": time.perf_counter() - wall, "cpu": time.process_time() - cpu, "nnz": a.nnz}))
+wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+print(json.dumps({"wall": wall, "cpu": cpu, "abs_sum": numpy.abs(a.data, out=a.data).sum()}))
 """
 
 
-class Cost(NamedTuple):
+class Run(NamedTuple):
     wall: float
     cpu: float
     peak_bytes: int
+    abs_sum: float
 
 
-def measure(command: list[str], entries: int) -> Cost:
+def measure(command: list[str]) -> Run:
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
-        printed = json.loads(process.communicate()[0]) if status == 0 else {}
-    if printed.get("nnz") != entries:
-        sys.exit(f"{command[0]} did not read {entries} entries")
-    return Cost(printed.get("wall", wall), printed.get("cpu", usage.ru_utime + usage.ru_stime), usage.ru_maxrss * 1024)
+        if status != 0:
+            sys.exit(f"{command[0]} failed")
+        printed = json.loads(process.communicate()[0])
+    cpu = usage.ru_utime + usage.ru_stime
+    return Run(printed.get("wall", wall), printed.get("cpu", cpu), usage.ru_maxrss * 1024, printed["abs_sum"])
 
 
 def main() -> None:
@@ -68,8 +72,10 @@ def main() -> None:
             "sprocket info": [options.sprocket, "info", "--json", str(path)],
             "scipy.io.mmread": [sys.executable, "-c", MMREAD, str(path)],
         }
-        rounds = [[measure(command, options.entries) for command in readers.values()] for _ in range(options.runs)]
+        rounds = [[measure(command) for command in readers.values()] for _ in range(options.runs)]
 
+    if not all(math.isclose(ours.abs_sum, theirs.abs_sum, rel_tol=1e-10) for ours, theirs in rounds):
+        sys.exit("the two readers found different values")
     for name, costs in zip(readers, zip(*rounds, strict=True), strict=True):
         wall, cpu, peak = min(c.wall for c in costs), min(c.cpu for c in costs), max(c.peak_bytes for c in costs)
         print(

@@ -149,10 +149,15 @@ void read_entries(text_file& file, std::string lines, const market_header& heade
     // More parsers than this would only wait for the one reader.
     const std::size_t most_pieces = std::min<std::size_t>(2 * usable_cores(), 24);
     start({std::move(lines)});
-    for (piece next; file.read(next.lines); report(file.share_read())) {
-        start(std::move(next));
-        next = parsing.size() < most_pieces ? piece() : collect();
+    piece next;
+    while (file.read(next.lines)) {
+        start(std::exchange(next, {}));
+        if (parsing.size() >= most_pieces) {
+            next = collect();
+        }
+        report(file.share_read());
     }
+    store(next, a);
     while (!parsing.empty()) {
         store(collect(), a);
     }

@@ -169,6 +169,12 @@ def long_file():
     return sp.coo_matrix((values, (rows, columns)), shape=(1000, 1000)), lines
 
 
+def test_a_file_of_more_pieces_than_parsers_is_read_whole(sprocket):
+    comment = "%" * 500_000
+    sprocket("convert", market("array integer general", "60 1", *(f"{i}\n{comment}" for i in range(60))), "out.npy")
+    assert load("out.npy").ravel().tolist() == list(range(60))
+
+
 def test_every_value_of_a_long_shuffled_file_keeps_its_place(sprocket, long_file):
     a, lines = long_file
     sprocket("convert", market(REAL, "1000 1000 200000", *lines), "out.npz")
