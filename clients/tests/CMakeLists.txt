@@ -28,6 +28,9 @@ function(sprocket_add_gtest folder)
 endfunction()
 sprocket_add_gtest(benchmarks SHARDS 1 LINK sprocket_bench)
 sprocket_add_gtest(hipsparse SHARDS 4 LINK sprocket_test_support sprocket_files roc::hipsparse)
+# These call libsprocket's private API.
+sprocket_add_gtest(convert SHARDS 1 LINK sprocket_test_support)
+target_include_directories(sprocket-test-convert PRIVATE ${PROJECT_SOURCE_DIR}/library)
 
 add_subdirectory(abi)
 add_subdirectory(cli)
