@@ -1,8 +1,7 @@
 #include "common/files/fields.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <string>
 
@@ -18,7 +17,8 @@ std::string_view without_plus(std::string_view number)
 
 bool same_word(std::string_view a, std::string_view b)
 {
-    return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+    const auto same_letter = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
+    return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_letter);
 }
 
 std::string_view fields::word(const char* what)
