@@ -5,6 +5,7 @@ target_link_libraries(sprocket_client_headers INTERFACE sprocket::sprocket sproc
 
 add_subdirectory(common/files)
 add_subdirectory(cli)
+add_subdirectory(examples)
 
 add_subdirectory(benchmarks)
 if(SPROCKET_BUILD_TESTS)

@@ -1,0 +1,124 @@
+#include "reference/rules.hpp"
+
+#include "reference/convert.hpp"
+#include "reference/prune.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+namespace clients::reference {
+namespace {
+
+using std::int64_t;
+
+double rounded(double sum, sprocket_value_type type)
+{
+    const number_format format = format_of(type);
+    if (type == SPROCKET_BOOL) {
+        return sum != 0 ? 1 : 0;
+    }
+    if (format.exponent_bits == 0) {
+        const double range = std::ldexp(1.0, 8 * format.part_bytes);
+        return sum >= range / 2 ? sum - range : sum < -range / 2 ? sum + range : sum;
+    }
+    if (sum == 0 || !std::isfinite(sum)) {
+        return sum;
+    }
+    const int last_place = std::max(std::ilogb(sum), format.least_exponent()) + 1 - format.digits;
+    const double nearest = std::ldexp(std::nearbyint(std::ldexp(sum, -last_place)), last_place);
+    return std::ilogb(nearest) > format.greatest_exponent() ? std::copysign(HUGE_VAL, sum) : nearest;
+}
+
+number merged(number earlier, number later, sprocket_assembly how, sprocket_value_type type)
+{
+    const bool brings_nan = std::isnan(later.real()) && !std::isnan(earlier.real());
+    switch (how) {
+    case SPROCKET_ASSEMBLE_SUM:
+        return {rounded(earlier.real() + later.real(), type), rounded(earlier.imag() + later.imag(), type)};
+    case SPROCKET_ASSEMBLE_LAST: return later;
+    case SPROCKET_ASSEMBLE_LEAST: return brings_nan || later.real() < earlier.real() ? later : earlier;
+    case SPROCKET_ASSEMBLE_GREATEST: return brings_nan || later.real() > earlier.real() ? later : earlier;
+    default: return earlier;
+    }
+}
+
+/// The entries that compete with each other have the same name.
+std::pair<int64_t, int64_t> contest_of(int64_t row, int64_t column, const sprocket_rule& rule)
+{
+    return {rule.keep == SPROCKET_KEEP_LARGEST ? 0 : row, rule.keep == SPROCKET_KEEP_N_OF_M ? column / rule.group : 0};
+}
+
+std::vector<bool> winners(const coo_matrix& a, const std::vector<double>& magnitudes, const sprocket_rule& rule)
+{
+    index_list order = identity(a.entries());
+    std::stable_sort(order.begin(), order.end(), [&](int64_t i, int64_t j) {
+        return !std::isnan(magnitudes[j]) && (std::isnan(magnitudes[i]) || magnitudes[i] > magnitudes[j]);
+    });
+    std::map<std::pair<int64_t, int64_t>, int64_t> taken;
+    std::vector<bool> kept(a.entries());
+    for (const int64_t i : order) {
+        kept[i] = taken[contest_of(a.row_indices[i], a.column_indices[i], rule)]++ < rule.count;
+    }
+    return kept;
+}
+
+} // namespace
+
+csr_matrix assemble(const coo_matrix& a, sprocket_assembly how, sprocket_value_type type)
+{
+    if (how == SPROCKET_ASSEMBLE_NONE) {
+        return to_csr(a);
+    }
+    coo_matrix result{a.rows, a.columns};
+    for (const int64_t i : sorting_order(a)) {
+        if (how != SPROCKET_ASSEMBLE_SORT && result.entries() != 0 && result.row_indices.back() == a.row_indices[i] &&
+            result.column_indices.back() == a.column_indices[i]) {
+            result.values.back() = merged(result.values.back(), a.values[i], how, type);
+        } else {
+            result.row_indices.push_back(a.row_indices[i]);
+            result.column_indices.push_back(a.column_indices[i]);
+            result.values.push_back(a.values[i]);
+        }
+    }
+    return to_csr(result);
+}
+
+bool is_in_mask(int64_t row, int64_t column)
+{
+    return (row * 5 + column * column) % 7 < 3;
+}
+
+std::vector<bool> kept_entries(const csr_matrix& a, const sprocket_rule& rule, sprocket_value_type type)
+{
+    const coo_matrix entries = to_coo(a);
+    std::vector<double> magnitudes(a.entries());
+    std::vector<double> largest(a.rows);
+    for (int64_t i = 0; i < a.entries(); ++i) {
+        magnitudes[i] = magnitude(a.values[i], type);
+        double& of_row = largest[entries.row_indices[i]];
+        of_row = magnitudes[i] > of_row ? magnitudes[i] : of_row;
+    }
+    if (rule.keep == SPROCKET_KEEP_LARGEST || rule.keep == SPROCKET_KEEP_LARGEST_PER_ROW ||
+        rule.keep == SPROCKET_KEEP_N_OF_M) {
+        return winners(entries, magnitudes, rule);
+    }
+
+    const auto keeps = [&](int64_t row, int64_t column, double size) {
+        switch (rule.keep) {
+        case SPROCKET_KEEP_NONZERO: return size != 0;
+        case SPROCKET_KEEP_ABOVE: return size > rule.threshold;
+        case SPROCKET_KEEP_RELATIVE: return size >= (rule.threshold == 0 ? 0 : rule.threshold * largest[row]);
+        case SPROCKET_KEEP_BAND: return column - row >= rule.lowest_diagonal && column - row <= rule.highest_diagonal;
+        case SPROCKET_KEEP_MASK: return is_in_mask(row, column);
+        default: return true;
+        }
+    };
+    std::vector<bool> kept(a.entries());
+    for (int64_t i = 0; i < a.entries(); ++i) {
+        kept[i] = keeps(entries.row_indices[i], entries.column_indices[i], magnitudes[i]);
+    }
+    return kept;
+}
+
+} // namespace clients::reference

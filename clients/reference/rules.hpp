@@ -1,0 +1,17 @@
+// The native API's assembly and keep rules, as plain serial code.
+#pragma once
+
+#include "common/number.hpp"
+
+namespace clients::reference {
+
+/// The entries of `a`, which come in any order, by row. Sums round to `type` at every step.
+csr_matrix assemble(const coo_matrix& a, sprocket_assembly how, sprocket_value_type type);
+
+/// The mask of the tests: a fixed, irregular choice of positions.
+bool is_in_mask(std::int64_t row, std::int64_t column);
+
+/// Whether `rule` keeps each entry of `a`. Its mask is is_in_mask.
+std::vector<bool> kept_entries(const csr_matrix& a, const sprocket_rule& rule, sprocket_value_type type);
+
+} // namespace clients::reference
