@@ -30,6 +30,7 @@ std::vector<family> all_families()
              coordinate_families,
              sort_families,
              block_families,
+             native_families,
          }) {
         const std::vector<family> members = group();
         all.insert(all.end(), members.begin(), members.end());

@@ -30,6 +30,7 @@ std::vector<family> dense_families();
 std::vector<family> coordinate_families();
 std::vector<family> sort_families();
 std::vector<family> block_families();
+std::vector<family> native_families();
 
 /// In the order of the report.
 std::vector<family> all_families();

@@ -70,6 +70,16 @@ host_csr with_drawn_values(host_pattern pattern, value_type type)
     return {std::move(pattern), std::move(values)};
 }
 
+host_dense with_zeros(const host_csr& sparse, dense_order order)
+{
+    host_dense dense{sparse.rows, sparse.columns, order, {}};
+    dense.values = host_values::zeros(sparse.values.type, dense.size());
+    parallel_entries(sparse, [&](std::int64_t, int row, int column) {
+        dense.values.draw(dense.index_of(row, column), row, column);
+    });
+    return dense;
+}
+
 device_csr::device_csr(const host_csr& host)
     : rows(host.rows), columns(host.columns), entries(host.entries()), type(host.values.type), offsets(host.offsets),
       indices(host.indices), values(host.values.words)

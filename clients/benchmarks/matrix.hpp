@@ -86,6 +86,8 @@ host_array<int> row_indices(const host_pattern& pattern);
 
 host_csr with_drawn_values(host_pattern pattern, value_type type);
 
+host_dense with_zeros(const host_csr& sparse, dense_order order);
+
 /// Also CSC and BSR: `rows`, `columns` and `entries` count what the offsets and indices do.
 struct device_csr {
     int rows = 0;

@@ -6,16 +6,6 @@
 namespace bench {
 namespace {
 
-host_dense with_zeros(const host_csr& sparse, dense_order order)
-{
-    host_dense dense{sparse.rows, sparse.columns, order, {}};
-    dense.values = host_values::zeros(sparse.values.type, dense.size());
-    parallel_entries(sparse, [&](std::int64_t, int row, int column) {
-        dense.values.draw(dense.index_of(row, column), row, column);
-    });
-    return dense;
-}
-
 template <class Library>
 auto describe(Library& library, const host_dense& shape, const device_buffer& values)
 {

@@ -1,0 +1,214 @@
+// What only the native API does: capacity, 2:4, top-k per row, assembly and refresh.
+#include "benchmarks/checks.hpp"
+#include "benchmarks/families.hpp"
+
+#include <sprocket/sprocket.hpp>
+
+#include <vector>
+
+namespace bench {
+namespace {
+
+using sprocket::rule;
+
+sprocket_value_type native_type(value_type type)
+{
+    if (type.is_complex) {
+        return type.is_double ? SPROCKET_COMPLEX128 : SPROCKET_COMPLEX64;
+    }
+    return type.is_double ? SPROCKET_FLOAT64 : SPROCKET_FLOAT32;
+}
+
+sprocket_matrix typed(sprocket_matrix view, sprocket_value_type type, const device_buffer& values)
+{
+    view.value_type = type;
+    view.values = values.get();
+    return view;
+}
+
+sprocket_matrix view_of(const device_csr& a)
+{
+    return typed(sprocket::csr<void, int, int>(a.rows, a.columns, a.entries, a.offsets.get(), a.indices.get()),
+                 native_type(a.type), a.values);
+}
+
+sprocket::plan planned(trial& trial, const sprocket_matrix& source, const rule& how, const sprocket_matrix& target)
+{
+    sprocket::plan plan(sprocket::context(), source, how, target);
+    plan.set_workspace(trial.workspace(plan.workspace_size()), plan.workspace_size());
+    return plan;
+}
+
+/// Times the count, with its wait, and the fill.
+void time_conversion(trial& trial, const sprocket_matrix& source, const rule& how, device_csr& result)
+{
+    sprocket::plan plan = planned(trial, source, how, view_of(result));
+    count_and_fill(
+        trial, result, [&](int* total) { *total = static_cast<int>(plan.count()); }, [&] { plan.fill(view_of(result)); });
+}
+
+void dense_with_capacity(const input& input, contest& contest)
+{
+    const host_csr& sparse = input.host;
+    const device_buffer a(with_zeros(sparse, dense_order::row_major).values.words);
+    contest.set_bytes(a.bytes() + input.device.bytes());
+    contest.run_sprocket([&](trial& trial) {
+        device_csr c(sparse.rows, sparse.columns, input.type);
+        c.allocate(sparse.entries());
+        const device_buffer outcome(sizeof(sprocket_outcome));
+        const auto source = typed(sprocket::dense<void>(c.rows, c.columns, nullptr), native_type(c.type), a);
+        sprocket::plan plan = planned(trial, source, rule(), view_of(c));
+        trial.time([&] { plan.convert(view_of(c), outcome.get()); }, [&] { c.poison(); });
+        const sprocket_outcome expected{c.entries, 0};
+        expect(outcome.equals(&expected), "the outcome is wrong");
+        expect_entries(c, fingerprint_of(sparse));
+    });
+}
+
+/// To CSR, from finite random bits in the shape of the input, cut to whole groups.
+template <class Bits, sprocket_value_type Type>
+void two_of_four(const input& input, contest& contest)
+{
+    const int rows = input.host.rows;
+    const int columns = input.host.columns / 4 * 4;
+    const std::int64_t groups = std::int64_t{rows} * columns / 4;
+    constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+    const host_array<Bits> elements(4 * groups);
+    const host_array<Bits> kept(2 * groups);
+    const host_array<int> kept_columns(2 * groups);
+    const host_array<int> offsets(rows + 1);
+    parallel_for(rows + 1, [&](std::int64_t row) { offsets[row] = static_cast<int>(row * columns / 2); });
+    parallel_for(groups, [&](std::int64_t group) {
+        Bits* const four = &elements[4 * group];
+        for (int k = 0; k < 4; ++k) {
+            four[k] = static_cast<Bits>(mix(4 * group + k) & ~std::uint64_t{sign >> 1});
+        }
+        std::int64_t to = 2 * group;
+        for (int k = 0; k < 4; ++k) {
+            int ahead = 0;
+            for (int j = 0; j < 4; ++j) {
+                ahead += four[j] % sign > four[k] % sign || (four[j] % sign == four[k] % sign && j < k) ? 1 : 0;
+            }
+            if (ahead < 2) {
+                kept[to] = four[k];
+                kept_columns[to++] = static_cast<int>((4 * group + k) % columns);
+            }
+        }
+    });
+    const device_buffer a(elements);
+    contest.set_bytes(a.bytes() + kept.bytes() + kept_columns.bytes() + offsets.bytes());
+
+    contest.run_sprocket([&](trial& trial) {
+        const device_buffer c[] = {device_buffer(offsets.bytes()), device_buffer(kept_columns.bytes()),
+                                   device_buffer(kept.bytes())};
+        const auto target = typed(sprocket::csr<void, int, int>(rows, columns, 2 * groups, c[0].get(), c[1].get()), Type, c[2]);
+        const auto source = typed(sprocket::dense<void>(rows, columns, nullptr), Type, a);
+        sprocket::plan plan = planned(trial, source, rule().keep_n_of_m(2, 4), target);
+        trial.time([&] { plan.fill(target); }, [&] { std::for_each(c, c + 3, std::mem_fn(&device_buffer::poison)); });
+        expect_equal(c[0], offsets, "offsets");
+        expect_equal(c[1], kept_columns, "column indices");
+        expect_equal(c[2], kept, "values");
+    });
+}
+
+/// k is half of the mean row.
+void top_k_per_row(const input& input, contest& contest)
+{
+    const host_csr& a = input.host;
+    const int k = std::max(1, a.entries() / std::max(1, a.rows) / 2);
+    const host_array<bool> kept(a.entries());
+    parallel_rows(a.rows, [&](std::int64_t row) {
+        thread_local std::vector<std::pair<double, int>> ranking;
+        ranking.clear();
+        for (int entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
+            ranking.emplace_back(-a.values.magnitude(entry), entry);
+        }
+        const int length = static_cast<int>(ranking.size());
+        std::nth_element(ranking.begin(), ranking.begin() + std::min(k, length), ranking.end());
+        for (int place = 0; place < length; ++place) {
+            kept[ranking[place].second] = place < k;
+        }
+    });
+    const auto expected = summarise<fingerprint>(a, [&](fingerprint& sum, std::int64_t entry, int row, int column) {
+        if (kept[entry]) {
+            sum.add(a.values.hash(entry, row, column));
+        }
+    });
+    contest.set_bytes(input.device.bytes() + csr_bytes(a.rows, expected.entries, input.type));
+    contest.run_sprocket([&](trial& trial) {
+        device_csr c(a.rows, a.columns, input.type);
+        time_conversion(trial, view_of(input.device), rule().keep_largest_per_row(k), c);
+        expect_entries(c, expected);
+    });
+}
+
+/// Shuffled COO to CSR. One entry in eight has a duplicate of value zero, which leaves the sum's bits as they were.
+void assembly(const input& input, contest& contest)
+{
+    const host_csr& a = input.host;
+    const std::int64_t entries = a.size() + a.size() / 8;
+    const host_array<int> sorted_rows = row_indices(a);
+    const host_array<int> rows(entries);
+    const host_array<int> columns(entries);
+    const host_values values = host_values::zeros(input.type, entries);
+    const random_permutation shuffle(entries);
+    parallel_for(entries, [&](std::int64_t i) {
+        const std::int64_t drawn = shuffle(i);
+        const std::int64_t entry = drawn < a.size() ? drawn : (drawn - a.size()) * 8;
+        rows[i] = sorted_rows[entry];
+        columns[i] = a.indices[entry];
+        if (drawn < a.size()) {
+            values.draw(i, rows[i], columns[i]);
+        }
+    });
+    const device_buffer coo[] = {device_buffer(rows), device_buffer(columns), device_buffer(values.words)};
+    contest.set_bytes(2 * rows.bytes() + values.words.bytes() + input.device.bytes());
+    contest.run_sprocket([&](trial& trial) {
+        const auto source = typed(sprocket::coo<void, int>(a.rows, a.columns, entries, coo[0].get(), coo[1].get()),
+                                  native_type(input.type), coo[2]);
+        device_csr c(a.rows, a.columns, input.type);
+        time_conversion(trial, source, rule().assemble(SPROCKET_ASSEMBLE_SUM), c);
+        expect_entries(c, fingerprint_of(a));
+    });
+}
+
+/// A refresh reads and writes values only, and so does its floor.
+template <bool Refreshes>
+void transposition(const input& input, contest& contest)
+{
+    const host_csr& a = input.host;
+    const auto expected = summarise<fingerprint>(a, [&](fingerprint& sum, std::int64_t entry, int i, int j) {
+        sum.add(a.values.hash(entry, j, i));
+    });
+    device_csr t(a.columns, a.rows, input.type);
+    t.allocate(a.entries());
+    contest.set_bytes(Refreshes ? 2 * t.values.bytes() : input.device.bytes() + t.bytes());
+    contest.run_sprocket([&](trial& trial) {
+        rule how = rule().transpose();
+        how.refreshable = Refreshes ? 1 : 0;
+        sprocket::plan plan = planned(trial, view_of(input.device), how, view_of(t));
+        if (Refreshes) {
+            plan.fill(view_of(t));
+            trial.time([&] { sprocket::check(sprocket_refresh(plan.get(), input.device.values.get(), t.values.get())); },
+                       [&] { t.values.poison(); });
+        } else {
+            trial.time([&] { plan.fill(view_of(t)); }, [&] { t.poison(); });
+        }
+        expect_entries(t, expected);
+    });
+}
+
+} // namespace
+
+std::vector<family> native_families()
+{
+    return {{"native-dense-capacity", dense_input, dense_with_capacity},
+            {"native-2-of-4-float", dense_input, two_of_four<std::uint32_t, SPROCKET_FLOAT32>},
+            {"native-2-of-4-half", dense_input, two_of_four<std::uint16_t, SPROCKET_FLOAT16>},
+            {"native-top-k-per-row", sparse_input, top_k_per_row, value_types::real},
+            {"native-assembly", sparse_input, assembly},
+            {"native-transpose", sparse_input, transposition<false>},
+            {"native-transpose-refresh", sparse_input, transposition<true>}};
+}
+
+} // namespace bench
