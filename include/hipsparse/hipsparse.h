@@ -22,6 +22,7 @@
 #include "hipsparse-descriptors.h"
 #include "hipsparse-export.h"
 #include "hipsparse-handle.h"
+#include "hipsparse-product.h"
 #include "hipsparse-prune.h"
 #include "hipsparse-reorder.h"
 #include "hipsparse-types.h"

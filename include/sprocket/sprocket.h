@@ -261,4 +261,6 @@ SPROCKET_API sprocket_status sprocket_validate(sprocket_context* context, const 
 }
 #endif
 
+#include "algebra.h"
+
 #endif

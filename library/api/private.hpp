@@ -1,6 +1,8 @@
 // What libsprocket offers its two fronts, the drop-in and the overlay. Not installed, and free to change.
 #pragma once
 
+#include "algebra/multiply.hpp"
+#include "algebra/reduce.hpp"
 #include "convert/block.hpp"
 #include "convert/coo.hpp"
 #include "convert/from_dense.hpp"

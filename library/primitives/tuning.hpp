@@ -1,4 +1,4 @@
-// The shape of every tuned kernel, measured on an H100. None of them changes a result.
+// The shape of every tuned kernel, measured on an H100.
 #pragma once
 
 #include "core/arrays.hpp"
@@ -96,5 +96,23 @@ using multiply_rows = tile<256, greater(items_of<Number>(8), 4), sizeof(Number) 
 /// Blocks take more steps, up to this many, once there are enough of them to fill the chip several times.
 constexpr int multiply_rows_most_steps = 32768;
 constexpr int multiply_rows_blocks = 4096;
+using multiply_entries = tile<256, 4>;
+/// The slots of an ELL row that one thread multiplies.
+constexpr int ell_piece = 32;
+
+// The rest fix the order of floating-point sums, so they can change a result's rounding.
+
+template <class Number>
+using reduce = tile<256, items_of<Number>(16)>;
+constexpr int reduce_blocks = 4096;
+
+using masked_dots = tile<256, 1>;
+/// Two sparse vectors with at most this many entries between them are merged by one thread.
+constexpr int longest_serial_merge = 24;
+/// Beyond that, the entries of the shorter are searched for, if it is this short or this many times shorter.
+constexpr int longest_always_searched = 48;
+constexpr int search_ratio = 6;
+/// A team grows to its next size when a lane would have more terms than this.
+constexpr int terms_per_lane = 8;
 
 } // namespace sprocket::detail::tuning

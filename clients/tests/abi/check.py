@@ -15,10 +15,12 @@ VENDOR_FLAGS = ["-D__HIP_PLATFORM_AMD__"]
 # What changed between that header (hipSPARSE 2.3.2, of ROCm 5.3) and ROCm 6.2.
 ADDED_FUNCTIONS = r"GetError(Name|String)|CscGet|Csr2cscEx2(_bufferSize)?|\w*Const\w+"
 ADDED_FUNCTION_COUNT = 23
-NEWLY_CONST_PARAMETER = {
-    r"Destroy(Sp|Dn)(Vec|Mat)|SpVecGetIndexBase|DnMatGetStridedBatch": 0,
-    r"SpMatGet(Size|Format|IndexBase|StridedBatch|Attribute)": 0,
-    r"Gather|Scatter|SparseToDense\w*|DenseToSparse\w+": 1,
+NEWLY_CONST_PARAMETERS = {
+    r"Destroy(Sp|Dn)(Vec|Mat)|SpVecGetIndexBase|DnMatGetStridedBatch": [0],
+    r"SpMatGet(Size|Format|IndexBase|StridedBatch|Attribute)": [0],
+    r"Gather|Scatter|SparseToDense\w*|DenseToSparse\w+": [1],
+    r"SpMV\w*": [3, 4],
+    r"SpVV\w*": [2, 3],
 }
 NEW_ENUM_VALUES = {
     "HIPSPARSE_ORDER_COL": ("hipsparseOrder_t", 1),
@@ -86,11 +88,12 @@ def vendor_header(cc: str) -> Header:
 
 
 def as_in_rocm_6(name: str, old: tuple[str, int]) -> tuple[str, int]:
-    for pattern, position in NEWLY_CONST_PARAMETER.items():
+    for pattern, positions in NEWLY_CONST_PARAMETERS.items():
         if re.fullmatch(f"hipsparse({pattern})", name):
             result, parameter_list = old[0].removesuffix(")").split("(")
             parameters = parameter_list.split(", ")
-            parameters[position] = parameters[position].replace("void*", "void const*")
+            for position in positions:
+                parameters[position] = parameters[position].replace("void*", "void const*")
             return f"{result}({', '.join(parameters)})", 0
     return old
 

@@ -85,6 +85,11 @@ void require_valid(hipsparseIndexType_t type, const char* name)
     require_enum(type, HIPSPARSE_INDEX_16U, HIPSPARSE_INDEX_64I, name);
 }
 
+void require_valid(hipsparseOperation_t operation, const char* name)
+{
+    require_enum(operation, HIPSPARSE_OPERATION_NON_TRANSPOSE, HIPSPARSE_OPERATION_CONJUGATE_TRANSPOSE, name);
+}
+
 void require_valid(hipDataType type, const char* name)
 {
     require_enum(type, HIP_R_32F, last_data_type, name);

@@ -30,6 +30,7 @@ void require_valid(hipsparseAction_t action, const char* name);
 void require_valid(hipsparseDirection_t direction, const char* name);
 void require_valid(hipsparseIndexBase_t base, const char* name);
 void require_valid(hipsparseIndexType_t type, const char* name);
+void require_valid(hipsparseOperation_t operation, const char* name);
 void require_valid(hipDataType type, const char* name);
 
 /// NOT_SUPPORTED for all but the S, D, C and Z types.

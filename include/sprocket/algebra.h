@@ -1,0 +1,108 @@
+/**
+ * @file
+ * Computing with matrices: SpMV, reductions, dot products and the masked product. sprocket.h includes this file, and
+ * its rules hold here.
+ *
+ * A vector is a sprocket_matrix with one row or one column: SPROCKET_DENSE, or SPROCKET_COO with only the index array
+ * that runs along it. Outputs must not overlap inputs. Integers wrap. Results have the same bits on every run, except
+ * where sprocket_spmv() says otherwise.
+ */
+#ifndef SPROCKET_ALGEBRA_H
+#define SPROCKET_ALGEBRA_H
+
+#include "sprocket.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** How terms are added up. Min and max pass over NaN. */
+typedef enum sprocket_monoid {
+    SPROCKET_PLUS = 0, /**< Of no terms: 0. */
+    SPROCKET_MIN = 1,  /**< Of no terms: infinity, or the greatest integer. */
+    SPROCKET_MAX = 2   /**< Of no terms: minus infinity, or the lowest integer. */
+} sprocket_monoid;
+
+/** A monoid, and the term that it gets for two entries a and b that share an index. */
+typedef enum sprocket_semiring {
+    SPROCKET_PLUS_TIMES = 0, /**< The sum of a b. */
+    SPROCKET_MIN_PLUS = 1,   /**< The least a + b. */
+    SPROCKET_MAX_PLUS = 2,   /**< The greatest a + b. */
+    SPROCKET_PLUS_PAIR = 3   /**< The sum of 1, which counts the shared indices and reads no value. */
+} sprocket_semiring;
+
+/** Which entries of a mask ask for a result. */
+typedef enum sprocket_mask_kind {
+    SPROCKET_STRUCTURAL_MASK = 0, /**< All that it stores. */
+    SPROCKET_VALUED_MASK = 1      /**< Those whose value is not zero. */
+} sprocket_mask_kind;
+
+/** Where a call of this file finds its scalars and its scratch memory. A null pointer stands for all zeros. */
+typedef struct sprocket_algebra_options {
+    size_t struct_size;
+    /**
+     * Not zero: alpha, beta, results and counts are in device memory, so no call waits and a graph can capture any.
+     * Zero: they are in host memory, and a call that delivers one waits.
+     */
+    int32_t scalars_on_device;
+    void* workspace; /**< At any alignment. If null, the call takes it from the context. */
+    size_t workspace_bytes;
+    /** If not null, the call checks its arguments, writes the size of its workspace here, and does nothing else. */
+    size_t* workspace_query;
+} sprocket_algebra_options;
+
+/**
+ * y = alpha op(A) x + beta y. With beta = 0, y is not read.
+ *
+ * A is CSR, CSC or COO, with its entries in any order. x and y are dense vectors without gaps. They, alpha and beta
+ * have one type: FLOAT32, FLOAT64, COMPLEX64 or COMPLEX128. So has A, or else it is FLOAT32 with FLOAT64, real with the
+ * complex type of its precision, or COMPLEX64 with COMPLEX128.
+ *
+ * CSR as it is and CSC transposed give the same bits on every run. The others add with atomics, so rounding can vary.
+ */
+SPROCKET_API sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation operation, const void* alpha,
+                                           const sprocket_matrix* a, const sprocket_matrix* x, const void* beta,
+                                           const sprocket_matrix* y, const sprocket_algebra_options* options);
+
+/**
+ * Adds up the values of a vector or of a dense, CSR, CSC or COO matrix; no index array is needed. `result` has their
+ * type: INT32, INT64, FLOAT32 or FLOAT64, or for SPROCKET_PLUS a complex one.
+ */
+SPROCKET_API sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoid,
+                                             const sprocket_matrix* a, void* result,
+                                             const sprocket_algebra_options* options);
+
+/**
+ * The dot product of op(x) and y, two vectors of one length, either of them dense or sparse. Only
+ * SPROCKET_CONJUGATE_TRANSPOSE changes x. If both are sparse, both must be canonical.
+ *
+ * x, y and `result` have one type: INT32, INT64, FLOAT32 or FLOAT64, or for SPROCKET_PLUS_TIMES a complex one. `terms`,
+ * unless null, gets the number of indices that the vectors share.
+ */
+SPROCKET_API sprocket_status sprocket_dot(sprocket_context* context, sprocket_semiring semiring,
+                                          sprocket_operation operation, const sprocket_matrix* x,
+                                          const sprocket_matrix* y, void* result, int64_t* terms,
+                                          const sprocket_algebra_options* options);
+
+/**
+ * A dot product for each entry of a mask. If the mask is CSR, C = A B^T: entry (i, j) pairs row i of A with row j of B.
+ * If it is CSC, C = A^T B: entry (i, j) pairs column i of A with column j of B.
+ *
+ * A and B are each dense, or canonical and in the mask's format. C has the mask's format and shape, and the type of the
+ * product: INT32, INT64, FLOAT32 or FLOAT64. So have A and B, except under SPROCKET_PLUS_PAIR.
+ *
+ * Two vectors that share no index have no result, and C does not store one; its other entries keep the mask's order.
+ * `entries`, unless null, gets their number. `c->entries` is the capacity, and the mask's is always enough. If it is
+ * too small, C is cut off there; with scalars on the host, the call then returns SPROCKET_OVERFLOW.
+ */
+SPROCKET_API sprocket_status sprocket_masked_product(sprocket_context* context, sprocket_semiring semiring,
+                                                     const sprocket_matrix* mask, sprocket_mask_kind mask_kind,
+                                                     const sprocket_matrix* a, const sprocket_matrix* b,
+                                                     const sprocket_matrix* c, int64_t* entries,
+                                                     const sprocket_algebra_options* options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
