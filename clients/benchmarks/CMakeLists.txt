@@ -28,6 +28,7 @@ if(SPROCKET_BUILD_TESTS)
     foreach(type double complex-float complex-double)
         add_test(NAME bench.${type} COMMAND sprocket-bench ${quickly} --type ${type} --filter "/(fem|dense-50)")
     endforeach()
+    add_test(NAME bench.spmv COMMAND sprocket-bench spmv --rows 500 --entries-per-row 7 --band-width 40 --repetitions 1)
     add_test(NAME bench.file COMMAND sprocket-bench --repetitions 1 --no-vendor --json results.json
              ${PROJECT_SOURCE_DIR}/clients/tests/benchmarks/ragged.mtx)
 endif()

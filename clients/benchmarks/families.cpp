@@ -31,6 +31,8 @@ std::vector<family> all_families()
              sort_families,
              block_families,
              native_families,
+             spmv_families,
+             semiring_families,
          }) {
         const std::vector<family> members = group();
         all.insert(all.end(), members.begin(), members.end());

@@ -31,6 +31,8 @@ std::vector<family> coordinate_families();
 std::vector<family> sort_families();
 std::vector<family> block_families();
 std::vector<family> native_families();
+std::vector<family> spmv_families();
+std::vector<family> semiring_families();
 
 /// In the order of the report.
 std::vector<family> all_families();

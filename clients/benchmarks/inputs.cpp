@@ -147,6 +147,7 @@ std::vector<input_recipe> generated_inputs(const input_settings& settings)
         {"uniform", "large", sparse_input, [=] { return uniform(nodes, nodes, every_row(16)); }},
         {"rmat", "large", sparse_input, [=] { return rmat(as_size(std::log2(nodes)), draws(16)); }},
         {"weights", "large", sparse_input, [=] { return uniform(layer, layer, every_row(extent(4096, 2))); }},
+        {"rmat-18", "large", graph_input, [=] { return rmat(as_size(std::log2(extent(1 << 18))), draws(16)); }},
         dense("dense-1", "large", layer, layer, 0.01),
         dense("dense-20", "large", layer, layer, 0.2),
         dense("dense-50", "large", extent(8192, 2), extent(8192, 2), 0.5),

@@ -13,7 +13,8 @@ enum input_kind : unsigned {
     sparse_input = 1,
     blocked_input = 2, ///< Worth storing as 3 x 3 blocks.
     dense_input = 4,   ///< Fits in memory with its zeros.
-    full_input = 8     ///< What pruning leaves of a matrix that has a drawn value in every position.
+    full_input = 8,    ///< What pruning leaves of a matrix that has a drawn value in every position.
+    graph_input = 16   ///< Square, and small enough to be multiplied by itself.
 };
 
 struct input_recipe {

@@ -1,3 +1,4 @@
+#include "benchmarks/algebra.hpp"
 #include "benchmarks/run.hpp"
 
 #include <CLI/CLI.hpp>
@@ -18,6 +19,7 @@ constexpr const char* examples = "Examples:\n"
                                  "  sprocket-bench --json results.json\n"
                                  "  sprocket-bench --filter 'prune-csr/|sort/rmat' --type double\n"
                                  "  sprocket-bench --sets awkward --no-vendor\n"
+                                 "  sprocket-bench spmv --rows 1000000 --entries-per-row 20 --band-width 500\n"
                                  "  sprocket-bench matrix.mtx";
 
 int parse_and_run(int argc, char** argv)
@@ -53,6 +55,13 @@ int parse_and_run(int argc, char** argv)
     app.add_flag("--fail-if-slower", settings.fail_if_slower, "Exit with 1 if a case takes 5% longer than cuSPARSE")
         ->excludes(skip);
     app.add_flag("--list", settings.list_only, "Name the cases and run none");
+
+    bench::band_settings band;
+    CLI::App* const spmv = app.add_subcommand("spmv", "Report SpMV alone, for a banded matrix or for files");
+    spmv->fallthrough()->option_defaults()->always_capture_default();
+    spmv->add_option("--rows", band.rows, "The rows and columns")->check(CLI::PositiveNumber);
+    spmv->add_option("--entries-per-row", band.entries_per_row, "At random in the band")->check(CLI::PositiveNumber);
+    spmv->add_option("--band-width", band.width, "The columns around the diagonal")->check(CLI::PositiveNumber);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& failure) {
@@ -65,7 +74,7 @@ int parse_and_run(int argc, char** argv)
     for (int argument = 1; argument < argc; ++argument) {
         settings.command.append(" ").append(argv[argument]);
     }
-    return bench::run(settings) ? 0 : exit_failure;
+    return (spmv->parsed() ? bench::report_spmv(settings, band) : bench::run(settings)) ? 0 : exit_failure;
 }
 
 } // namespace
