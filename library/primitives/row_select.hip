@@ -112,10 +112,9 @@ SPROCKET_DEVICE T team_reduce(T value, int team_bits, Combine combine)
 {
     SPROCKET_UNROLL
     for (int bit = 0; bit < tuning::largest_team_bits; ++bit) {
-        if (bit >= team_bits) {
-            break;
+        if (bit < team_bits) {
+            value = combine(value, shuffle(value, lane_index() ^ (1 << bit)));
         }
-        value = combine(value, shuffle(value, lane_index() ^ (1 << bit)));
     }
     return value;
 }
