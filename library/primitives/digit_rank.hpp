@@ -105,7 +105,8 @@ SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&k
 
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
-        slots[round] = slice.any_has(round) ? slots[round] + seen[by.of(keys[round])] : Tile::size - 1;
+        slots[round] =
+            slice.any_has(round) ? slots[round] + seen[by.of(keys[round])] : slice.start + slice.offset(round);
     }
     return first_slot;
 }
