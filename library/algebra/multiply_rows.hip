@@ -1,6 +1,6 @@
 // Entries and row ends, merged in order, are the steps of the product, and each wave gets equally many. A wave writes
 // the rows that end among its steps; what it has of the next row is its carry, which a second kernel adds.
-// Waves share nothing, so there is no barrier.
+// Once they know their steps, waves share nothing and meet at no barrier.
 #include "algebra/multiply_rows.hpp"
 
 #include "algebra/numbers.hpp"
@@ -26,11 +26,23 @@ struct merge_point {
     int64_t entry;
 };
 
-SPROCKET_DEVICE merge_point after_steps(const csr_view& a, int64_t entries, int64_t steps)
+/// Where a block's waves start and end. Each boundary is found once, all of them at the same time.
+SPROCKET_DEVICE const merge_point* split_among_waves(const csr_view& a, int block_steps)
 {
-    steps = lesser(steps, a.rows + entries);
-    const int64_t row = wave_first_where(0, a.rows, [&](int64_t r) { return a.offsets.get(r + 1) + r >= steps; });
-    return {row, steps - row};
+    constexpr int waves = threads / wave_size;
+    constexpr int team = wave_size / 2;
+    struct storage {
+        merge_point points[2 * waves];
+    };
+    auto& shared = block_shared<storage>();
+    const int point = thread_index() / team;
+    const int64_t steps = lesser(block_index() * block_steps + lesser(point, waves) * (block_steps / waves), a.rows + a.entries.get());
+    const int64_t row = team_narrow<team>(0, a.rows, 0, [&](int64_t r) { return a.offsets.get(r + 1) + r >= steps; }).first;
+    if (thread_index() % team == 0) {
+        shared.points[point] = {row, steps - row};
+    }
+    __syncthreads();
+    return shared.points;
 }
 
 /// The narrow kernel is for the common case: 32-bit indices, and a matrix of the product's own type.
@@ -44,13 +56,14 @@ SPROCKET_DEVICE Number matrix_value(value_array values, int64_t i)
     }
 }
 
+/// With its base.
 template <class Index>
 SPROCKET_DEVICE Index matrix_column(index_array indices, int64_t i)
 {
     if constexpr (sizeof(Index) == 4) {
-        return load_once(static_cast<const Index*>(indices.data) + i) - indices.base;
+        return load_once(static_cast<const Index*>(indices.data) + i);
     } else {
-        return indices.get(i);
+        return indices.without_base().get(i);
     }
 }
 
@@ -66,9 +79,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::r
     };
     const int64_t wave = block_index() * waves + wave_uniform(wave_index());
     Number* const terms = block_shared<storage>().terms[wave % waves];
-    const int64_t entries = a.entries.get();
-    const merge_point first = after_steps(a, entries, wave * (block_steps / waves));
-    const merge_point last = after_steps(a, entries, (wave + 1) * (block_steps / waves));
+    const merge_point* const points = split_among_waves(a, block_steps);
+    const merge_point first = points[wave % waves];
+    const merge_point last = points[wave % waves + 1];
 
     // From here on, rows and entries count from `first`.
     const int rows = wave_uniform(static_cast<int>(last.row - first.row));
@@ -80,28 +93,34 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::r
     Number open_sum{};
     int row = 0;
     int summed = 0;
-    // Chunks start at multiples of the wave size, so that loads are aligned.
-    for (int start = -wave_uniform(static_cast<int>(first.entry % wave_size)); summed < end || row < rows;
-         start += chunk) {
-        int ends = row_end(row + lane_index());
+    Index columns[items];
+    Number values[items];
+    const auto load_chunk = [&](int start) {
         const auto slice = wave_slice<items>::of(first.entry + start, lesser(chunk, end - start));
-        Index columns[items];
-        Number values[items];
-        slice.load(columns, [&](int64_t i) { return matrix_column<Index>(a.indices, i); });
+        slice.load(columns, [&](int64_t i) { return matrix_column<Index>(a.indices, i); }, Index{a.indices.base});
         slice.load(values, [&](int64_t i) { return matrix_value<Index, Number>(a.values, i); });
+    };
+    const Number* const x = static_cast<const Number*>(p.x.data) - a.indices.base;
+
+    // Chunks start at multiples of the wave size, so that loads are aligned.
+    int start = -wave_uniform(static_cast<int>(first.entry % wave_size));
+    load_chunk(start);
+    for (; summed < end || row < rows; start += chunk) {
+        int ends = row_end(row + lane_index());
         Number xs[items];
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
-            xs[round] = p.x.get<Number>(columns[round]);
+            xs[round] = x[columns[round]];
         }
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
-            terms[slice.offset(round)] = conjugate_if(p.conjugate, values[round]) * xs[round];
+            terms[wave_slice<items>::offset(round)] = conjugate_if(p.conjugate, values[round]) * xs[round];
         }
+        load_chunk(start + chunk);
         wave_sync();
 
         // The rows that end in this chunk and the one that stays open each get a team, as large as their number allows.
-        const int stop = start + slice.count;
+        const int stop = lesser(start + chunk, end);
         for (;; ends = row_end(row + lane_index())) {
             const int ended = popcount(ballot(ends <= stop));
             const int team_bits = bits_for(wave_size) - bits_for(lesser(ended + 1, wave_size));
@@ -167,7 +186,7 @@ struct multiply_layout {
     {
         const int64_t steps = a.rows + a.entries.bound;
         const int64_t least = tuning::multiply_rows<float>::size;
-        block_steps = static_cast<int>(lesser(round_up(divide_up(steps, tuning::multiply_rows_blocks), least),
+        block_steps = static_cast<int>(lesser(round_up(greater(least, divide_up(steps, tuning::multiply_rows_blocks)), threads),
                                               int64_t{tuning::multiply_rows_most_steps}));
         blocks = divide_up(steps, block_steps);
         with_number(type, [&](auto number) {

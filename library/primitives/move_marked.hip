@@ -80,7 +80,7 @@ struct dense_reader {
 
 /// Lists the tile's set bits, then moves the list: work follows the kept elements, and stores are coalesced.
 template <class Reader>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, tile::resident)
     move_marked_kernel(mask_view mask, word_tiling tiling, Reader read, coo_view c)
 {
     struct storage {

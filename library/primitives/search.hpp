@@ -25,15 +25,17 @@ struct interval {
     int64_t last;
 };
 
-/// One search by a whole wave, with a probe a lane: a fifth of the dependent loads. It stops at an interval that holds
-/// the answer and is at most `slack` wide.
-template <class Predicate>
-SPROCKET_DEVICE interval wave_narrow(int64_t low, int64_t high, int slack, Predicate holds)
+/// One search by each `Team` of lanes, with a probe a lane: a fifth of the dependent loads. It stops at an interval
+/// that holds the answer and is at most `slack` wide. The whole wave calls it.
+template <int Team, class Predicate>
+SPROCKET_DEVICE interval team_narrow(int64_t low, int64_t high, int slack, Predicate holds)
 {
-    while (high - low > slack) {
-        const int64_t step = (high - low) / wave_size + 1;
-        const int64_t probe = low + (lane_index() + 1) * step - 1;
-        low += popcount(ballot(probe < high && !holds(probe))) * step;
+    const int member = lane_index() % Team;
+    const lane_mask team = ~lane_mask{0} >> (wave_size - Team) << (lane_index() - member);
+    while (ballot(high - low > slack) != 0) {
+        const auto step = static_cast<int64_t>(static_cast<uint64_t>(high - low) / Team + 1);
+        const int64_t probe = low + (member + 1) * step - 1;
+        low += popcount(ballot(probe < high && !holds(probe)) & team) * step;
         high = lesser(high, low + step - 1);
     }
     return {low, high};
@@ -42,7 +44,7 @@ SPROCKET_DEVICE interval wave_narrow(int64_t low, int64_t high, int slack, Predi
 template <class Predicate>
 SPROCKET_DEVICE int64_t wave_first_where(int64_t low, int64_t high, Predicate holds)
 {
-    return wave_narrow(low, high, 0, holds).first;
+    return team_narrow<wave_size>(low, high, 0, holds).first;
 }
 
 /// Two searches at once, for both ends of a block's tile: holds(position, key). Each end may lie up to `slack` too far
@@ -56,7 +58,7 @@ SPROCKET_DEVICE interval block_first_where(int64_t low, int64_t high, interval k
     auto& shared = block_shared<storage>();
     if (const int end = wave_uniform(wave_index()); end < 2) {
         const int64_t key = end == 0 ? keys.first : keys.last;
-        const interval found = wave_narrow(low, high, slack, [&](int64_t position) { return holds(position, key); });
+        const interval found = team_narrow<wave_size>(low, high, slack, [&](int64_t position) { return holds(position, key); });
         if (lane_index() == 0) {
             shared.found[end] = end == 0 ? found.first : found.last;
         }

@@ -30,7 +30,7 @@ using short_scan = tile<1024, 8>;
 template <class Word>
 using mark = tile<256, items_of<Word>(16)>;
 /// Each thread owns a 32-bit word of the mask.
-using move_marked = tile<256, 32>;
+using move_marked = tile<256, 32, 8>;
 /// Loads that a thread has in flight in loops of unknown length.
 constexpr int batch = 4;
 
@@ -92,10 +92,10 @@ template <class Index>
 using row_chunk = tile<256, items_of<Index>(16), 3>;
 
 template <class Number>
-using multiply_rows = tile<256, greater(items_of<Number>(8), 4), sizeof(Number) == 4 ? 6 : 0>;
+using multiply_rows = tile<256, greater(items_of<Number>(8), 4), sizeof(Number) == 4 ? 5 : 0>;
 /// Blocks take more steps, up to this many, once there are enough of them to fill the chip several times.
-constexpr int multiply_rows_most_steps = 32768;
-constexpr int multiply_rows_blocks = 4096;
+constexpr int multiply_rows_most_steps = 1 << 20;
+constexpr int multiply_rows_blocks = 2640;
 using multiply_entries = tile<256, 4>;
 /// The slots of an ELL row that one thread multiplies.
 constexpr int ell_piece = 32;
