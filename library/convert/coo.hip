@@ -15,35 +15,62 @@ struct write_row {
     SPROCKET_DEVICE void operator()(int64_t entry, Index row) const { row_indices.set<Index>(entry, row); }
 };
 
-/// Merges the offsets with the entries, so that tiles hold equally many of the two together: entry e comes at step
-/// e + row + 1, after the offsets of its row and the rows before.
+/// A tile of entries knows the offsets of the rows after its predecessor's last, through its own last. It leaves any
+/// whole group of those rows to a block of that group's own, so that no run of empty rows falls to one block.
 template <class Index>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_offsets<Index>::threads, tuning::merge_offsets<Index>::resident)
-    merge_offsets_kernel(index_array row_indices, extent entries, int64_t rows, index_array offsets)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tuning::find_offsets<Index>::resident)
+    find_offsets_kernel(index_array row_indices, extent entries, int64_t rows, int64_t groups, index_array offsets)
 {
-    using tile = tuning::merge_offsets<Index>;
+    using tile = tuning::find_offsets<Index>;
+    constexpr int group_size = tile::size;
     struct storage {
         Index rows[tile::size];
     };
     auto& shared = block_shared<storage>();
-    const interval steps{block_index() * tile::size, (block_index() + 1) * tile::size};
-    const interval own = block_first_where(0, entries.get(), steps, [&](int64_t entry, int64_t step) {
-        return entry + row_indices.get<Index>(entry) + 1 >= step;
-    });
-    const int count = count_before(own.last, own.first, tile::size);
-    const wave_slice<tile::items> slice(own.first, own.first + count);
+    const int64_t end = entries.get();
+    const auto first_row_of = [&](int64_t tile_index) {
+        const int64_t first = tile_index * tile::size;
+        return first == 0 ? 0 : first > end ? rows + 1 : lesser<int64_t>(row_indices.get<Index>(first - 1), rows) + 1;
+    };
+
+    const bool for_group = block_index() < groups;
+    const int64_t group_first = block_index() * group_size;
+    const int64_t tile_index =
+        for_group ? wave_first_where(0, end / tile::size, [&](int64_t t) { return first_row_of(t + 1) > group_first; })
+                  : block_index() - groups;
+    const interval known{first_row_of(tile_index), first_row_of(tile_index + 1)};
+    if (for_group && known.last < group_first + group_size) {
+        return;
+    }
+
+    const int64_t first = tile_index * tile::size;
+    const wave_slice<tile::items> slice(first, end);
     Index loaded[tile::items];
-    slice.load(loaded, [&](int64_t entry) { return row_indices.get<Index>(entry); });
+    slice.load(
+        loaded, [&](int64_t entry) { return row_indices.get<Index>(entry); },
+        static_cast<Index>(sizeof(Index) == 4 ? INT32_MAX : INT64_MAX));
     SPROCKET_UNROLL
     for (int round = 0; round < tile::items; ++round) {
         shared.rows[slice.start + slice.offset(round)] = loaded[round];
     }
     __syncthreads();
 
-    const int64_t end_row = lesser(steps.last - own.last, rows + 1);
-    for (int64_t row = greater<int64_t>(steps.first - own.first, 0) + thread_index(); row < end_row;
-         row += tile::threads) {
-        offsets.set(row, own.first + first_where(0, count, [&](int i) { return shared.rows[i] >= row; }));
+    const auto write = [&](int64_t first_row, int64_t end_row) {
+        for (int64_t row = greater<int64_t>(first_row, 0) + thread_index(); row < end_row; row += tile::threads) {
+            int before = 0;
+            SPROCKET_UNROLL
+            for (int step = tile::size / 2; step > 0; step /= 2) {
+                before += shared.rows[before + step - 1] < static_cast<Index>(row) ? step : 0;
+            }
+            offsets.set(row, first + before);
+        }
+    };
+    if (for_group) {
+        write(group_first, group_first + group_size);
+    } else {
+        const int64_t whole_groups_first = lesser(round_up(known.first, group_size), known.last);
+        write(known.first, whole_groups_first);
+        write(greater(whole_groups_first, known.last / group_size * group_size), known.last);
     }
 }
 
@@ -53,16 +80,17 @@ void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent ent
 {
     with_index(row_indices.wide, [&](auto index) {
         using Index = decltype(index);
-        for_each_entry<Index>(ctx, {offsets, rows}, entries, write_row<Index>{row_indices});
+        for_each_entry<Index, tuning::write_rows<Index>>(ctx, {offsets, rows}, entries, write_row<Index>{row_indices});
     });
 }
 
 void rows_to_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows, index_array offsets)
 {
-    with_index(row_indices.wide, [&](auto index) {
-        using tile = tuning::merge_offsets<decltype(index)>;
-        launch(ctx, merge_offsets_kernel<decltype(index)>,
-               {divide_up(entries.bound + rows + 1, tile::size), tile::threads}, row_indices, entries, rows, offsets);
+    with_index(row_indices.wide || rows > INT32_MAX, [&](auto index) {
+        using tile = tuning::find_offsets<decltype(index)>;
+        const int64_t groups = (rows + 1) / tile::size;
+        launch(ctx, find_offsets_kernel<decltype(index)>, {groups + entries.bound / tile::size + 1, tile::threads},
+               row_indices, entries, rows, groups, offsets);
     });
 }
 

@@ -11,10 +11,23 @@ struct row_offsets {
     index_array offsets;
     int64_t rows = 0;
 
-    /// The row of `entry`, known to lie in `among` (both ends included).
-    SPROCKET_DEVICE int64_t row_of(int64_t entry, interval among) const
+    /// The rows of a batch of entries from `first`, known to lie in `among` (both ends included). The searches take
+    /// each step together, so that their loads overlap.
+    template <class Index>
+    SPROCKET_DEVICE void rows_of(int64_t first, interval among, Index* out) const
     {
-        return first_where(among.first, among.last, [&](int64_t row) { return offsets.get(row + 1) > entry; });
+        Index found[tuning::batch] = {};
+        const index_array starts = offsets.from(among.first);
+        for (auto left = static_cast<Index>(among.last - among.first + 1); left > 1; left -= left / 2) {
+            SPROCKET_UNROLL
+            for (int k = 0; k < tuning::batch; ++k) {
+                found[k] += starts.get(found[k] + left / 2) <= first + k ? left / 2 : 0;
+            }
+        }
+        SPROCKET_UNROLL
+        for (int k = 0; k < tuning::batch; ++k) {
+            out[k] = static_cast<Index>(among.first) + found[k];
+        }
     }
 
     /// The rows of two entries, or up to `slack` rows further out, by the whole block.
@@ -36,7 +49,7 @@ SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_e
 {
     constexpr Index unmarked = -1;
     constexpr int slice_size = Tile::items * wave_size;
-    constexpr int most_rows_to_mark = 4 * Tile::size;
+    constexpr int most_rows_to_mark = 2 * Tile::size;
     const wave_slice<Tile::items> slice(tile_first, tile_end);
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
@@ -57,8 +70,10 @@ SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_e
                 }
             });
     } else {
-        for (int at = thread_index(); at < tile_end - tile_first; at += Tile::threads) {
-            marks[at] = static_cast<Index>(a.row_of(tile_first + at, span));
+        static_assert(Tile::size % tuning::batch == 0);
+        SPROCKET_KEEP_ROLLED
+        for (int at = thread_index() * tuning::batch; at < tile_end - tile_first; at += Tile::threads * tuning::batch) {
+            a.rows_of(tile_first + at, span, marks + at);
         }
     }
     __syncthreads();
@@ -78,30 +93,29 @@ SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_e
     }
 }
 
-template <class Index, class Visit>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::entry_walk<Index>::threads, tuning::entry_walk<Index>::resident)
+template <class Index, class Tile, class Visit>
+__global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, Tile::resident)
     entry_walk_kernel(row_offsets a, extent entries, Visit visit)
 {
-    using tile = tuning::entry_walk<Index>;
     struct storage {
-        Index marks[tile::size];
+        Index marks[Tile::size];
     };
     const int64_t end = entries.get();
-    for (int64_t first = block_index() * tile::size; first < end; first += block_count() * tile::size) {
-        Index rows[tile::items];
-        find_rows<tile>(a, first, lesser<int64_t>(first + tile::size, end), block_shared<storage>().marks, rows);
-        visit(wave_slice<tile::items>(first, end), rows);
+    for (int64_t first = block_index() * Tile::size; first < end; first += block_count() * Tile::size) {
+        Index rows[Tile::items];
+        find_rows<Tile>(a, first, lesser<int64_t>(first + Tile::size, end), block_shared<storage>().marks, rows);
+        visit(wave_slice<Tile::items>(first, end), rows);
         __syncthreads();
     }
 }
 
 /// visit(slice, rows) by whole waves, for work that loads ahead or needs its neighbours. `Index` holds a row number.
 /// `entries` may be unbounded.
-template <class Index, class Visit>
+template <class Index, class Tile = tuning::entry_walk<Index>, class Visit>
 void for_each_slice(context& ctx, row_offsets a, extent entries, Visit visit)
 {
-    using tile = tuning::entry_walk<Index>;
-    launch(ctx, entry_walk_kernel<Index, Visit>, tile_grid(ctx, entries, tile::size, tile::threads), a, entries, visit);
+    launch(ctx, entry_walk_kernel<Index, Tile, Visit>, tile_grid(ctx, entries, Tile::size, Tile::threads), a, entries,
+           visit);
 }
 
 template <class Visit>
@@ -116,10 +130,10 @@ struct visit_entries {
 };
 
 /// visit(entry, row) for every entry, in any order.
-template <class Index = int64_t, class Visit>
+template <class Index = int64_t, class Tile = tuning::entry_walk<Index>, class Visit>
 void for_each_entry(context& ctx, row_offsets a, extent entries, Visit visit)
 {
-    for_each_slice<Index>(ctx, a, entries, visit_entries<Visit>{visit});
+    for_each_slice<Index, Tile>(ctx, a, entries, visit_entries<Visit>{visit});
 }
 
 } // namespace sprocket::detail

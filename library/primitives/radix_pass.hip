@@ -46,6 +46,8 @@ SPROCKET_DEVICE void exchange(const T (&items)[Tile::items], const int (&slots)[
     __syncthreads();
 }
 
+/// A run of output ends in the middle of a sector, which is slow unless the next tile completes it at about the same
+/// time. So tiles are large, and one to a multiprocessor, which keeps neighbours in step.
 template <class Index, class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads),
                                        (tuning::radix_pass<Index, Word>::resident))

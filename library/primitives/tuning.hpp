@@ -59,9 +59,12 @@ using merge_values = tile<256, 1>;
 
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
+template <class Index>
+using write_rows = tile<256, items_of<Index>(16), sizeof(Index) == 4 ? 8 : 0>;
+/// A search for a tile's rows stops this near, since reading that many offsets costs less than two more probes.
 constexpr int row_search_slack = 200;
 template <class Index>
-using merge_offsets = tile<256, items_of<Index>(32)>;
+using find_offsets = tile<256, items_of<Index>(16), 8>;
 
 template <class Word>
 using gather = tile<256, sizeof(Word) <= 8 ? 8 : 4, 4>;
@@ -87,7 +90,7 @@ constexpr int radix_bits = 8;
 /// Rows of up to 2^short_row_bits entries are sorted by counting, longer ones in chunks of a tile.
 constexpr int short_row_bits = 8;
 template <class Index>
-using short_rows = tile<256, 8>;
+using short_rows = tile<256, sizeof(Index) == 4 ? 12 : 8>;
 template <class Index>
 using row_chunk = tile<256, items_of<Index>(16), 3>;
 
