@@ -37,5 +37,10 @@ sprocket_add_gtest(hipsparse SHARDS 4 LINK sprocket_test_support sprocket_files 
 sprocket_add_gtest(convert SHARDS 1 LINK sprocket_test_support)
 target_include_directories(sprocket-test-convert PRIVATE ${PROJECT_SOURCE_DIR}/library)
 
+sprocket_add_gtest(primitives SHARDS 1 LINK sprocket_objects)
+if(SPROCKET_BACKEND STREQUAL host)
+    sprocket_add_gtest(executor SHARDS 1 LINK sprocket_objects)
+endif()
+
 add_subdirectory(abi)
 add_subdirectory(cli)

@@ -1,0 +1,167 @@
+// The primitives at inputs that are hard to reach through the public API.
+#include "common/device.hpp"
+#include "primitives/divisor.hpp"
+#include "primitives/magnitude.hpp"
+#include "primitives/search.hpp"
+#include "primitives/tile_queue.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cfloat>
+#include <cmath>
+
+using namespace sprocket::detail;
+using clients::device_array;
+
+namespace {
+
+constexpr int threads = 256;
+
+template <class Result, class Function>
+__global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0) evaluate_kernel(Function function, Result* results)
+{
+    const int64_t i = block_index() * threads + thread_index();
+    results[i] = function(i);
+}
+
+/// function(i) for each thread of whole blocks.
+template <class Result, class Function>
+std::vector<Result> evaluate(int64_t blocks, Function function)
+{
+    context ctx;
+    const device_array<Result> results(blocks * threads);
+    launch(ctx, evaluate_kernel<Result, Function>, {blocks, threads}, function, results.data());
+    return results.download();
+}
+
+struct sum_of_earlier_threads {
+    SPROCKET_DEVICE int64_t operator()(int64_t i) const { return block_exclusive_sum<threads>(i << 32).before; }
+};
+
+TEST(Block, SumsPast32Bits)
+{
+    const auto sums = evaluate<int64_t>(1, sum_of_earlier_threads{});
+    for (int64_t i = 0; i < threads; ++i) {
+        ASSERT_EQ(sums[i], i * (i - 1) / 2 << 32) << i;
+    }
+}
+
+struct search_for {
+    int64_t size;
+    int slack;
+
+    SPROCKET_DEVICE interval operator()(int64_t /*i*/) const
+    {
+        const int64_t answer = size * block_index() / (block_count() - 1);
+        return block_first_where(0, size, {answer, answer}, [](int64_t at, int64_t key) { return at >= key; }, slack);
+    }
+};
+
+TEST(Search, BracketsTheAnswerWithinItsSlack)
+{
+    constexpr int64_t blocks = 8;
+    for (const int64_t size : std::vector<int64_t>{0, 1, 31, 32, 33, 64, 65, 4097, int64_t{1} << 40}) {
+        for (const int slack : {0, 200}) {
+            const auto found = evaluate<interval>(blocks, search_for{size, slack});
+            for (int64_t block = 0; block < blocks; ++block) {
+                const int64_t answer = size * block / (blocks - 1);
+                const interval around = found[block * threads];
+                EXPECT_TRUE(around.first <= answer && answer - around.first <= slack) << answer << " of " << size;
+                EXPECT_TRUE(around.last >= answer && around.last - answer <= slack) << answer << " of " << size;
+            }
+        }
+    }
+}
+
+struct split_after {
+    row_splitter rows;
+    int64_t position;
+
+    SPROCKET_DEVICE row_splitter::coordinates<int64_t> operator()(int64_t steps) const
+    {
+        return rows.after<int64_t>(rows.at(position), static_cast<uint32_t>(steps));
+    }
+};
+
+TEST(RowSplitter, AgreesWithDivisionOverItsWholeReach)
+{
+    for (const int64_t columns : std::vector<int64_t>{1, 3, 64, 16383, 16384, 16385, 46341, (int64_t{1} << 33) + 1}) {
+        for (const int64_t position : {columns - 1, 1000 * columns - 100, INT64_MAX / 2}) {
+            const auto found = evaluate<row_splitter::coordinates<int64_t>>(
+                row_splitter::reach / threads, split_after{row_splitter(columns), position});
+            for (int64_t steps = 0; steps < int64_t{row_splitter::reach}; ++steps) {
+                const auto expected = std::div(position + steps, columns);
+                ASSERT_TRUE(found[steps].row == expected.quot && found[steps].column == expected.rem)
+                    << position << " + " << steps << " by " << columns;
+            }
+        }
+    }
+}
+
+template <class Word>
+struct keeps_bits {
+    keep_rule rule;
+    value_type type;
+
+    SPROCKET_DEVICE char operator()(int64_t bits) const { return keep_test<Word>(rule, type)(static_cast<Word>(bits)); }
+};
+
+TEST(KeepTest, JudgesEveryByteAsItsMagnitudeDoes)
+{
+    for (const double threshold : {-1.0, 0.0, 0.5, 1.0, 126.9, 127.0, 128.0, 1e30}) {
+        const auto kept = evaluate<char>(1, keeps_bits<uint8_t>{keep_above(SPROCKET_INT8, threshold), SPROCKET_INT8});
+        for (int value = -128; value < 128; ++value) {
+            ASSERT_EQ(kept[value & 255] != 0, std::abs(value) > threshold) << value << " against " << threshold;
+        }
+    }
+}
+
+TEST(KeepTest, JudgesEveryBfloat16AsItsMagnitudeDoes)
+{
+    for (const double threshold : {-1.0, -0.0, 1e-40, double{FLT_MIN}, 0.1, 1.0, 1e39, HUGE_VAL, std::nan("")}) {
+        const auto kept = evaluate<char>(
+            65536 / threads, keeps_bits<uint16_t>{keep_above(SPROCKET_BFLOAT16, threshold), SPROCKET_BFLOAT16});
+        for (uint32_t bits = 0; bits < 65536; ++bits) {
+            ASSERT_EQ(kept[bits] != 0, std::fabs(bit_cast<float>(bits << 16)) > threshold)
+                << bits << " against " << threshold;
+        }
+    }
+}
+
+struct scaled_modulus {
+    double scale;
+    SPROCKET_DEVICE double operator()(int64_t /*i*/) const { return modulus(-5 * scale, 12 * scale); }
+};
+
+TEST(Modulus, IsExactWhereSquaresWouldOverflowOrVanish)
+{
+    for (const double scale : {0x1p-1074, 0x1p-600, 0x1p-403, 1.0, 0x1p497, 0x1p600, 0x1p1020}) {
+        EXPECT_EQ(evaluate<double>(1, scaled_modulus{scale})[0], 13 * scale);
+    }
+}
+
+/// One block publishes for all the others.
+struct sum_of_published {
+    tile_queue queue;
+    int64_t tiles;
+
+    SPROCKET_DEVICE int64_t operator()(int64_t i) const
+    {
+        for (int64_t tile = threads - 1 - i; tile < tiles; tile += threads) {
+            queue.publish(tile, tile % 2 == 0 ? 0 : INT32_MAX);
+        }
+        __syncthreads();
+        return queue.sum<threads>(3, tiles);
+    }
+};
+
+TEST(TileQueue, SumsManyTilesOfOtherBlocks)
+{
+    constexpr int64_t tiles = 3001;
+    context ctx;
+    const scratch<tile_queue> queue(ctx, nullptr, tiles);
+    queue->reset(ctx, tiles);
+    EXPECT_EQ(evaluate<int64_t>(1, sum_of_published{*queue, tiles})[0], int64_t{1499} * INT32_MAX);
+}
+
+} // namespace
