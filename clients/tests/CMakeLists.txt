@@ -42,5 +42,14 @@ if(SPROCKET_BACKEND STREQUAL host)
     sprocket_add_gtest(executor SHARDS 1 LINK sprocket_objects)
 endif()
 
+# Forcing a kernel of the masked product takes a header of the library's.
+sprocket_add_gtest(algebra SHARDS 2 LINK sprocket_test_support)
+target_include_directories(sprocket-test-algebra PRIVATE ${PROJECT_SOURCE_DIR}/library)
+# A program of its own, so that the others run where GraphBLAS is not installed.
+find_library(SPROCKET_GRAPHBLAS_LIBRARY graphblas REQUIRED)
+find_path(SPROCKET_GRAPHBLAS_INCLUDE_DIR GraphBLAS.h PATH_SUFFIXES suitesparse REQUIRED)
+sprocket_add_gtest(graphblas SHARDS 1 LINK sprocket_test_support ${SPROCKET_GRAPHBLAS_LIBRARY})
+target_include_directories(sprocket-test-graphblas SYSTEM PRIVATE ${SPROCKET_GRAPHBLAS_INCLUDE_DIR})
+
 add_subdirectory(abi)
 add_subdirectory(cli)
