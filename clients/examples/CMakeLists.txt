@@ -1,16 +1,24 @@
-foreach(source prune.c assemble.cpp two_of_four.cpp)
+foreach(source prune.c assemble.cpp two_of_four.cpp triangles.cpp)
     cmake_path(GET source STEM name)
     add_executable(example-${name} ${source})
     target_link_libraries(example-${name} PRIVATE sprocket_client_headers)
 endforeach()
+target_link_libraries(example-triangles PRIVATE sprocket_files)
 
 if(SPROCKET_BUILD_TESTS)
     function(sprocket_example_prints name pattern)
-        add_test(NAME example.${name} COMMAND example-${name})
+        add_test(NAME example.${name} COMMAND example-${name} ${ARGN})
         set_tests_properties(example.${name} PROPERTIES
             PASS_REGULAR_EXPRESSION "${pattern}" FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
     endfunction()
     sprocket_example_prints(prune "^offsets: 0 2 2 4\ncolumns: 0 3 1 2\nvalues: 3 -4.5 7 1\n$")
     sprocket_example_prints(assemble "^16 contributions, 13 entries\nrow 2: -1 2 -1\nrow 2: -4 8 -4\nrow 2: -9 18 -9\n$")
     sprocket_example_prints(two_of_four "^0 -2 0 4 3 0 0 -3\n1 1 0 0 0 0 0.5 -4\n$")
+    sprocket_example_prints(triangles "^5 triangles\n$" ${CMAKE_CURRENT_SOURCE_DIR}/wheel.mtx)
+
+    add_test(NAME example.triangles.ca-GrQc COMMAND sh -c [[
+        graph=$SPROCKET_TEST_MATRICES/ca-GrQc.mtx
+        test -f "$graph" || exit 77
+        count=$("$0" "$graph") && echo "$count" && test "$count" = "48260 triangles"]] $<TARGET_FILE:example-triangles>)
+    set_tests_properties(example.triangles.ca-GrQc PROPERTIES SKIP_RETURN_CODE 77)
 endif()

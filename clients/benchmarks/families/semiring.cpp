@@ -4,29 +4,17 @@
 #include "benchmarks/families.hpp"
 #include "benchmarks/sparse_api.hpp"
 
-#include <sprocket/sprocket.h>
+#include <sprocket/sprocket.hpp>
 
 #include <atomic>
 
 namespace bench {
 namespace {
 
+using sprocket::check;
+
 /// The length of the vectors of the dense-dense product.
 constexpr int features = 128;
-
-void check(sprocket_status status)
-{
-    if (status != SPROCKET_SUCCESS) {
-        throw std::runtime_error(sprocket_last_error());
-    }
-}
-
-std::shared_ptr<sprocket_context> new_context()
-{
-    sprocket_context* context = nullptr;
-    check(sprocket_context_create(&context));
-    return {context, sprocket_context_destroy};
-}
 
 sprocket_matrix described(sprocket_format format, int rows, int columns, value_type type, const device_buffer& values)
 {
@@ -68,7 +56,7 @@ void reduce(const input& input, contest& contest)
     contest.set_bytes(input.device.values.bytes());
 
     contest.run_sprocket([&](trial& trial) {
-        const auto context = new_context();
+        const sprocket::context context;
         const auto call = [&](const sprocket_algebra_options& options) {
             check(sprocket_reduce(context.get(), SPROCKET_PLUS, &a, result.get(), &options));
         };
@@ -107,7 +95,7 @@ void dense_masked_product(const input& input, contest& contest)
     };
 
     contest.run_sprocket([&](trial& trial) {
-        const auto context = new_context();
+        const sprocket::context context;
         const sprocket_matrix m = described(mask);
         const sprocket_matrix left = described(SPROCKET_DENSE, mask.rows, features, input.type, a);
         const sprocket_matrix right = described(SPROCKET_DENSE, mask.columns, features, input.type, b);
@@ -265,7 +253,7 @@ void triangles(const input& input, contest& contest)
     contest.set_bytes(l.offsets.bytes() + l.indices.bytes());
 
     contest.run_sprocket([&](trial& trial) {
-        const auto context = new_context();
+        const sprocket::context context;
         const sprocket_matrix graph = described(l);
         sprocket_matrix c = described(counts);
         c.value_type = SPROCKET_INT64;
