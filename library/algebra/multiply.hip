@@ -110,9 +110,6 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_entries::threads, 0)
     slice.load(terms, [&](int64_t i) { return product.term(i, a.column_indices.get(i * index_stride)); });
     SPROCKET_UNROLL
     for (int round = 0; round < tile::items; ++round) {
-        if (!slice.any_has(round)) {
-            break;
-        }
         const lane_mask heads = ballot(shuffle(rows[round], lane_index() - 1) != rows[round]) | 1;
         const int run_before = lane_index() - highest_bit(heads & lanes_through());
         Number sum = terms[round];
