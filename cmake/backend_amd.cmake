@@ -10,8 +10,29 @@ if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX} AND EXISTS ${bitcode} AND 
     set(CMAKE_HIP_COMPILER_ROCM_ROOT ${PROJECT_BINARY_DIR}/rocm-root CACHE PATH "Stands in for a ROCm tree")
     file(WRITE ${CMAKE_HIP_COMPILER_ROCM_ROOT}/lib/cmake/hip-lang/hip-lang-config.cmake "")
 endif()
-set(CMAKE_HIP_ARCHITECTURES gfx908 gfx90a gfx1030 CACHE STRING "GPUs to build for")
-enable_language(HIP)
+
+# Keeps the chips for which the compiler has both a code generator and device libraries.
+function(sprocket_choose_hip_architectures)
+    separate_arguments(flags NATIVE_COMMAND "${CMAKE_HIP_FLAGS}")
+    foreach(chip ${ARGN})
+        execute_process(RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET COMMAND
+            ${CMAKE_HIP_COMPILER} ${flags} --offload-arch=${chip} --cuda-device-only -nogpuinc -fsyntax-only -xhip /dev/null)
+        if(NOT failed)
+            list(APPEND known ${chip})
+        endif()
+    endforeach()
+    set(CMAKE_HIP_ARCHITECTURES ${known} CACHE STRING "GPUs to build for" FORCE)
+endfunction()
+
+if(DEFINED CMAKE_HIP_ARCHITECTURES)
+    enable_language(HIP)
+else()
+    set(CMAKE_HIP_ARCHITECTURES gfx908) # only for CMake's trial of the compiler
+    enable_language(HIP)
+    unset(CMAKE_HIP_ARCHITECTURES)
+    sprocket_choose_hip_architectures(
+        gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102 gfx1151 gfx1200 gfx1201)
+endif()
 
 set(rocm_roots ${CMAKE_HIP_COMPILER_ROCM_ROOT} $ENV{ROCM_PATH} /opt/rocm)
 find_path(SPROCKET_HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ${rocm_roots} PATH_SUFFIXES include REQUIRED)

@@ -4,10 +4,14 @@ include(CMakePackageConfigHelpers)
 set(templates ${CMAKE_CURRENT_LIST_DIR}/package)
 set(staged ${PROJECT_BINARY_DIR}/package)
 
-# libsprocket, with the package `sprocket`.
+# libsprocket and the overlay, with the package `sprocket`.
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/sprocket)
-install(TARGETS sprocket EXPORT sprocket LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-install(DIRECTORY include/sprocket DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set_target_properties(sprocket_overlay PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS sprocket sprocket_overlay EXPORT sprocket LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+if(NOT SPROCKET_BACKEND STREQUAL "cuda")
+    set(cuda_only PATTERN cusparse_legacy.h EXCLUDE)
+endif()
+install(DIRECTORY include/sprocket DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${cuda_only})
 install(EXPORT sprocket NAMESPACE sprocket:: FILE sprocket-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(${staged}/sprocket-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${templates}/sprocket-config.cmake ${staged}/sprocket-config-version.cmake DESTINATION ${package_dir})

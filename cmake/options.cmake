@@ -43,6 +43,8 @@ function(sprocket_use_compat_headers)
     target_include_directories(sprocket_runtime INTERFACE
         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/compat> $<BUILD_INTERFACE:${generated}>
         $<INSTALL_INTERFACE:${SPROCKET_DROPIN_PREFIX}/include>)
-    install(DIRECTORY include/compat/hip ${generated}/hip DESTINATION ${SPROCKET_DROPIN_PREFIX}/include
-            FILES_MATCHING PATTERN *.h)
+    if(SPROCKET_INSTALL)
+        install(DIRECTORY include/compat/hip ${generated}/hip DESTINATION ${SPROCKET_DROPIN_PREFIX}/include
+                FILES_MATCHING PATTERN *.h)
+    endif()
 endfunction()

@@ -26,13 +26,4 @@ add_library(sprocket_hip INTERFACE)
 add_library(sprocket::hip ALIAS sprocket_hip)
 target_link_libraries(sprocket_hip INTERFACE sprocket_runtime $<$<STREQUAL:${SPROCKET_BACKEND},host>:sprocket>)
 
-# The drop-in: argument checks, handles and descriptors, over libsprocket's private API.
-file(GLOB dropin_sources CONFIGURE_DEPENDS api/hipsparse/*.cpp)
-add_library(hipsparse SHARED ${dropin_sources})
-add_library(roc::hipsparse ALIAS hipsparse)
-target_link_libraries(hipsparse PUBLIC sprocket::hip PRIVATE sprocket)
-target_include_directories(hipsparse
-    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-set_target_properties(hipsparse PROPERTIES VERSION 1.0 SOVERSION 1)
-sprocket_exports(hipsparse ${CMAKE_CURRENT_SOURCE_DIR}/api/hipsparse/exports.map)
+add_subdirectory(api)

@@ -53,3 +53,4 @@ target_include_directories(sprocket-test-graphblas SYSTEM PRIVATE ${SPROCKET_GRA
 
 add_subdirectory(abi)
 add_subdirectory(cli)
+add_subdirectory(overlay)

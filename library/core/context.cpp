@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "core/runtime.hpp"
+#include "platform/capture.hpp"
 
 #include <tuple>
 
@@ -40,6 +41,7 @@ device_memory allocate_lasting(std::size_t bytes)
 
 context::context()
 {
+    const platform::outside_capture allowed; // the overlay may first meet a handle during one
     int devices = 0;
     int device = 0;
     check(hipGetDeviceCount(&devices), "find a GPU");

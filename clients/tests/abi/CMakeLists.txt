@@ -20,7 +20,7 @@ foreach(check headers exports vendor-link vendor-declarations)
 endforeach()
 
 add_test(NAME abi.install
-    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch
+    COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
         -DBACKEND=${SPROCKET_BACKEND} -DGENERATOR=${CMAKE_GENERATOR} -DC_COMPILER=${CMAKE_C_COMPILER}
         -DC_FLAGS=${sanitizer_flag} -DCUDA_BIN_DIR=${CUDAToolkit_BIN_DIR}
         -P ${CMAKE_CURRENT_SOURCE_DIR}/install.cmake)

@@ -1,14 +1,11 @@
-# Installs Sprocket, moves the tree, and builds the programs of consumer/ against it. On `host` they run too.
-function(run)
-    execute_process(COMMAND ${ARGN} COMMAND_ERROR_IS_FATAL ANY)
-endfunction()
+# Installs Sprocket, moves the tree, and builds a user's project against it in each way.
+include(${CMAKE_CURRENT_LIST_DIR}/consumer.cmake)
 
-set(prefix ${SCRATCH}/moved)
+set(prefix ${scratch}/moved)
 set(dropin ${prefix}/lib/sprocket/dropin)
 
-file(REMOVE_RECURSE ${SCRATCH})
-run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${SCRATCH}/installed)
-file(RENAME ${SCRATCH}/installed ${prefix})
+run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${scratch}/installed)
+file(RENAME ${scratch}/installed ${prefix})
 
 file(GLOB_RECURSE shadows ${prefix}/*hipsparse* ${prefix}/*hip_runtime*)
 list(FILTER shadows EXCLUDE REGEX "/lib/sprocket/dropin/")
@@ -19,16 +16,15 @@ if(NOT EXISTS ${dropin}/lib/libhipsparse.so.0)
     message(FATAL_ERROR "ROCm 5 programs would find no libhipsparse.so.0")
 endif()
 
-set(ENV{CMAKE_PREFIX_PATH} ${dropin}:${prefix})
 if(CUDA_BIN_DIR)
     set(ENV{CUDAToolkit_ROOT} ${CUDA_BIN_DIR}/..)
 endif()
-run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/consumer -B ${SCRATCH}/build -G ${GENERATOR}
-    -DCMAKE_C_COMPILER=${C_COMPILER} -DCMAKE_C_FLAGS=${C_FLAGS})
-run(${CMAKE_COMMAND} --build ${SCRATCH}/build)
+set(options -G ${GENERATOR} -DCMAKE_C_COMPILER=${C_COMPILER} -DCMAKE_C_FLAGS=${C_FLAGS})
+set(ENV{CMAKE_PREFIX_PATH} ${prefix})
+try_consumer(package PROGRAMS native overlaid OPTIONS ${options})
+set(ENV{CMAKE_PREFIX_PATH} ${dropin})
+try_consumer(hipsparse PROGRAMS dropin OPTIONS ${options})
+set(ENV{CMAKE_PREFIX_PATH} ${dropin}:${prefix})
+try_consumer(pkg-config PROGRAMS native dropin OPTIONS ${options})
 
-if(BACKEND STREQUAL "host")
-    foreach(program dropin-cmake dropin-pkg-config native-cmake native-pkg-config)
-        run(${SCRATCH}/build/${program})
-    endforeach()
-endif()
+file(REMOVE_RECURSE ${scratch})

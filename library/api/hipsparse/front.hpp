@@ -1,37 +1,32 @@
 // All that the routines know of the library that they stand in for: its handles, its descriptors and its quirks.
 //
-// The drop-in answers from its own objects. An accessor that takes a `name` refuses a null descriptor by that name.
+// The drop-in answers from its own objects, and the overlay through the vendor's getters. An accessor that takes a
+// `name` refuses a null descriptor by that name.
 #pragma once
 
 #include "api/private.hpp"
 
 #include <hipsparse/hipsparse.h>
 
-#include <algorithm>
 #include <cfloat>
-#include <cmath>
 
 namespace sprocket::front {
 
 using namespace detail;
 
-/// Where hipSPARSE goes its own way with valid input.
-namespace dialect {
+/// Below every magnitude.
+constexpr double no_floor = -1;
 
-/// Pruning or compressing CSR drops magnitudes up to this, whatever the threshold and the precision.
-constexpr double csr_prune_floor = FLT_MIN;
-constexpr bool refuses_negative_csr_threshold = true;
-constexpr bool typed_csr2csc_waits = true;
+/// Where the vendors go their own ways with valid input. The defaults are hipSPARSE's.
+struct quirks {
+    /// Pruning or compressing CSR drops magnitudes up to this, whatever the threshold and the precision.
+    double csr_prune_floor = FLT_MIN;
+    bool refuses_negative_threshold = true; ///< in pruning and compressing CSR
+    bool typed_csr2csc_waits = true;
+    bool limits_ell_width = true;
+};
 
-/// Which of `count` ascending magnitudes is the threshold. The rounding of each step shows in the result.
-template <class Real>
-int64_t rank_of(Real percentage, int64_t count)
-{
-    const Real rank = std::ceil(percentage / 100 * static_cast<Real>(count)) - 1;
-    return std::clamp<int64_t>(static_cast<int64_t>(rank), 0, count - 1);
-}
-
-} // namespace dialect
+extern const quirks dialect;
 
 /// What a handle means for one call.
 struct call {

@@ -48,7 +48,9 @@ int64_t choose_width(context& ctx, const csr_view& a, hipsparseHybPartition_t pa
     }
     const bool by_user = partition == HIPSPARSE_HYB_PARTITION_USER;
     const int64_t width = by_user ? user_width : longest_row(ctx, a);
-    require_at_most(width, widest, by_user ? "userEllWidth" : "the length of the longest row");
+    if (dialect.limits_ell_width) {
+        require_at_most(width, widest, by_user ? "userEllWidth" : "the length of the longest row");
+    }
     return width;
 }
 

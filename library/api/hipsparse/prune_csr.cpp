@@ -83,11 +83,11 @@ void count(call c, const csr_argument& source, const selection& keep, hipsparseM
         return write_empty();
     }
     require_non_null(buffer, "buffer");
-    if (dialect::refuses_negative_csr_threshold) {
+    if (dialect.refuses_negative_threshold) {
         keep.check_sign(c, a.values.type);
     }
 
-    const keep_rule rule = keep.rule(c, a.values.type, dialect::csr_prune_floor);
+    const keep_rule rule = keep.rule(c, a.values.type, dialect.csr_prune_floor);
     deliver_total(c, total, source.nnz, offsets.base, [&](index_array sum) {
         if (keep.is_percentage()) {
             count_above_rank(c.ctx, a, keep.rank(a.values.type, source.nnz), rule, offsets, sum, buffer);
@@ -117,7 +117,7 @@ void fill(call c, const csr_argument& source, const selection& keep, hipsparseMa
     if (keep.is_percentage()) {
         copy_above_rank(c.ctx, a, target, buffer);
     } else {
-        copy_kept(c.ctx, a, keep.rule(c, a.values.type, dialect::csr_prune_floor), target, buffer);
+        copy_kept(c.ctx, a, keep.rule(c, a.values.type, dialect.csr_prune_floor), target, buffer);
     }
 }
 
@@ -134,10 +134,10 @@ double real_part(const Complex& tolerance)
 
 keep_rule checked_compression_rule(value_type type, double tolerance)
 {
-    if (tolerance < 0) {
+    if (tolerance < 0 && dialect.refuses_negative_threshold) {
         refuse("tol", "is negative");
     }
-    return keep_above(type, tolerance < dialect::csr_prune_floor ? dialect::csr_prune_floor : tolerance);
+    return keep_above(type, tolerance < dialect.csr_prune_floor ? dialect.csr_prune_floor : tolerance);
 }
 
 void count_compressed(call c, int m, hipsparseMatDescr_t descr, const compressed_arrays& arrays, int* counts,

@@ -5,9 +5,6 @@ using namespace sprocket::front;
 
 namespace {
 
-/// Below every magnitude.
-constexpr double no_floor = -1;
-
 dense_view check_scalars(const dense_argument& source, const selection& keep)
 {
     const dense_view a = source.checked_view();

@@ -1,5 +1,8 @@
 #include "api/hipsparse/selection.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace sprocket::front {
 
 namespace {
@@ -13,6 +16,14 @@ Real read_scalar(call c, const void* scalar)
     Real value = 0;
     c.ctx.read(&value, scalar, sizeof value);
     return value;
+}
+
+/// Which of `count` ascending magnitudes is the threshold. The rounding of each step shows in the result.
+template <class Real>
+int64_t rank_of(Real percentage, int64_t count)
+{
+    const Real rank = std::ceil(percentage / 100 * static_cast<Real>(count)) - 1;
+    return std::clamp<int64_t>(static_cast<int64_t>(rank), 0, count - 1);
 }
 
 } // namespace
@@ -51,8 +62,7 @@ keep_rule selection::rule(call c, value_type type, double floor) const
 
 int64_t selection::rank(value_type type, int64_t count) const
 {
-    return type == SPROCKET_FLOAT32 ? dialect::rank_of(static_cast<float>(percentage_), count)
-                                    : dialect::rank_of(percentage_, count);
+    return type == SPROCKET_FLOAT32 ? rank_of(static_cast<float>(percentage_), count) : rank_of(percentage_, count);
 }
 
 double selection::read_threshold(call c, value_type type) const

@@ -1,0 +1,51 @@
+# The two fronts: argument checks, handles and descriptors, over libsprocket's private API.
+function(sprocket_front_target target)
+    target_link_libraries(${target} PRIVATE sprocket sprocket::hip)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/library)
+    target_compile_options(${target} PRIVATE -ffunction-sections)
+    if(NOT SPROCKET_INSTALL)
+        set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
+endfunction()
+
+# The routines know handles and descriptors only through the accessors of front.hpp, so both fronts share them.
+set(conversions block checks coo dense dense_generic entry prune_csr prune_dense selection sort transpose)
+list(TRANSFORM conversions REPLACE ".+" "hipsparse/\\0.cpp")
+set(routines ${conversions} hipsparse/gather.cpp hipsparse/hyb.cpp hipsparse/product.cpp)
+add_library(sprocket_routines OBJECT ${routines})
+sprocket_front_target(sprocket_routines)
+
+file(GLOB dropin_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hipsparse/*.cpp)
+list(REMOVE_ITEM dropin_sources ${routines})
+add_library(hipsparse SHARED ${dropin_sources} $<TARGET_OBJECTS:sprocket_routines>)
+add_library(sprocket::hipsparse ALIAS hipsparse)
+# In a project that embeds Sprocket, this name is the vendor's.
+if(SPROCKET_BUILD_CLIENTS)
+    add_library(roc::hipsparse ALIAS hipsparse)
+endif()
+sprocket_front_target(hipsparse)
+target_link_libraries(hipsparse INTERFACE sprocket::hip)
+target_include_directories(hipsparse INTERFACE ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(hipsparse PROPERTIES VERSION 1.0 SOVERSION 1)
+sprocket_exports(hipsparse ${CMAKE_CURRENT_SOURCE_DIR}/hipsparse/exports.map)
+
+add_library(sprocket_overlay SHARED overlay/accessors.cpp overlay/frame.cpp overlay/session.cpp overlay/vendor.cpp)
+add_library(sprocket::overlay ALIAS sprocket_overlay)
+if(SPROCKET_BACKEND STREQUAL "cuda")
+    set(vendor cusparse)
+    target_sources(sprocket_overlay PRIVATE overlay/over_cusparse.cpp $<TARGET_OBJECTS:sprocket_routines>)
+else()
+    set(vendor hipsparse)
+    target_sources(sprocket_overlay PRIVATE overlay/over_hipsparse.cpp hipsparse/dialect.cpp ${conversions})
+    target_compile_options(sprocket_overlay PRIVATE "SHELL:-include api/overlay/renamed.hpp")
+endif()
+sprocket_front_target(sprocket_overlay)
+target_link_libraries(sprocket_overlay PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(sprocket_overlay INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+# The routines that the overlay does not export must go, since it lacks accessors that they need.
+target_link_options(sprocket_overlay PRIVATE LINKER:--gc-sections LINKER:--no-undefined)
+set_target_properties(sprocket_overlay PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME overlay)
+configure_file(overlay/exports.map.in overlay.map @ONLY)
+sprocket_exports(sprocket_overlay ${CMAKE_CURRENT_BINARY_DIR}/overlay.map)

@@ -1,0 +1,3 @@
+#include "api/hipsparse/front.hpp"
+
+const sprocket::front::quirks sprocket::front::dialect;
