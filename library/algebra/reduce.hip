@@ -8,8 +8,6 @@
 #include "primitives/search.hpp"
 #include "primitives/tuning.hpp"
 
-#include <cstring>
-
 namespace sprocket::detail {
 
 namespace {
@@ -20,19 +18,13 @@ struct sums {
     int64_t* terms;
 };
 
-/// What the host reads back.
-struct total {
-    word128 value;
-    int64_t terms;
-};
-
 struct reduce_layout {
     sums partial;
-    total* whole;
+    sums whole; ///< for the host to read
 
     explicit reduce_layout(workspace& memory)
         : partial{memory.take<word128>(tuning::reduce_blocks), memory.take<int64_t>(tuning::reduce_blocks)},
-          whole(memory.take<total>(1))
+          whole{memory.take<word128>(1), memory.take<int64_t>(1)}
     {
     }
 };
@@ -182,7 +174,7 @@ void add_up(context& ctx, const Source& source, int64_t count, value_type type, 
     require(to.on_device || !ctx.is_capturing(), "a result in host memory needs a wait, so a graph cannot capture it",
             SPROCKET_NOT_SUPPORTED);
     const scratch<reduce_layout> work(ctx, buffer);
-    const sums out = to.on_device ? sums{to.value, to.terms} : sums{&work->whole->value, &work->whole->terms};
+    const sums out = to.on_device ? sums{to.value, to.terms} : work->whole;
     const auto run = [&](auto number) {
         launch_reduction<decltype(number)>(ctx, source, count, monoid, work->partial, out);
     };
@@ -194,11 +186,9 @@ void add_up(context& ctx, const Source& source, int64_t count, value_type type, 
     if (to.on_device) {
         return;
     }
-    total whole{};
-    ctx.read(&whole, work->whole, sizeof whole);
-    std::memcpy(to.value, &whole.value, bytes_of(type));
+    ctx.read(to.value, out.values, bytes_of(type));
     if (to.terms != nullptr) {
-        *to.terms = whole.terms;
+        ctx.read(to.terms, out.terms, sizeof(int64_t));
     }
 }
 
