@@ -2,6 +2,7 @@
 
 import ctypes
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -242,6 +243,11 @@ def all_cases(is_cusparse: bool, thorough: bool) -> Iterator[Case]:
             for identity in (True, False):
                 yield case(sort, label, a.shuffled(), routine=routine, identity=identity)
             yield case(sort, f"{label}-duplicated", a.duplicated(), routine=routine, identity=True)
+
+    for dtype in ("float32", "float64"):  # without the negative values that cuSPARSE loses
+        for label, a in matrices(dtype, thorough).items():
+            for tolerance in (0, 0.5):
+                yield case(compress, f"{label}-positive", replace(a, values=abs(a.values)), tolerance=tolerance)
 
     for dtype in ("float16", "int8"):  # which go to the vendor
         yield case(transpose, "ragged", random_matrix(50, 40, 0.2, dtype), numeric=1)

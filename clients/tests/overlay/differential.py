@@ -17,7 +17,8 @@ from typing import Any
 
 import numpy as np
 from cases import Case, all_cases
-from side import Array, Refused, Runtime, Side
+from inputs import special_row
+from side import POISON, Array, Refused, Runtime, Side
 
 CASE_SECONDS = 120
 # Exported, but never served: passed on, or (over cuSPARSE) gone from the vendor, so that nothing can be compared.
@@ -33,6 +34,25 @@ def describe(name: str, theirs: Array, ours: Array) -> str:
     differs = (theirs.view(np.uint8) != ours.view(np.uint8)).reshape(len(ours), -1).any(axis=1)
     at = np.flatnonzero(differs)[:8]
     return f"{name}: {differs.sum()} differ; at {at.tolist()} vendor {theirs[at].tolist()}, overlay {ours[at].tolist()}"
+
+
+def vendor_defect(case: str, name: str, theirs: Side) -> str | None:
+    """Why an output of cuSPARSE's is no result to match. Each needs its evidence; docs/overlay.md has the list."""
+
+    def unwritten(output: str) -> Array:
+        return np.asarray(theirs.outputs[output].view(np.uint32) == POISON * 0x01010101)
+
+    if not theirs.is_cusparse:
+        return None
+    if case.startswith("compress") and name in ("indices", "values") and unwritten("indices").any():
+        return "it stores fewer entries than it counted"
+    if " no-" in case and name == "offsets" and unwritten("offsets").all():
+        return "it writes no offsets for an empty matrix"
+    if re.match("prune special .* amount=-1", case) and theirs.outputs["total"][0] > special_row("float32").nnz:
+        return "it counts more entries than there are"
+    if re.match(r"from_blocks .* block=\(1, 1\)", case) and name != "values":
+        return "it leaves 1 x 1 blocks in the base of the source"
+    return None
 
 
 def outcome(side: Side, case: Case) -> str:
@@ -57,8 +77,10 @@ def compare(case: Case, theirs: Side, ours: Side) -> dict[str, Any]:
     if our_end != "success":
         return {"verdict": "DIFFERS", "detail": f"overlay: {our_end}"}
     pairs = [(name, array, ours.outputs[name]) for name, array in theirs.outputs.items()]
-    differences = [describe(name, a, b) for name, a, b in pairs if a.tobytes() != b.tobytes()]
-    return {"verdict": "DIFFERS" if differences else "same", "detail": "; ".join(differences[:3])}
+    unequal = [(name, a, b, vendor_defect(case[0], name, theirs)) for name, a, b in pairs if a.tobytes() != b.tobytes()]
+    if differences := [describe(name, a, b) for name, a, b, defect in unequal if defect is None]:
+        return {"verdict": "DIFFERS", "detail": "; ".join(differences[:3])}
+    return {"verdict": "vendor errs", "detail": unequal[0][3]} if unequal else {"verdict": "same"}
 
 
 def work(options: argparse.Namespace, cases: list[Case]) -> None:

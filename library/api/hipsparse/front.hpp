@@ -21,7 +21,10 @@ constexpr double no_floor = -1;
 struct quirks {
     /// Pruning or compressing CSR drops magnitudes up to this, whatever the threshold and the precision.
     double csr_prune_floor = FLT_MIN;
-    bool refuses_negative_threshold = true; ///< in pruning and compressing CSR
+    bool refuses_negative_csr_threshold = true;
+    /// Whether a percentage is divided in float and multiplied in double, and not all in the routine's own precision.
+    bool ranks_in_mixed_precision = false;
+    bool ranks_nan_lowest = false;
     bool typed_csr2csc_waits = true;
     bool limits_ell_width = true;
 };

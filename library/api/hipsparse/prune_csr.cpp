@@ -83,14 +83,14 @@ void count(call c, const csr_argument& source, const selection& keep, hipsparseM
         return write_empty();
     }
     require_non_null(buffer, "buffer");
-    if (dialect.refuses_negative_threshold) {
+    if (dialect.refuses_negative_csr_threshold) {
         keep.check_sign(c, a.values.type);
     }
 
     const keep_rule rule = keep.rule(c, a.values.type, dialect.csr_prune_floor);
     deliver_total(c, total, source.nnz, offsets.base, [&](index_array sum) {
         if (keep.is_percentage()) {
-            count_above_rank(c.ctx, a, keep.rank(a.values.type, source.nnz), rule, offsets, sum, buffer);
+            count_above_rank(c.ctx, a, keep.rank(c, a, source.nnz, offsets), rule, offsets, sum, buffer);
         } else {
             count_kept(c.ctx, a, rule, offsets, sum, buffer);
         }
@@ -134,7 +134,7 @@ double real_part(const Complex& tolerance)
 
 keep_rule checked_compression_rule(value_type type, double tolerance)
 {
-    if (tolerance < 0 && dialect.refuses_negative_threshold) {
+    if (tolerance < 0) {
         refuse("tol", "is negative");
     }
     return keep_above(type, tolerance < dialect.csr_prune_floor ? dialect.csr_prune_floor : tolerance);

@@ -51,7 +51,7 @@ void count(call c, const dense_argument& source, const selection& keep, hipspars
     const keep_rule rule = keep.rule(c, a.values.type, no_floor);
     deliver_total(c, total, a.elements(), offsets.base, [&](index_array sum) {
         if (keep.is_percentage()) {
-            count_above_rank(c.ctx, a, keep.rank(a.values.type, a.elements()), rule, offsets, sum, buffer);
+            count_above_rank(c.ctx, a, keep.rank(c, a, a.elements(), offsets), rule, offsets, sum, buffer);
         } else {
             count_kept(c.ctx, a, rule, offsets, sum, buffer);
         }

@@ -20,9 +20,9 @@ Real read_scalar(call c, const void* scalar)
 
 /// Which of `count` ascending magnitudes is the threshold. The rounding of each step shows in the result.
 template <class Real>
-int64_t rank_of(Real percentage, int64_t count)
+int64_t rank_of(Real share, int64_t count)
 {
-    const Real rank = std::ceil(percentage / 100 * static_cast<Real>(count)) - 1;
+    const Real rank = std::ceil(share * static_cast<Real>(count)) - 1;
     return std::clamp<int64_t>(static_cast<int64_t>(rank), 0, count - 1);
 }
 
@@ -60,9 +60,13 @@ keep_rule selection::rule(call c, value_type type, double floor) const
     return keep_above(type, threshold < floor ? floor : threshold); // NaN stays, and keeps nothing
 }
 
-int64_t selection::rank(value_type type, int64_t count) const
+int64_t selection::plain_rank(value_type type, int64_t count) const
 {
-    return type == SPROCKET_FLOAT32 ? rank_of(static_cast<float>(percentage_), count) : rank_of(percentage_, count);
+    const float narrow = static_cast<float>(percentage_);
+    if (dialect.ranks_in_mixed_precision) {
+        return rank_of<double>(narrow / 100, count);
+    }
+    return type == SPROCKET_FLOAT32 ? rank_of(narrow / 100, count) : rank_of(percentage_ / 100, count);
 }
 
 double selection::read_threshold(call c, value_type type) const

@@ -3,6 +3,8 @@
 
 #include "api/hipsparse/entry.hpp"
 
+#include <cmath>
+
 namespace sprocket::front {
 
 class selection {
@@ -20,8 +22,20 @@ public:
 
     /// Keeps magnitudes above `floor`, and above the threshold if there is one.
     keep_rule rule(call c, value_type type, double floor) const;
-    /// What the percentage means among `count` magnitudes.
-    int64_t rank(value_type type, int64_t count) const;
+    /// What the percentage means among the `count` magnitudes of `a`, where NaN is the greatest. If the dialect has it
+    /// as the least, this counts the NaNs, which overwrites `offsets` and waits; under capture it cannot.
+    template <class View>
+    int64_t rank(call c, const View& a, int64_t count, index_array offsets) const
+    {
+        const int64_t plain = plain_rank(a.values.type, count);
+        if (!dialect.ranks_nan_lowest || c.ctx.is_capturing()) {
+            return plain;
+        }
+        const keep_rule only_nan{keep_above(a.values.type, INFINITY).least};
+        count_kept(c.ctx, a, only_nan, offsets, c.ctx.mailbox(), nullptr);
+        const int64_t nans = c.ctx.collect();
+        return plain >= nans ? plain - nans : count - 1;
+    }
 
 private:
     selection(bool is_percentage, const void* pointer, double percentage)
@@ -29,6 +43,7 @@ private:
     {
     }
 
+    int64_t plain_rank(value_type type, int64_t count) const;
     double read_threshold(call c, value_type type) const;
 
     bool is_percentage_;

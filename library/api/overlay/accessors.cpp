@@ -98,7 +98,7 @@ matrix_traits read_traits(hipsparseMatDescr_t descriptor, const char* name)
 sparse_matrix read_sparse_matrix(hipsparseConstSpMatDescr_t descriptor, const char* name)
 {
     require_non_null(descriptor, name);
-    sparse_matrix a{};
+    sparse_matrix a;
     vendor().format.read(descriptor, &a.format);
     if (a.format == HIPSPARSE_FORMAT_COO) {
         vendor().coo.read(descriptor, &a.rows, &a.columns, &a.entries, &a.outer, &a.inner, &a.values, &a.outer_type,
@@ -117,7 +117,7 @@ sparse_matrix read_sparse_matrix(hipsparseConstSpMatDescr_t descriptor, const ch
 dense_matrix read_dense_matrix(hipsparseConstDnMatDescr_t descriptor, const char* name)
 {
     require_non_null(descriptor, name);
-    dense_matrix a{};
+    dense_matrix a;
     vendor().dense.read(descriptor, &a.rows, &a.columns, &a.leading_dimension, &a.values, &a.data_type, &a.order);
     return a;
 }

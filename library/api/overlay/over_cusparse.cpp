@@ -10,10 +10,12 @@
 
 namespace sprocket::front {
 
-const quirks dialect = [] {
+constexpr quirks dialect = []() noexcept {
     quirks cusparse;
     cusparse.csr_prune_floor = no_floor;
-    cusparse.refuses_negative_threshold = false;
+    cusparse.refuses_negative_csr_threshold = false;
+    cusparse.ranks_in_mixed_precision = true;
+    cusparse.ranks_nan_lowest = true;
     cusparse.typed_csr2csc_waits = false;
     cusparse.limits_ell_width = false;
     return cusparse;

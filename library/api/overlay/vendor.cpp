@@ -59,7 +59,8 @@ void* vendor_symbol(const char* name) noexcept
     // No lock: the loader holds its own while it runs constructors, and they may call the overlay.
     static std::atomic<void*> known;
     void* library = known.load();
-    if (library == nullptr && (library = open_vendor()) != nullptr) {
+    if (library == nullptr) {
+        library = open_vendor();
         known.store(library);
     }
     return library != nullptr ? look_up(library, name) : nullptr;

@@ -12,13 +12,16 @@ from cupyx.scipy import sparse  # type: ignore[import-not-found]
 
 
 def shuffled_matrix(rows: int, per_row: int, dtype: Any) -> Any:
-    """Rows of distinct columns in no order. Half of the stored values are zero, and a few are special."""
+    """Rows of distinct columns in no order. Half of the stored values are zero, and a few are special.
+
+    None is negative, since those break cuSPARSE's own eliminate_zeros (see docs/overlay.md).
+    """
     generator = np.random.default_rng(1)
     band = rows // per_row
     bands = generator.permuted(np.tile(np.arange(per_row, dtype=np.int32), (rows, 1)), axis=1)
     columns = (bands * band + generator.integers(0, band, bands.shape, np.int32)).ravel()
     values = np.maximum(generator.random(bands.size, np.float32) - 0.5, 0).astype(dtype)
-    values[:6] = [np.nan, np.inf, -0.0, 1e-42, 1e-38, -1e-30]
+    values[:6] = [np.nan, np.inf, -0.0, 1e-42, 1e-38, 1e-30]
     offsets = np.arange(rows + 1, dtype=np.int32) * per_row
     return sparse.csr_matrix(tuple(cupy.asarray(array) for array in (values, columns, offsets)), shape=(rows, rows))
 
