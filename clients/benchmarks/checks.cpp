@@ -19,7 +19,7 @@ void expect(bool condition, const std::string& fault)
     }
 }
 
-host_csr download_well_formed(const device_csr& matrix)
+host_csr download_well_formed(const device_csr& matrix, column_order order)
 {
     host_csr host = matrix.download();
     expect(host.offsets[0] == 0 && host.entries() == matrix.entries, "the offsets do not span the entries");
@@ -37,7 +37,7 @@ host_csr download_well_formed(const device_csr& matrix)
             ascending = false;
         }
     });
-    expect(ascending, "the indices are out of order");
+    expect(ascending || order == column_order::any, "the indices are out of order");
     return host;
 }
 

@@ -11,6 +11,8 @@
 
 namespace bench {
 
+enum class column_order { ascending, any };
+
 /// Stands for a set of (row, column, value).
 struct fingerprint {
     std::int64_t entries = 0;
@@ -56,7 +58,7 @@ void expect_equal(const device_buffer& found, const host_array<T>& expected, con
 }
 
 /// Downloads a matrix whose offsets span its entries and whose rows are strictly ascending.
-host_csr download_well_formed(const device_csr& matrix);
+host_csr download_well_formed(const device_csr& matrix, column_order order = column_order::ascending);
 
 void expect_entries(const host_csr& found, const fingerprint& expected);
 void expect_entries(const device_csr& found, const fingerprint& expected);

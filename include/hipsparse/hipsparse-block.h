@@ -92,7 +92,8 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZcsr2gebsr(hipsparseHandle_t handle,
                                                        int* bsr_row_ptr, int* bsr_col_ind, int row_block_dim,
                                                        int col_block_dim, void* p_buffer);
 
-/** Every cell of every block becomes an entry, zero or not. Writes the offsets too. */
+/** Every cell of every block becomes an entry, zero or not. Writes the offsets too. If rows x columns exceeds int,
+ * waits to check that the entries do not; a capture skips that. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSbsr2csr(hipsparseHandle_t handle, hipsparseDirection_t dirA, int mb,
                                                      int nb, hipsparseMatDescr_t descrA, const float* bsrValA,
                                                      const int* bsrRowPtrA, const int* bsrColIndA, int blockDim,

@@ -82,7 +82,8 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseXcoosortByRow(hipsparseHandle_t hand
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseXcoosortByColumn(hipsparseHandle_t handle, int m, int n, int nnz,
                                                              int* cooRows, int* cooCols, int* P, void* buffer);
 
-/** Sorts the indices and values of each row in place, and keeps the permutation in `info`. */
+/** Sorts the indices and values of each row in place, and keeps the permutation in `info`. A new nnz allocates, which
+ * waits. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseScsru2csr_bufferSizeExt(hipsparseHandle_t handle, int m, int n, int nnz,
                                                                     float* csrVal, const int* csrRowPtr, int* csrColInd,
                                                                     csru2csrInfo_t info, size_t* bufferSize);

@@ -118,7 +118,7 @@ typedef enum sprocket_keep {
 typedef enum sprocket_assembly {
     /**
      * The source is in order already. COO must ascend by row, unless the target is dense. A BSR target and
-     * SPROCKET_KEEP_N_OF_M need a canonical source.
+     * SPROCKET_KEEP_N_OF_M need a canonical source. Of duplicates, a dense target gets any one.
      */
     SPROCKET_ASSEMBLE_NONE = 0,
     SPROCKET_ASSEMBLE_SORT = 1, /**< Duplicates stay, in input order. */
@@ -200,7 +200,8 @@ SPROCKET_API sprocket_status sprocket_context_create(sprocket_context** context)
 /** Destroys a context, after its plans. Null is allowed. */
 SPROCKET_API void sprocket_context_destroy(sprocket_context* context);
 
-/** Sends later work to `stream`, a hipStream_t or cudaStream_t. */
+/** Sends later work to `stream`, a hipStream_t or cudaStream_t. Destroying a plan is such work: it frees memory in the
+ * stream's order. So the stream must still exist then, and come after the one on which the plan last ran. */
 SPROCKET_API sprocket_status sprocket_context_set_stream(sprocket_context* context, void* stream);
 
 /**

@@ -243,6 +243,10 @@ struct block_merge {
     SPROCKET_DEVICE Index count(lane_group group, piece of) const
     {
         const Index blocks = blocks_if_full(group, of);
+        // All groups' rows are on their way while the first takes its turn.
+        if (blocks > 0 && group.member < c.shape.rows) {
+            a.prefetch_columns(row_of(of.block_row, group.member));
+        }
         take_turns(group, blocks > 0, [&](int lane) {
             if (all_full(shuffle(of.block_row, lane), shuffle(blocks, lane)) && lane == lane_index() - group.member) {
                 of.exists = false;
@@ -261,6 +265,9 @@ struct block_merge {
         // The count has made the test already, unless the capacity cut this block row short.
         const Index blocks = blocks_if_full(group, of);
         const bool full = blocks > 0 && blocks == end - first && end < c.blocks.entries.bound;
+        if (full && group.member == 0) {
+            a.prefetch_columns(row_of(of.block_row, 0));
+        }
         take_turns(group, full, [&](int lane) {
             const row top = row_of(shuffle(of.block_row, lane), 0);
             const Index to = shuffle(static_cast<Index>(first), lane);

@@ -54,6 +54,16 @@ public:
 
     SPROCKET_DEVICE Index column(row of, Index k) const { return indices_.get<Index>(of.first + k); }
     SPROCKET_DEVICE Index value_position(row of, Index k) const { return of.first + k; }
+    /// The same for a caller that already knows which entry of the matrix that is.
+    SPROCKET_DEVICE Index value_position(row_number /*i*/, Index /*k*/, Index entry) const { return entry; }
+
+    SPROCKET_DEVICE void prefetch_columns(row of) const
+    {
+        constexpr int line = 128 / sizeof(Index);
+        for (Index k = 0; k < of.length; k += line) {
+            prefetch(indices_.from(of.first + k).data);
+        }
+    }
 
 private:
     row_number rows_;
@@ -105,6 +115,14 @@ public:
         return (of.first_block + block) * shape_.cells() + of.within_block * shape_.row_stride() +
                within * shape_.column_stride();
     }
+
+    SPROCKET_DEVICE int64_t value_position(row_number i, int64_t k, int64_t /*entry*/) const
+    {
+        return value_position(at(i), k);
+    }
+
+    /// A block's rows share its one index, so there is little to wait for.
+    SPROCKET_DEVICE void prefetch_columns(row /*of*/) const {}
 
 private:
     csr_rows<int64_t> blocks_;

@@ -82,14 +82,14 @@ void copy_kept(context& ctx, const dense_view& a, keep_rule rule, const coo_view
 {
     const scratch<by_rule_layout> work(ctx, buffer, a);
     const ranked_mask& mask = work->mask;
-    if (mask.view().across) {
-        // Elements arrive in another order than they leave in, so none can be placed before all are tested.
-        mask.mark(ctx, a, rule);
-        mask.rank(ctx);
-        move_marked(ctx, mask.view(), a, c);
-    } else {
-        work->compact(ctx, a, rule, c, offsets || total ? mask.view() : mask_view());
+    if (!mask.view().across) {
+        work->compact(ctx, a, rule, c, offsets, total);
+        return;
     }
+    // Elements arrive in another order than they leave in, so none can be placed before all are tested.
+    mask.mark(ctx, a, rule);
+    mask.rank(ctx);
+    move_marked(ctx, mask.view(), a, c);
     mask.write_offsets(ctx, a.rows, {}, offsets, total, c.entries.bound);
 }
 

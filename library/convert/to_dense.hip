@@ -42,7 +42,7 @@ struct to_dense_layout {
     }
 };
 
-/// With null `cuts` there are no entries.
+/// With null `cuts` there are no entries, and with null `unplaced` no scatter follows.
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning::dense_tile<Word>::resident)
     dense_tile_kernel(coo_view a, index_array cuts, dense_tiling tiling, divisor pieces, dense_view d,
@@ -80,8 +80,13 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
     const int team_bits = greater(bits_for(tile::threads) - tiling.height_bits, 2);
     for (int row = thread_index() >> team_bits; row < height && cuts; row += tile::threads >> team_bits) {
         const int64_t piece = (first_row + row) * tiling.pieces + corner.remainder;
+        const interval dealt{cuts.get(piece), cuts.get(piece + 1)};
+        if (unplaced != nullptr && dealt.last - dealt.first > width) {
+            *unplaced = a.entries.get(); // more than fit, and perhaps far more than one team should read
+            continue;
+        }
         batched(
-            cuts.get(piece) + (thread_index() & ((1 << team_bits) - 1)), cuts.get(piece + 1), 1 << team_bits,
+            dealt.first + (thread_index() & ((1 << team_bits) - 1)), dealt.last, 1 << team_bits,
             [&](int64_t i) {
                 const bool in_row = !a.row_indices || a.row_indices.get(i) == first_row + row;
                 return entry{in_row ? a.column_indices.get(i) - first_column : -1, a.values.get<Word>(i)};
@@ -90,7 +95,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
                 const auto column = static_cast<int>(found.column);
                 if (found.column >= 0 && found.column < width) {
                     (along ? cell(row, column) : cell(column, row)) = found.value;
-                } else {
+                } else if (unplaced != nullptr) {
                     *unplaced = a.entries.get();
                 }
             });
@@ -114,7 +119,7 @@ void write_tiles(context& ctx, const coo_view& a, index_array cuts, const dense_
     with_word(d.values.type, [&](auto word) {
         using Word = decltype(word);
         launch(ctx, dense_tile_kernel<Word>, {tiles, tuning::dense_tile<Word>::threads}, a, cuts, work.tiling,
-               divisor(work.tiling.pieces), d, work.unplaced);
+               divisor(work.tiling.pieces), d, cuts.data == work.cuts.data ? work.unplaced : nullptr);
     });
 }
 

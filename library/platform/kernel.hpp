@@ -9,6 +9,7 @@
 //   spin_pause()                 belongs in every loop that waits for another wave
 //   load_relaxed, store_relaxed  64-bit device-scope atomics
 //   load_word_once(address)      a load of 4 or 8 bytes that the caches need not keep
+//   prefetch(address)            asks for a line of memory, where the chip can
 //   block_shared<T>()            the block's one uninitialised T in shared memory
 //   popcount, lowest_bit, highest_bit, multiply_high, and launch_kernel on the host side.
 //

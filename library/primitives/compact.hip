@@ -4,6 +4,7 @@
 #include "primitives/block.hpp"
 #include "primitives/elements.hpp"
 #include "primitives/magnitude.hpp"
+#include "primitives/search.hpp"
 
 namespace sprocket::detail {
 
@@ -31,12 +32,19 @@ struct stored_columns {
     {
         c.column_indices.set<Index>(to, column - columns.base);
     }
+
+    template <class Rank>
+    SPROCKET_DEVICE void write_offsets(const coo_view& /*c*/, int /*origin*/, int /*span*/, Rank /*rank*/) const
+    {
+    }
 };
 
 template <class Index>
 struct dense_coordinates {
     using tag = uint16_t;
     row_splitter rows;
+    index_array offsets;
+    index_array total;
 
     template <int Items>
     SPROCKET_DEVICE void load(wave_slice<Items> slice, tag (&tags)[Items]) const
@@ -57,6 +65,25 @@ struct dense_coordinates {
         }
         c.column_indices.set<Index>(to, column);
     }
+
+    /// For the rows that start among `span` elements, by a wave. rank(offset) counts what is kept before one of them.
+    template <class Rank>
+    SPROCKET_DEVICE void write_offsets(const coo_view& c, row_splitter::origin origin, int span, Rank rank) const
+    {
+        for (int64_t row = origin.row + (origin.column > 0 ? 1 : 0) + lane_index(); row <= c.rows; row += wave_size) {
+            const int64_t offset = (row - origin.row) * c.columns - origin.column;
+            if (offset >= span) {
+                return;
+            }
+            const int64_t kept = rank(static_cast<tag>(offset));
+            if (offsets) {
+                offsets.set(row, lesser(kept, c.entries.bound));
+            }
+            if (total && row == c.rows) {
+                total.set(0, kept);
+            }
+        }
+    }
 };
 
 template <class Word, class Coordinates>
@@ -67,15 +94,14 @@ struct packed_slice {
     int64_t tile = -1;
     int count = 0;
     int before_in_tile = 0;
-    lane_mask votes = 0; ///< lane i has those of round i
 };
 
 /// A block writes a tile out only after it has loaded and counted its next one. By then the tiles before it have long
 /// been counted, so blocks hardly ever wait for each other.
 template <class Word, class Coordinates>
 __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (tile_for<Word, Coordinates>::resident))
-    compact_kernel(element_sequence source, Coordinates coordinates, keep_rule rule, coo_view c, mask_view record,
-                   tile_queue queue, int64_t tiles)
+    compact_kernel(element_sequence source, Coordinates coordinates, keep_rule rule, coo_view c, tile_queue queue,
+                   int64_t tiles)
 {
     using tile = tile_for<Word, Coordinates>;
     using Tag = typename Coordinates::tag;
@@ -96,9 +122,6 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
         summed_tiles = waiting.tile;
         const wave_slice<tile::items> slice(waiting.tile * tile::size, end);
         const int64_t first = kept_in_summed + waiting.before_in_tile;
-        if (record.groups != nullptr) {
-            record.store_ranked(slice, waiting.votes, first);
-        }
         const auto origin = coordinates.origin(slice.first);
         const int room = count_before(c.entries.bound, first, waiting.count);
         for (int i = lane_index(); i < room; i += wave_size) {
@@ -107,6 +130,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
                 c.values.set(first + i, shared.values[slice.start + i]);
             }
         }
+        coordinates.write_offsets(c, origin, tile::items * wave_size, [&](Tag offset) {
+            return first + first_where(0, waiting.count, [&](int i) { return shared.tags[slice.start + i] >= offset; });
+        });
         wave_sync();
     };
 
@@ -149,7 +175,6 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
                 shared.tags[own_slot] = tags[round];
             }
             slot += popcount(votes);
-            waiting.votes = round == lane_index() ? votes : waiting.votes;
         }
         if (thread_index() == 0) {
             shared.taken = next;
@@ -164,16 +189,15 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
 
 template <class Coordinates>
 void launch_compact(context& ctx, const element_sequence& source, Coordinates coordinates, keep_rule rule, coo_view c,
-                    const mask_view& record, const tile_queue& queue)
+                    const tile_queue& queue)
 {
     c.values.data = c.values.type == SPROCKET_PATTERN ? nullptr : c.values.data;
     with_word(source.values.type, [&](auto word) {
         using tile = tile_for<decltype(word), Coordinates>;
-        const int64_t tiles =
-            divide_up(record.groups != nullptr ? record.padded_bits() : source.count.bound, tile::size);
+        const int64_t tiles = source.count.bound / tile::size + 1; // the end has an offset too
         queue.reset(ctx, tiles);
         launch(ctx, compact_kernel<decltype(word), Coordinates>, resident_grid(ctx, tiles, tile::threads), source,
-               coordinates, rule, c, record, queue, tiles);
+               coordinates, rule, c, queue, tiles);
     });
 }
 
@@ -181,20 +205,21 @@ void launch_compact(context& ctx, const element_sequence& source, Coordinates co
 
 compaction::compaction(workspace& memory, int64_t elements) : queue_(memory, elements / smallest_tile + 1) {}
 
-void compaction::operator()(context& ctx, const csr_view& a, keep_rule rule, const coo_view& c,
-                            const mask_view& record) const
+void compaction::operator()(context& ctx, const csr_view& a, keep_rule rule, const coo_view& c) const
 {
     with_index(a.indices.wide || c.column_indices.wide, [&](auto index) {
-        launch_compact(ctx, {a.values, a.entries}, stored_columns<decltype(index)>{a.indices}, rule, c, record, queue_);
+        launch_compact(ctx, {a.values, a.entries}, stored_columns<decltype(index)>{a.indices}, rule, c, queue_);
     });
 }
 
-void compaction::operator()(context& ctx, const dense_view& a, keep_rule rule, const coo_view& c,
-                            const mask_view& record) const
+void compaction::operator()(context& ctx, const dense_view& a, keep_rule rule, coo_view c, index_array offsets,
+                            index_array total) const
 {
+    c.rows = a.rows;
+    c.columns = a.columns;
     with_index(c.row_indices.wide || c.column_indices.wide, [&](auto index) {
-        launch_compact(ctx, element_sequence(a), dense_coordinates<decltype(index)>{row_splitter(a.columns)}, rule, c,
-                       record, queue_);
+        launch_compact(ctx, element_sequence(a),
+                       dense_coordinates<decltype(index)>{row_splitter(a.columns), offsets, total}, rule, c, queue_);
     });
 }
 

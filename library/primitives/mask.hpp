@@ -62,28 +62,9 @@ struct mask_view {
             const lane_mask votes = ballot(slice.has(round) && kept(round));
             own = round == lane_index() ? votes : own;
         }
-        store(slice, own);
-    }
-
-    /// Lane i brings the votes of round i.
-    template <int Items>
-    SPROCKET_DEVICE void store(wave_slice<Items> slice, lane_mask votes) const
-    {
         const int64_t position = slice.first + lane_index() * wave_size;
         if (lane_index() < Items && position < padded_bits()) {
-            words<lane_mask>()[static_cast<uint64_t>(position) / wave_size] = votes;
-        }
-    }
-
-    /// Stores the ranks too, for a kernel that knows how many bits are set before the slice.
-    template <int Items>
-    SPROCKET_DEVICE void store_ranked(wave_slice<Items> slice, lane_mask votes, int64_t set_before) const
-    {
-        store(slice, votes);
-        const int within = wave_inclusive_scan(popcount(votes)) - popcount(votes);
-        const auto position = static_cast<uint64_t>(slice.first + lane_index() * wave_size);
-        if (lane_index() < Items && position < static_cast<uint64_t>(padded_bits()) && position % group_bits == 0) {
-            ranks[position / group_bits] = set_before + within;
+            words<lane_mask>()[static_cast<uint64_t>(position) / wave_size] = own;
         }
     }
 };

@@ -77,6 +77,13 @@ constexpr int most_cuts = 1 << 16;
 constexpr int widest_block_in_piece = 8;
 /// From this many blocks on, a block row is worth a whole wave's test of whether its blocks are full.
 constexpr int fewest_blocks_to_test = 6;
+/// A tile of blocks has about this many cells, and the grid that loops over them at most this many blocks.
+constexpr int cells_in_tile = 8192;
+constexpr int most_cell_tiles = 8192;
+template <class Index>
+using block_corners = tile<256, items_of<Index>(4)>;
+template <class Word>
+using fetch_cells = tile<256, items_of<Word>(8)>;
 
 template <class Word>
 using dense_tile = tile<256, items_of<Word>(32), 4>;

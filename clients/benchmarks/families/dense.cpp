@@ -49,7 +49,9 @@ void dense_to_sparse(const input& input, contest& contest, dense_order order)
             SPARSE(CsrSetPointers)(target, c.offsets.get(), c.indices.get(), c.values.get());
             SPARSE(DenseToSparse_convert)(handle, source, target, algorithm, buffer);
         });
-        expect_entries(c, expected);
+        // cuSPARSE does not sort the columns of a row.
+        expect_entries(download_well_formed(c, library.is_vendor ? column_order::any : column_order::ascending),
+                       expected);
     });
 }
 

@@ -73,7 +73,7 @@ public:
     {
         const value_type type = input.type;
         const double dropped = type.rounded(type.rounded(percentage_ / 100) * type.rounded(static_cast<double>(size)));
-        rank_ = std::clamp<std::int64_t>(std::llround(std::ceil(dropped)) - 1, 0, size - 1);
+        rank_ = std::clamp<std::int64_t>(std::llround(type.rounded(std::ceil(dropped) - 1)), 0, size - 1);
     }
 
     double percentage() const { return percentage_; }

@@ -1,4 +1,5 @@
 // CSR to and from BSR and GEBSR, and GEBSR to GEBSC and to other block shapes.
+#include "common/device.hpp"
 #include "tests/hipsparse/block_calls.hpp"
 #include "tests/hipsparse/fixtures.hpp"
 
@@ -120,7 +121,7 @@ TEST_F(Blocks, TransposeWithoutTurning)
 {
     int turn = 0;
     for (const char* const name : {"no_rows", "no_columns", "no_entries", "one_entry", "one_row", "one_column",
-                                   "sample", "columns_65537", has_gpu() ? "large_ragged" : "many_tiles"}) {
+                                   "sample", "columns_65537", has_gpu() ? "large_power_law" : "many_tiles"}) {
         SCOPED_TRACE(name);
         const conversions convert{handle, {value_types[turn % 4], turn / 2 % 2}};
         const csr_matrix pattern =
@@ -200,6 +201,10 @@ TEST_F(Blocks, RefuseAResultTooLargeForInt)
     const guarded_csr c(square_cells, {}, role::output);
     EXPECT_EQ(ROUTINE(Sbsr2csr)({handle, HIPSPARSE_DIRECTION_ROW, 2, 1 << 30, descriptor, a.values, a.offsets,
                                  a.indices, 2, descriptor, c.values, c.offsets, c.indices}),
+              HIPSPARSE_STATUS_INSUFFICIENT_RESOURCES);
+    const clients::device_array<int> many_blocks(std::vector<int>{0, 600'000});
+    EXPECT_EQ(ROUTINE(Sbsr2csr)({handle, HIPSPARSE_DIRECTION_ROW, 1, 1 << 20, descriptor, a.values, many_blocks.data(),
+                                 a.indices, 64, descriptor, c.values, c.offsets, c.indices}),
               HIPSPARSE_STATUS_INSUFFICIENT_RESOURCES);
     const scalar total = blank_total(HIPSPARSE_POINTER_MODE_HOST);
     EXPECT_EQ(ROUTINE(Xgebsr2gebsrNnz)({handle, HIPSPARSE_DIRECTION_ROW, 2, 1 << 30, a.nnz, descriptor, a.offsets,

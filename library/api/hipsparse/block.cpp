@@ -142,6 +142,16 @@ void csr2gebsr(call c, hipsparseDirection_t direction, int m, int n, operand fro
     }
 }
 
+/// No argument says how many blocks there are, so this waits if the shape leaves room for too many.
+void require_cells_fit(context& ctx, const bsr_view& a, index_array offsets)
+{
+    const int64_t most_blocks = offsets.limit() / a.shape.cells();
+    if (a.blocks.rows * a.blocks.columns > most_blocks && !ctx.is_capturing()) {
+        copy_indices(ctx, a.blocks.offsets.from(a.blocks.rows), ctx.mailbox(), 1);
+        require_fit(ctx.collect() * a.shape.cells(), offsets);
+    }
+}
+
 void gebsr2csr(call c, hipsparseDirection_t direction, int mb, int nb, operand from, operand to)
 {
     const bsr_view a = from.checked_blocks(direction, mb, nb);
@@ -153,6 +163,7 @@ void gebsr2csr(call c, hipsparseDirection_t direction, int mb, int nb, operand f
         // The result's own offsets are not written yet: those of the blocks tell whether it may lack arrays.
         if (require_arrays_unless_empty(c.ctx, a.blocks, bsr_names) &&
             require_array_unless_empty(c.ctx, to.indices, a.blocks.offsets, mb, csr_names.indices)) {
+            require_cells_fit(c.ctx, a, b.offsets);
             return expand_blocks(c.ctx, a, b, {});
         }
     }

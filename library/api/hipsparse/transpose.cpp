@@ -61,6 +61,15 @@ void transpose_typed(call c, int m, int n, int nnz, const compressed_arrays& csr
     }
 }
 
+/// An invalid size comes before a type that is not supported.
+value_type checked_ex2_type(int m, int n, int nnz, hipDataType type, hipsparseCsr2CscAlg_t alg)
+{
+    require_shape(m, n);
+    require_non_negative(nnz, "nnz");
+    require_enum(alg, HIPSPARSE_CSR2CSC_ALG_DEFAULT, HIPSPARSE_CSR2CSC_ALG2, "alg");
+    return value_type_of(type, "valType");
+}
+
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
@@ -83,8 +92,7 @@ hipsparseStatus_t hipsparseCsr2cscEx2_bufferSize(hipsparseHandle_t handle, int m
                                                  hipsparseCsr2CscAlg_t alg, size_t* bufferSize)
 {
     return api_call(handle, [&](call) {
-        require_enum(alg, HIPSPARSE_CSR2CSC_ALG_DEFAULT, HIPSPARSE_CSR2CSC_ALG2, "alg");
-        const value_type type = value_type_of(valType, "valType");
+        const value_type type = checked_ex2_type(m, n, nnz, valType, alg);
         const transposition job(m, n, nnz, {csrRowPtr, csrColInd, {csrVal, type}},
                                 {cscColPtr, cscRowInd, {cscVal, type}}, copyValues, idxBase);
         require_non_null(bufferSize, "bufferSize");
@@ -98,8 +106,7 @@ hipsparseStatus_t hipsparseCsr2cscEx2(hipsparseHandle_t handle, int m, int n, in
                                       hipsparseIndexBase_t idxBase, hipsparseCsr2CscAlg_t alg, void* buffer)
 {
     return api_call(handle, [&](call c) {
-        require_enum(alg, HIPSPARSE_CSR2CSC_ALG_DEFAULT, HIPSPARSE_CSR2CSC_ALG2, "alg");
-        const value_type type = value_type_of(valType, "valType");
+        const value_type type = checked_ex2_type(m, n, nnz, valType, alg);
         const transposition job(m, n, nnz, {csrRowPtr, csrColInd, {csrVal, type}},
                                 {cscColPtr, cscRowInd, {cscVal, type}}, copyValues, idxBase);
         if (job.has_work()) {

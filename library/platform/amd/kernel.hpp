@@ -38,6 +38,8 @@ SPROCKET_DEVICE Word load_word_once(const Word* address)
     return __builtin_nontemporal_load(address);
 }
 
+SPROCKET_DEVICE void prefetch(const void* /*address*/) {}
+
 SPROCKET_DEVICE int wave_uniform(int number)
 {
     return __builtin_amdgcn_readfirstlane(number);

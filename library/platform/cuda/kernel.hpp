@@ -44,6 +44,11 @@ SPROCKET_DEVICE Word load_word_once(const Word* address)
     return __ldcs(address);
 }
 
+SPROCKET_DEVICE void prefetch(const void* address)
+{
+    asm volatile("prefetch.L2 [%0];" : : "l"(address));
+}
+
 SPROCKET_DEVICE int wave_uniform(int number)
 {
     return __shfl_sync(~lane_mask{0}, number, 0);

@@ -50,6 +50,8 @@ inline Word load_word_once(const Word* address)
     return *address;
 }
 
+inline void prefetch(const void* /*address*/) {}
+
 inline int wave_uniform(int number)
 {
     return static_cast<int>(shuffle_word(number, 0));
