@@ -3,23 +3,26 @@
 #include "reference/convert.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace clients::reference {
 namespace {
 
 using std::int64_t;
 
-/// For each row of blocks, its blocks by their column.
-std::vector<std::map<int64_t, dense_matrix>> blocks_of(const coo_matrix& a, int64_t height, int64_t width)
+/// The pattern of the blocks, with sorted rows.
+csr_matrix blocks_of(const coo_matrix& a, int64_t height, int64_t width)
 {
-    std::vector<std::map<int64_t, dense_matrix>> blocks((a.rows + height - 1) / height);
-    for (int64_t i = 0; i < a.entries(); ++i) {
-        dense_matrix& block = blocks[a.row_indices[i] / height][a.column_indices[i] / width];
-        block.rows = height;
-        block.columns = width;
-        block.values.resize(height * width);
-        block.at(a.row_indices[i] % height, a.column_indices[i] % width) = a.values[i];
+    const csr_matrix by_row = to_csr(a);
+    csr_matrix blocks{(a.rows + height - 1) / height, (a.columns + width - 1) / width};
+    index_list row;
+    for (int64_t first = 0; first < a.rows; first += height) {
+        row.clear();
+        for (int64_t i = by_row.offsets[first]; i < by_row.offsets[std::min(first + height, a.rows)]; ++i) {
+            row.push_back(by_row.indices[i] / width);
+        }
+        std::sort(row.begin(), row.end());
+        blocks.indices.insert(blocks.indices.end(), row.begin(), std::unique(row.begin(), row.end()));
+        blocks.offsets.push_back(static_cast<int64_t>(blocks.indices.size()));
     }
     return blocks;
 }
@@ -33,14 +36,20 @@ void append_elements(const dense_matrix& a, sprocket_order order, number_list& t
 
 stored_matrix store_blocks(const coo_matrix& a, const sprocket_matrix& form)
 {
-    stored_matrix stored{0, {0}};
-    for (const auto& block_row : blocks_of(a, form.block_height, form.block_width)) {
-        for (const auto& [column, block] : block_row) {
-            stored.column_indices.push_back(column);
-            append_elements(block, form.order, stored.values);
-            ++stored.entries;
-        }
-        stored.offsets.push_back(stored.entries);
+    const int64_t height = form.block_height;
+    const int64_t width = form.block_width;
+    const csr_matrix blocks = blocks_of(a, height, width);
+    stored_matrix stored{
+        blocks.entries(), blocks.offsets, {}, blocks.indices, number_list(blocks.entries() * height * width)};
+    const auto first = blocks.indices.begin();
+    for (int64_t i = 0; i < a.entries(); ++i) {
+        const int64_t block_row = a.row_indices[i] / height;
+        const auto block = std::lower_bound(first + blocks.offsets[block_row], first + blocks.offsets[block_row + 1],
+                                            a.column_indices[i] / width);
+        const int64_t row = a.row_indices[i] % height;
+        const int64_t column = a.column_indices[i] % width;
+        const int64_t inside = form.order == SPROCKET_ROW_MAJOR ? row * width + column : column * height + row;
+        stored.values[(block - first) * height * width + inside] = a.values[i];
     }
     return stored;
 }
@@ -93,14 +102,22 @@ coo_matrix with_fill_in(const coo_matrix& a, const sprocket_matrix& form)
     if (form.format != SPROCKET_BSR) {
         return form.format == SPROCKET_DENSE ? to_coo(all_elements(to_dense(to_csr(a)))) : a;
     }
-    const auto blocks = blocks_of(a, form.block_height, form.block_width);
+    const int64_t height = form.block_height;
+    const int64_t width = form.block_width;
+    sprocket_matrix row_major = form;
+    row_major.order = SPROCKET_ROW_MAJOR;
+    const stored_matrix blocks = store_blocks(a, row_major);
     coo_matrix filled{a.rows, a.columns};
+    filled.row_indices.reserve(blocks.values.size());
+    filled.column_indices.reserve(blocks.values.size());
+    filled.values.reserve(blocks.values.size());
     for (int64_t row = 0; row < a.rows; ++row) {
-        for (const auto& [column, block] : blocks[row / form.block_height]) {
-            for (int64_t k = 0; k < block.columns && column * block.columns + k < a.columns; ++k) {
+        for (int64_t block = blocks.offsets[row / height]; block < blocks.offsets[row / height + 1]; ++block) {
+            const int64_t first = blocks.column_indices[block] * width;
+            for (int64_t k = 0; k < width && first + k < a.columns; ++k) {
                 filled.row_indices.push_back(row);
-                filled.column_indices.push_back(column * block.columns + k);
-                filled.values.push_back(block.at(row % block.rows, k));
+                filled.column_indices.push_back(first + k);
+                filled.values.push_back(blocks.values[(block * height + row % height) * width + k]);
             }
         }
     }

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <tuple>
 
 namespace clients::reference {
 namespace {
@@ -51,14 +51,18 @@ std::pair<int64_t, int64_t> contest_of(int64_t row, int64_t column, const sprock
 
 std::vector<bool> winners(const coo_matrix& a, const std::vector<double>& magnitudes, const sprocket_rule& rule)
 {
-    index_list order = identity(a.entries());
-    std::stable_sort(order.begin(), order.end(), [&](int64_t i, int64_t j) {
-        return !std::isnan(magnitudes[j]) && (std::isnan(magnitudes[i]) || magnitudes[i] > magnitudes[j]);
-    });
-    std::map<std::pair<int64_t, int64_t>, int64_t> taken;
+    // Sorted, each contest is a run: NaN first, then by falling magnitude, then by position.
+    std::vector<std::tuple<std::pair<int64_t, int64_t>, bool, double, int64_t>> ranking(a.entries());
+    for (int64_t i = 0; i < a.entries(); ++i) {
+        const bool is_number = !std::isnan(magnitudes[i]);
+        ranking[i] = {contest_of(a.row_indices[i], a.column_indices[i], rule), is_number,
+                      is_number ? -magnitudes[i] : 0, i};
+    }
+    std::sort(ranking.begin(), ranking.end());
     std::vector<bool> kept(a.entries());
-    for (const int64_t i : order) {
-        kept[i] = taken[contest_of(a.row_indices[i], a.column_indices[i], rule)]++ < rule.count;
+    for (int64_t i = 0; i < a.entries(); ++i) {
+        kept[std::get<3>(ranking[i])] =
+            i < rule.count || std::get<0>(ranking[i - rule.count]) != std::get<0>(ranking[i]);
     }
     return kept;
 }

@@ -40,7 +40,8 @@ image with_gaps(const image& packed, int64_t line, int gap)
 coo_matrix mask_of(coo_matrix a)
 {
     for (int64_t i = 0; i < a.entries(); ++i) {
-        a.values[i] = reference::is_in_mask(a.row_indices[i], a.column_indices[i]) ? static_cast<double>(i % 3 * 2 - 1) : 0;
+        a.values[i] =
+            reference::is_in_mask(a.row_indices[i], a.column_indices[i]) ? static_cast<double>(i % 3 * 2 - 1) : 0;
     }
     return a;
 }
@@ -127,10 +128,9 @@ std::vector<image> device_matrix::images_of(const reference::stored_matrix& a) c
     if (view.format == SPROCKET_SLICED_ELL) {
         std::replace(columns.begin(), columns.end(), reference::padding, reference::padding - view.base);
     }
-    std::vector<image> images = {index_image(a.offsets, view.base, view.offset_type),
-                                 index_image(a.row_indices, view.base, view.index_type),
-                                 index_image(columns, view.base, view.index_type),
-                                 value_image(a.values, view.value_type)};
+    std::vector<image> images = {
+        index_image(a.offsets, view.base, view.offset_type), index_image(a.row_indices, view.base, view.index_type),
+        index_image(columns, view.base, view.index_type), value_image(a.values, view.value_type)};
     const auto extend = [&](image& array, int64_t per_entry) {
         array.bytes.resize(view.entries * per_entry * format_of(array.type).bytes(), garbage);
     };
@@ -201,16 +201,23 @@ coo_matrix expected_result(const coo_matrix& a, const coo_matrix& judged, const 
 {
     const bool by_column = from.format == SPROCKET_CSC && rule.keep == SPROCKET_KEEP_LARGEST;
     const auto prepared = [&](const coo_matrix& entries) {
-        const csr_matrix whole =
-            reference::assemble(reference::with_fill_in(entries, from), rule.assembly, from.value_type);
-        return by_column ? reference::transpose(whole) : whole;
+        csr_matrix whole = reference::assemble(reference::with_fill_in(entries, from), rule.assembly, from.value_type);
+        if (by_column) {
+            whole = reference::transpose(whole);
+        }
+        return whole;
     };
     sprocket_rule in_effect = rule;
     if (from.format == SPROCKET_DENSE && rule.keep == SPROCKET_KEEP_STORED) {
         in_effect.keep = SPROCKET_KEEP_NONZERO;
     }
-    const std::vector<bool> kept = reference::kept_entries(prepared(judged), in_effect, from.value_type);
-    csr_matrix result = reference::keep_if(prepared(a), [&](int64_t entry) { return kept[entry]; });
+    csr_matrix result = prepared(a);
+    if (in_effect.keep != SPROCKET_KEEP_STORED) {
+        const std::vector<bool> kept = &judged == &a
+                                           ? reference::kept_entries(result, in_effect, from.value_type)
+                                           : reference::kept_entries(prepared(judged), in_effect, from.value_type);
+        result = reference::keep_if(result, [&](int64_t entry) { return kept[entry]; });
+    }
     if (by_column != (rule.operation != SPROCKET_NO_TRANSPOSE)) {
         result = reference::transpose(result);
     }
