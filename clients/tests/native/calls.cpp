@@ -44,14 +44,35 @@ private:
     hipGraphExec_t executable_ = nullptr;
 };
 
-TEST(native_capacity, an_overflow_is_flagged_and_stays_inside_the_arrays)
+void expect_offsets_inside(const sprocket_matrix& target, std::size_t count)
 {
+    if (count == 0) {
+        return;
+    }
+    const auto read = [&](auto width) {
+        std::vector<decltype(width)> found(count);
+        check_hip(hipMemcpy(found.data(), target.offsets, count * sizeof width, hipMemcpyDeviceToHost));
+        return index_list(found.begin(), found.end());
+    };
+    const index_list offsets = target.offset_type == SPROCKET_INDEX64 ? read(int64_t{}) : read(int{});
+    EXPECT_TRUE(std::is_sorted(offsets.begin(), offsets.end()));
+    EXPECT_EQ(offsets.front(), target.base);
+    EXPECT_LE(offsets.back(), target.entries + target.base);
+}
+
+void expect_overflows(int base, sprocket_index_type width)
+{
+    std::vector<form> forms = all_forms(real);
+    for (form& each : forms) {
+        each.base = base;
+        each.offset_type = each.index_type = width;
+    }
     const coo_matrix a = sorted_matrix(generate::ragged("small", 23, 36, 9), real);
     const rule rules[] = {rule(), rule().keep_above(0.25).transpose(), rule().assemble(SPROCKET_ASSEMBLE_SUM),
                           rule().keep_n_of_m(2, 4), rule().keep_above(0.25).allow_refresh()};
     int turn = 0;
-    for (const form& from : all_forms(real)) {
-        for (const form& to : all_forms(real)) {
+    for (const form& from : forms) {
+        for (const form& to : forms) {
             for (int repeat = 0; repeat < 2 && to.format != SPROCKET_DENSE; ++repeat) {
                 const rule& how = rules[++turn % std::size(rules)];
                 SCOPED_TRACE(from.name() + " to " + to.name() + ", turn " + std::to_string(turn));
@@ -66,17 +87,81 @@ TEST(native_capacity, an_overflow_is_flagged_and_stays_inside_the_arrays)
                 plan.convert(target.view, outcome);
                 EXPECT_EQ(download(outcome).entries, needed);
                 EXPECT_EQ(download(outcome).overflow, 1);
-
-                std::vector<int> offsets(reference::store(expected, to).offsets.size());
-                if (!offsets.empty()) {
-                    check_hip(hipMemcpy(offsets.data(), target.view.offsets, offsets.size() * sizeof(int),
-                                        hipMemcpyDeviceToHost));
-                    EXPECT_TRUE(std::is_sorted(offsets.begin(), offsets.end()) && offsets[0] == 0);
-                    EXPECT_LE(offsets.back(), capacity);
-                }
+                expect_offsets_inside(target.view, reference::store(expected, to).offsets.size());
             }
         }
     }
+}
+
+TEST(native_capacity, an_overflow_is_flagged_and_stays_inside_the_arrays)
+{
+    expect_overflows(0, SPROCKET_INDEX32);
+}
+
+TEST(native_capacity, an_overflow_stays_inside_in_base_1_with_64_bit_indices)
+{
+    expect_overflows(1, SPROCKET_INDEX64);
+}
+
+TEST(native_capture, a_replay_that_overflows_is_flagged_and_the_next_one_recovers)
+{
+    const coo_matrix few = sorted_matrix(generate::ragged("few", 150, 131, 3), real);
+    const coo_matrix many = sorted_matrix(generate::ragged("many", 150, 131, 40), real);
+    for (const sprocket_format format : {SPROCKET_CSR, SPROCKET_CSC, SPROCKET_COO, SPROCKET_BSR, SPROCKET_SLICED_ELL}) {
+        const form to = form(format).varied(format);
+        SCOPED_TRACE(to.name());
+        const reference::stored_matrix fitting = reference::store(few, to);
+        const device_matrix source(few, form(SPROCKET_DENSE));
+        const device_matrix target(few.rows, few.columns, to, fitting.entries);
+        const guarded outcome(sizeof(sprocket_outcome));
+        sprocket::plan plan(test_context(), source.view, rule(), target.view);
+        const captured graph([&] { plan.convert(target.view, outcome); });
+
+        source.assign(many);
+        graph.replay();
+        EXPECT_EQ(download(outcome).entries, reference::store(many, to).entries);
+        EXPECT_EQ(download(outcome).overflow, 1);
+        expect_offsets_inside(target.view, fitting.offsets.size());
+
+        source.assign(few);
+        graph.replay();
+        EXPECT_EQ(download(outcome).entries, fitting.entries);
+        EXPECT_EQ(download(outcome).overflow, 0);
+        EXPECT_TRUE(target.holds(few));
+    }
+}
+
+TEST(native_capture, a_graph_survives_the_growth_of_its_refreshable_plan)
+{
+    const coo_matrix few = sorted_matrix(generate::ragged("few", 150, 131, 3), real);
+    const coo_matrix many = sorted_matrix(generate::ragged("many", 150, 131, 40), real);
+    const device_matrix source(few, form(SPROCKET_DENSE));
+    const device_matrix small(few.rows, few.columns, form(SPROCKET_CSR), few.entries());
+    const device_matrix large(few.rows, few.columns, form(SPROCKET_CSR), many.entries());
+    sprocket::plan plan(test_context(), source.view, rule().allow_refresh(), small.view);
+    plan.convert(small.view);
+    const captured graph([&] {
+        EXPECT_TRUE(fails(sprocket_convert(plan.get(), &large.view, nullptr), SPROCKET_NOT_SUPPORTED,
+                          "convert once at this capacity"));
+        plan.convert(small.view);
+    });
+    source.assign(many);
+    plan.convert(large.view);
+    EXPECT_TRUE(large.holds(many));
+
+    // Had the first plan freed the graph's block, this one would take it, and the replay would overwrite its positions.
+    const coo_matrix later = with_values(few, real, generate::content::uniform, 5);
+    const device_matrix other_source(few, form(SPROCKET_CSR));
+    const device_matrix other_target(few.rows, few.columns, form(SPROCKET_CSC), few.entries());
+    sprocket::plan other(test_context(), other_source.view, rule().allow_refresh(), other_target.view);
+    other.fill(other_target.view);
+
+    source.assign(later);
+    graph.replay();
+    EXPECT_TRUE(small.holds(later));
+    other_source.assign(later);
+    sprocket::check(sprocket_refresh(other.get(), other_source.view.values, other_target.view.values));
+    EXPECT_TRUE(other_target.holds(later));
 }
 
 /// Captures once, and replays on each of `inputs`. Results grow, so that the spare capacity stays untouched.
@@ -131,7 +216,8 @@ TEST(native_capture, assembly_replays_on_new_coordinates_and_values)
 
 class native_calls : public testing::Test {
 protected:
-    sprocket_status plan_with(const std::function<void(sprocket_matrix&, sprocket_rule&, sprocket_matrix&)>& change) const
+    sprocket_status
+    plan_with(const std::function<void(sprocket_matrix&, sprocket_rule&, sprocket_matrix&)>& change) const
     {
         sprocket_matrix from = source.view;
         sprocket_matrix to = target.view;
@@ -258,7 +344,8 @@ TEST_F(native_calls, a_plan_survives_its_misuse)
     const captured graph([&] {
         EXPECT_TRUE(fails(sprocket_count(plan.get(), &entries), SPROCKET_NOT_SUPPORTED, "captured"));
         EXPECT_TRUE(fails(sprocket_fill(plan.get(), &target.view), SPROCKET_NOT_SUPPORTED, "captured"));
-        EXPECT_TRUE(fails(sprocket_convert(plan.get(), &target.view, nullptr), SPROCKET_NOT_SUPPORTED, "first run"));
+        EXPECT_TRUE(
+            fails(sprocket_convert(plan.get(), &target.view, nullptr), SPROCKET_NOT_SUPPORTED, "at this capacity"));
     });
 
     plan.fill(target.view);
@@ -281,6 +368,22 @@ TEST_F(native_calls, a_second_fill_sees_new_data)
     EXPECT_TRUE(target.holds(a));
     EXPECT_TRUE(fails(sprocket_refresh(plan.get(), source.view.values, target.view.values), SPROCKET_INVALID_ARGUMENT,
                       "not refreshable"));
+}
+
+TEST_F(native_calls, a_fill_that_overflows_leaves_no_stale_count)
+{
+    const device_matrix small(3, 4, form(SPROCKET_CSC), 1);
+    sprocket::plan plan(test_context(), source.view, rule().keep_above(2), small.view);
+    EXPECT_TRUE(fails(sprocket_fill(plan.get(), &small.view), SPROCKET_OVERFLOW, "2 entries"));
+    source.assign({3, 4, a.row_indices, a.column_indices, {7, 0, 0, 0}});
+    plan.fill(small.view);
+    EXPECT_TRUE(small.holds({3, 4, {0}, {1}, {7}}));
+
+    source.assign(a);
+    EXPECT_EQ(plan.count(), 2);
+    EXPECT_TRUE(fails(sprocket_fill(plan.get(), &small.view), SPROCKET_OVERFLOW, "2 entries"));
+    plan.fill(target.view);
+    EXPECT_TRUE(target.holds({3, 4, {2, 2}, {0, 2}, {3, 4}}));
 }
 
 TEST(native_validation, accepts_every_format)

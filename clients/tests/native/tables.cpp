@@ -78,7 +78,8 @@ TEST_P(by_type, every_assembly_applies_to_every_unsorted_source)
         // A number cannot hold a large sum of 64-bit integers, and the NaN that a sum makes depends on the chip.
         const content summable = type == SPROCKET_INT64 ? content::ties : content::uniform;
         const content kind = assembly == SPROCKET_ASSEMBLE_SUM ? summable : content::special;
-        for (const sprocket_format format : {SPROCKET_COO, SPROCKET_CSR, SPROCKET_CSC, SPROCKET_SLICED_ELL, SPROCKET_COO}) {
+        for (const sprocket_format format :
+             {SPROCKET_COO, SPROCKET_CSR, SPROCKET_CSC, SPROCKET_SLICED_ELL, SPROCKET_COO}) {
             ++turn;
             rule how = operated(turn % 2 == 0 ? rule() : rules[turn / 2 % rules.size()], turn);
             form to = some_target(type, turn);
@@ -117,7 +118,8 @@ TEST_P(by_type, rows_of_every_length_keep_their_largest)
     for (const content kind : {content::uniform, content::ties, content::special}) {
         ++turn;
         expect_conversion(sorted_matrix(shape, valued, kind), form(SPROCKET_CSR, valued).varied(turn),
-                          rule().keep_largest_per_row(turn % 2 == 0 ? 5 : 200), form(SPROCKET_CSR, type), way_of(turn % 2));
+                          rule().keep_largest_per_row(turn % 2 == 0 ? 5 : 200), form(SPROCKET_CSR, type),
+                          way_of(turn % 2));
     }
 }
 
@@ -208,7 +210,8 @@ TEST(native_rules, counts_and_thresholds_at_their_limits_keep_all_or_nothing)
           rule().keep_above(HUGE_VAL), rule().keep_band(INT64_MIN, INT64_MAX), rule().keep_band(500, 600)}) {
         for (const sprocket_format format : {SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_CSC}) {
             ++turn;
-            expect_conversion(a, form(format), operated(how, turn / 2), some_target(SPROCKET_FLOAT32, turn), way_of(turn));
+            expect_conversion(a, form(format), operated(how, turn / 2), some_target(SPROCKET_FLOAT32, turn),
+                              way_of(turn));
         }
     }
 }
@@ -220,12 +223,87 @@ TEST(native_rules, sums_of_halves_round_overflow_and_underflow_at_every_step)
         const double ulp = std::ldexp(1.0, 1 - format.digits);
         const double tiny = std::ldexp(1.0, format.least_exponent());
         const double huge = std::ldexp(2 - ulp, format.greatest_exponent());
-        const coo_matrix a{1, 5, index_list(12, 0), {0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4},
+        const coo_matrix a{1,
+                           5,
+                           index_list(12, 0),
+                           {0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4},
                            {1, ulp / 2, ulp / 2, 1 + ulp, ulp / 2, -huge, -huge, tiny, -tiny * ulp, huge, huge, -huge}};
         const rule sum = rule().assemble(SPROCKET_ASSEMBLE_SUM);
         EXPECT_EQ(expected_result(a, a, form(SPROCKET_COO, type), sum).values,
                   (number_list{1, 1 + 2 * ulp, -HUGE_VAL, tiny * (1 - ulp), HUGE_VAL}));
         expect_conversion(a, form(SPROCKET_COO, type), sum, form(SPROCKET_CSR, type), way::count_and_fill);
+    }
+}
+
+TEST(native_rules, unsorted_coo_needs_no_assembly_to_become_dense)
+{
+    const form coo(SPROCKET_COO);
+    form dense(SPROCKET_DENSE);
+    expect_conversion({2, 2, {1, 0}, {0, 1}, {3, 4}}, coo, rule().keep_band(INT64_MIN, INT64_MAX), dense,
+                      way::count_and_fill);
+
+    const coo_matrix sorted = sorted_matrix(small_shape(), SPROCKET_FLOAT32);
+    const coo_matrix a = reference::gather(sorted, generate::permutation(sorted.entries(), 1));
+    int turn = 0;
+    for (const rule& how : keep_rules(SPROCKET_FLOAT32)) {
+        for (int repeat = 0; repeat < ways; ++repeat) {
+            dense.order = ++turn % 5 < 2 ? SPROCKET_ROW_MAJOR : SPROCKET_COLUMN_MAJOR;
+            expect_conversion(a, coo.varied(turn), operated(how, turn), dense.varied(-turn), way_of(turn));
+        }
+    }
+}
+
+/// The elements of row-major blocks that lie inside the shape of `bsr`, as they are stored.
+coo_matrix entries_of_blocks(const coo_matrix& blocks, const number_list& values, const sprocket_matrix& bsr)
+{
+    coo_matrix a{bsr.rows, bsr.columns};
+    const int size = bsr.block_height * bsr.block_width;
+    for (std::int64_t i = 0; i < blocks.entries() * size; ++i) {
+        const std::int64_t row = blocks.row_indices[i / size] * bsr.block_height + i % size / bsr.block_width;
+        const std::int64_t column = blocks.column_indices[i / size] * bsr.block_width + i % bsr.block_width;
+        if (row < a.rows && column < a.columns) {
+            a.row_indices.push_back(row);
+            a.column_indices.push_back(column);
+            a.values.push_back(values[i]);
+        }
+    }
+    return a;
+}
+
+TEST(native_rules, every_assembly_applies_to_unsorted_blocks_with_duplicates)
+{
+    const csr_matrix blocks =
+        generate::sparse(small_shape(), SPROCKET_FLOAT32, generate::columns::duplicated, content::uniform, 1);
+    form from(SPROCKET_BSR);
+    from.entries = blocks.entries();
+    const number_list values =
+        generate::values(from.entries * from.block_height * from.block_width, SPROCKET_FLOAT32, content::uniform, 2);
+    const guarded offsets(index_image(blocks.offsets));
+    const guarded columns(index_image(blocks.indices));
+    const guarded elements(value_image(values, SPROCKET_FLOAT32));
+    from.offsets = offsets;
+    from.column_indices = columns;
+    from.values = elements;
+
+    int turn = 0;
+    for (const int overhang : {0, 1}) {
+        from.rows = blocks.rows * from.block_height - overhang;
+        from.columns = blocks.columns * from.block_width - overhang;
+        const coo_matrix a = entries_of_blocks(reference::to_coo(blocks), values, from);
+        for (int assembly = SPROCKET_ASSEMBLE_SORT; assembly <= SPROCKET_ASSEMBLE_GREATEST; ++assembly) {
+            for (const sprocket_format format : {SPROCKET_CSR, SPROCKET_CSC}) {
+                SCOPED_TRACE(++turn);
+                const rule how = operated(rule().assemble(static_cast<sprocket_assembly>(assembly)), turn);
+                const coo_matrix expected = expected_result(a, a, form(SPROCKET_COO), how);
+                ASSERT_EQ(expected.entries() < a.entries(), assembly != SPROCKET_ASSEMBLE_SORT);
+                const device_matrix target(expected.rows, expected.columns, form(format).varied(turn),
+                                           expected.entries());
+                sprocket::plan plan(test_context(), from, how, target.view);
+                ASSERT_EQ(plan.count(), expected.entries());
+                plan.fill(target.view);
+                EXPECT_TRUE(target.holds(expected));
+            }
+        }
     }
 }
 
@@ -249,7 +327,8 @@ TEST(native_references, give_the_answers_worked_out_on_paper)
     packed.format = SPROCKET_BSR;
     packed.block_width = 3;
     EXPECT_EQ(reference::store(a, packed).column_indices, (index_list{0, 1, 0}));
-    EXPECT_EQ(reference::store(a, packed).values, (number_list{1, -3, 0, 0, 0, 0, 3, 2, 0, 0, 0, 0, -4, 0, 2, 0, 0, 0}));
+    EXPECT_EQ(reference::store(a, packed).values,
+              (number_list{1, -3, 0, 0, 0, 0, 3, 2, 0, 0, 0, 0, -4, 0, 2, 0, 0, 0}));
 }
 
 } // namespace

@@ -7,6 +7,9 @@ namespace sprocket::detail {
 
 namespace {
 
+constexpr const char* needs_warm_run =
+    "a refreshable plan allocates whenever its target grows, so convert once at this capacity before capturing";
+
 int64_t most_entries(const any_view& target)
 {
     return target.has_offsets() ? target.offsets.limit() : INT64_MAX;
@@ -92,11 +95,11 @@ void plan::write(any_view target, Write write_arrays)
     const int64_t count = target.value_count();
     target.values.type = stages().written_type();
     if (count > position_capacity_) {
-        require_no_capture("a refreshable plan allocates on its first run, so run it once before capturing it");
-        positions_ = ctx_.allocate(count * target.values.element_bytes());
+        require_no_capture(needs_warm_run);
+        positions_.push_back(ctx_.allocate(count * target.values.element_bytes()));
         position_capacity_ = count;
     }
-    target.values.data = positions_.get();
+    target.values.data = positions_.empty() ? nullptr : positions_.back().get();
     if (target.format == SPROCKET_DENSE && count != target.entries.bound) {
         fill_sequence(ctx_, as_positions(target.values), count, value_route::gap, 0);
     }
@@ -109,8 +112,11 @@ void plan::fill(const sprocket_matrix* target)
 {
     any_view to = checked_target(target, planned_target_);
     require_no_capture("a fill cannot be captured in a graph; sprocket_convert can");
-    const int64_t entries = counted_ ? *counted_ : count();
+    const std::optional<int64_t> callers_count = counted_;
+    const int64_t entries = callers_count ? *callers_count : count();
     if (entries > to.entries.bound) {
+        // A caller who did not count has not promised to leave the source alone until the next fill.
+        counted_ = callers_count;
         overflow(entries, "target.entries is " + std::to_string(to.entries.bound));
     }
     to.entries = entries;
@@ -131,9 +137,7 @@ void plan::convert(const sprocket_matrix* target, sprocket_outcome* outcome)
 
     if (!stages_ && ctx_.is_capturing()) {
         // What is allocated during a capture belongs to the graph, so the plan cannot keep it.
-        require(job_.rule.refreshable == 0,
-                "a refreshable plan allocates on its first run, so run it once before capturing it",
-                SPROCKET_NOT_SUPPORTED);
+        require(job_.rule.refreshable == 0, needs_warm_run, SPROCKET_NOT_SUPPORTED);
         const device_memory buffer = ctx_.allocate(workspace_bytes_);
         workspace memory(buffer.get());
         const pipeline work(memory, job_);

@@ -4,6 +4,7 @@
 #include "convert/pipeline/pipeline.hpp"
 
 #include <optional>
+#include <vector>
 
 namespace sprocket::detail {
 
@@ -34,7 +35,8 @@ private:
     std::optional<pipeline> stages_;
     std::optional<int64_t> counted_;
 
-    device_memory positions_;
+    /// The last block is in use. The smaller ones before it stay, since captured graphs may point at them.
+    std::vector<device_memory> positions_;
     int64_t position_capacity_ = 0;
     std::optional<any_view> traced_; ///< the latest target, with positions for values
 };

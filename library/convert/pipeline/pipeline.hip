@@ -33,6 +33,14 @@ bool keeps_nothing(const conversion& job)
            (counts && job.rule.count == 0);
 }
 
+/// COO that is bound for a dense target may be in any order, and some rules walk its rows.
+sprocket_assembly assembly_of(const conversion& job)
+{
+    const bool unordered = job.rule.assembly == SPROCKET_ASSEMBLE_NONE && job.source.format == SPROCKET_COO &&
+                           job.target.format == SPROCKET_DENSE;
+    return unordered && needs_rows(job.rule.keep) ? SPROCKET_ASSEMBLE_SORT : job.rule.assembly;
+}
+
 void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome)
 {
     for_each<1>(ctx, outcome != nullptr ? 1 : 0,
@@ -132,7 +140,7 @@ void pipeline::flip_if_free()
 
 void pipeline::assemble(workspace& memory)
 {
-    const sprocket_assembly how = job_.rule.assembly;
+    const sprocket_assembly how = assembly_of(job_);
     if (how == SPROCKET_ASSEMBLE_NONE || current_.format == SPROCKET_DENSE) {
         return;
     }
