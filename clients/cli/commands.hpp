@@ -40,6 +40,7 @@ struct rewrite_request {
 struct prune_rule {
     sprocket_keep keep = SPROCKET_KEEP_STORED;
     double threshold = 0;
+    bool threshold_is_rounded = false; ///< Whether it differs from the number that was written.
     std::int64_t count = 0;
     std::int64_t group = 0;
     std::optional<double> percent; ///< Of the entries to remove; stands in for `count`.

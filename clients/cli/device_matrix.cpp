@@ -123,14 +123,15 @@ device_matrix device_matrix::canonical(files::matrix a)
     upload(a.row_indices, m.row_indices_);
     upload(a.column_indices, m.column_indices_);
     upload(a.values, m.values_);
-    a = {};
 
     sprocket_rule rule = {};
-    if (m.layout_.format != format::dense && !m.is_canonical()) {
+    if (a.format != format::dense && !m.is_canonical()) {
+        files::require_sums_fit(a);
         rule.assembly = SPROCKET_ASSEMBLE_SUM;
-    } else if (m.layout_.format == format::csr) {
+    } else if (a.format == format::csr) {
         return m;
     }
+    a = {};
     return m.to_csr(rule);
 }
 

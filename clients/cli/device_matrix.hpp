@@ -20,6 +20,7 @@ void require_host_memory(double bytes, const files::matrix& layout);
 class device_matrix {
 public:
     /// The matrix that `a` stands for as CSR, with sorted rows and duplicates summed. `a` must have values.
+    /// Fails if a sum of integers overflows.
     static device_matrix canonical(files::matrix a);
 
     /// The result of `rule`, in the format, shape and blocks of `layout`.

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <iostream>
 #include <utility>
 
@@ -83,11 +84,14 @@ void add_rewrite_options(CLI::App& command, rewrite_request& request)
 
 void add_rules(CLI::App& command, prune_rule& rule)
 {
-    CLI::App& rules = *command.add_option_group("Rules", "Entries are compared by magnitude; ties keep the earlier one");
+    CLI::App& rules =
+        *command.add_option_group("Rules", "Entries are compared by magnitude; ties keep the earlier one");
     rules.require_option(1);
     add_value(rules, "--threshold", "T", "Keep the entries greater than T", [&](const std::string& written) {
         rule.keep = SPROCKET_KEEP_ABOVE;
         rule.threshold = parse_number<double>("--threshold", written, 0, INFINITY, "a number, 0 or more");
+        // Long double holds every 64-bit integer.
+        rule.threshold_is_rounded = std::strtold(written.c_str(), nullptr) != rule.threshold;
     });
     add_value(rules, "--percent", "P", "Remove the smallest P percent of the entries", [&](const std::string& written) {
         rule.keep = SPROCKET_KEEP_LARGEST;
@@ -124,7 +128,8 @@ std::string version()
 
 void run(int argc, char** argv)
 {
-    CLI::App app("Looks at, converts and prunes matrix files: .mtx, .mtx.gz, SciPy's .npz and NumPy's .npy.", "sprocket");
+    CLI::App app("Looks at, converts and prunes matrix files: .mtx, .mtx.gz, SciPy's .npz and NumPy's .npy.",
+                 "sprocket");
     app.require_subcommand(0, 1);
     app.set_version_flag("--version", version, "Print the release, the back end and the device");
     app.footer("Examples:\n"

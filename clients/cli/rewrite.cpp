@@ -95,6 +95,15 @@ files::array ones(std::int64_t count)
     return values;
 }
 
+files::array as_float32(const files::array& halves)
+{
+    files::array values(SPROCKET_FLOAT32, halves.size());
+    for (std::int64_t i = 0; i < halves.size(); ++i) {
+        values.data<float>()[i] = static_cast<float>(halves.number(i).real());
+    }
+    return values;
+}
+
 /// One run from IN to OUT.
 class rewrite {
 public:
@@ -123,7 +132,12 @@ public:
         write(layout_);
     }
 
-    device_matrix take_source() { return device_matrix::canonical(std::move(source_)); }
+    bool holds_integers() const { return files::is_integer(source_.values.type()); }
+
+    device_matrix take_source()
+    {
+        return files::naming(request_.input, [&] { return device_matrix::canonical(std::move(source_)); });
+    }
 
     void finish(const device_matrix& csr)
     {
@@ -139,7 +153,16 @@ public:
                 result.values = files::array(SPROCKET_PATTERN, result.values.size());
             }
         }
+        const bool widens =
+            result.values.type() == SPROCKET_FLOAT16 && files::kind_of(request_.output) == file_kind::npz;
+        if (widens) {
+            result.values = as_float32(result.values);
+        }
         write(result);
+        if (widens) {
+            std::cerr << "sprocket: " << request_.output
+                      << ": SciPy has no sparse float16, so the values are written as float32, which is exact\n";
+        }
     }
 
 private:
@@ -200,6 +223,10 @@ void convert(const rewrite_request& request, bool drop_zeros)
 void prune(const rewrite_request& request, const prune_rule& rule)
 {
     rewrite job(request, true);
+    if (job.holds_integers() && rule.threshold >= 0x1p53 && rule.threshold_is_rounded) {
+        files::fail(request.input, ": the matrix holds integers, and a double cannot hold this --threshold exactly; ",
+                    "the nearest that it can is ", std::fixed, std::setprecision(0), rule.threshold);
+    }
     device_matrix a = job.take_source();
     const std::int64_t entries = a.entries();
     const long double norm = frobenius_norm(a.download_values());

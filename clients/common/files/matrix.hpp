@@ -18,7 +18,8 @@ inline const char* name_of(format f)
     return format_names.at(static_cast<std::size_t>(f));
 }
 
-/// The arrays are those of a sprocket_matrix with base 0 and no gaps; offsets and indices have one type, which holds the shape.
+/// The arrays are those of a sprocket_matrix with base 0 and no gaps; offsets and indices have one type, which holds
+/// the shape.
 struct matrix {
     files::format format = format::coo;
     std::int64_t rows = 0;
@@ -37,6 +38,9 @@ sprocket_value_type index_type_of(const matrix& a);
 
 /// Fails unless the blocks of `a` tile it exactly. The library lets blocks overhang, but SciPy does not.
 void require_whole_blocks(const matrix& a);
+
+/// Fails if `a` holds integers and the duplicates of a position add up to more than their type can hold.
+void require_sums_fit(const matrix& a);
 
 /// Calls `visit(row, column, position in a.values)` for each stored entry, or each non-zero element if `a` is dense,
 /// in the order of storage.

@@ -55,7 +55,7 @@ def test_an_npz_keeps_its_format(sprocket, name, compressed):
 
 @pytest.mark.parametrize(
     ("stored", "written"),
-    [(code, code) for code in ("f2", "f4", "f8", "c8", "c16", "i1", "i4", "i8", "b1")]
+    [(code, code) for code in ("f4", "f8", "c8", "c16", "i1", "i4", "i8", "b1")]
     + [("u1", "i4"), ("i2", "i4"), ("u2", "i4"), ("u4", "i8"), ("u8", "i8")]
     + [(">f8", "f8"), (">c8", "c8"), (">i2", "i4")],
 )
@@ -65,8 +65,38 @@ def test_values_of_every_type_come_back_exactly(sprocket, stored, written):
     sprocket("convert", "between.npz", "out.npy")
     assert load("out.npy").dtype == written
     assert load("out.npy").tolist() == a.tolist()
-    if stored != "f2":  # SciPy has no sparse matrices of half precision.
-        assert load("between.npz").toarray().tolist() == a.tolist()
+    assert load("between.npz").toarray().tolist() == a.tolist()
+
+
+def test_every_half_is_widened_exactly_for_scipy(sprocket):
+    a = np.arange(2**16, dtype=np.uint16).view(np.float16).reshape(256, 256)
+    result = sprocket.run("convert", save("in.npy", a), "out.npz")
+    assert result.returncode == 0
+    assert "out.npz: SciPy has no sparse float16, so the values are written as float32" in result.stderr
+    assert load("out.npz").dtype == np.float32
+    np.testing.assert_array_equal(load("out.npz").toarray(), a)
+
+
+def test_an_npz_of_halves_is_read(sprocket):
+    np.savez("in.npz", format="coo", shape=[1, 2], row=[0], col=[1], data=np.float16([0.1]))
+    sprocket("convert", "in.npz", "out.npy")
+    assert (load("out.npy").dtype, load("out.npy").tolist()) == (np.float16, [[0, float(np.float16(0.1))]])
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.int32, np.int64])
+def test_integer_duplicates_are_summed_only_if_the_sum_fits(sprocket, dtype):
+    def duplicates(*values):
+        places = [0] + [1] * len(values), [2] * (len(values) + 1)
+        return save("in.npz", sp.coo_matrix((np.array([1, *values], dtype), places), shape=(2, 3)))
+
+    least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+    for values in [(most, 1), (least, -1), (most, most, most), (least, least)]:
+        message = sprocket.refuses("convert", duplicates(*values), "out.npy")
+        assert "in.npz: the sum of the duplicates at row 2, column 3" in message
+        assert f"overflows {dtype.__name__}" in message
+    for values in [(most - 1, 1), (least + 1, -1), (most, most, least)]:
+        sprocket("convert", duplicates(*values), "out.npy")
+        assert load("out.npy").tolist() == [[0, 0, 1], [0, 0, sum(values)]]
 
 
 @pytest.mark.parametrize("order", "CF")

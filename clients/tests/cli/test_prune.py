@@ -38,6 +38,21 @@ def test_half_precision_weights_are_pruned_two_of_four(sprocket):
     assert (load("out.npy").dtype, load("out.npy").tolist()) == (np.float16, [[0, -4, 3, 0, 0, 0, 0, 5]])
 
 
+@pytest.mark.parametrize("threshold", [2**53 + 1, 2**53 + 3, 2**63 - 1, "9007199254740991.9", "9.007199254740993e15"])
+def test_a_threshold_that_rounding_would_move_is_refused_for_integers(sprocket, threshold):
+    message = sprocket.refuses("prune", save("in.npy", np.int64([[2**53]])), "out.npy", "--threshold", threshold)
+    assert "a double cannot hold this --threshold exactly" in message
+    sprocket("prune", save("in.npy", np.float64([[1, 1e19]])), "out.npy", "--threshold", threshold)
+    assert load("out.npy").tolist() == [[0, 1e19]]
+
+
+@pytest.mark.parametrize("threshold", [0.1, 2**53 - 1, 2**53, 2**53 + 2, np.inf])
+def test_large_integers_meet_the_threshold_exactly(sprocket, threshold):
+    values = [2**53 + step for step in range(-1, 4)]
+    sprocket("prune", save("in.npy", np.int64([values])), "out.npy", "--threshold", threshold)
+    assert load("out.npy").tolist() == [[value if value > threshold else 0 for value in values]]
+
+
 def test_duplicates_are_summed_before_the_rule_judges_them(sprocket):
     name = market("coordinate real general", "1 2 4", "1 1 5", "1 2 0.75", "1 1 -5", "1 2 0.75")
     sprocket("prune", name, "out.npy", "--threshold", 1)
