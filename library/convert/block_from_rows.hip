@@ -56,13 +56,15 @@ grid merge_grid(const context& ctx, int64_t items, block_shape shape)
     return resident_grid(ctx, divide_up(items << bits_for(lesser(shape.rows, widest_wave)), threads), threads);
 }
 
+/// Also clears `counts`, which spares a launch.
 template <class Source>
 block_merge<Source> cut_long_rows(context& ctx, const Source& a, const bsr_view& c, const to_blocks_layout& work,
-                                  int64_t* counts)
+                                  int64_t* counts, int64_t items)
 {
     const block_merge<Source> job{
         a, c, divisor_for<typename Source::index>(c.shape.columns), work.least_piece_bits, work.cuts, counts};
-    launch(ctx, find_cuts_kernel<Source>, merge_grid(ctx, work.most_cuts, c.shape), job);
+    launch(ctx, find_cuts_kernel<Source>,
+           merge_grid(ctx, greater(work.most_cuts, items / tuning::blocks_in_piece), c.shape), job, items + 1);
     return job;
 }
 
@@ -89,9 +91,9 @@ void count(context& ctx, const Source& a, source_size size, const bsr_view& c, i
         return;
     }
     const scratch<to_blocks_layout> work(ctx, buffer, size, c.shape);
-    ctx.clear(work->row_counts, (c.blocks.rows + 1) * sizeof(int64_t));
+
     launch(ctx, block_merge_kernel<Source, false>, merge_grid(ctx, work->most_cuts + c.blocks.rows, c.shape),
-           cut_long_rows(ctx, a, c, *work, work->row_counts), merge_goal::count_block_rows);
+           cut_long_rows(ctx, a, c, *work, work->row_counts, c.blocks.rows), merge_goal::count_block_rows);
     work->scan(ctx, index_array(work->row_counts), c.blocks.rows + 1);
     for_each(ctx, c.blocks.rows + 1, publish_offsets{work->row_counts, c.blocks, total});
 }
@@ -104,8 +106,8 @@ void fill(context& ctx, const Source& a, source_size size, value_array values, b
     }
     c.blocks.entries.bound = lesser(c.blocks.entries.bound, c.blocks.offsets.limit());
     const scratch<to_blocks_layout> work(ctx, buffer, size, c.shape);
-    const block_merge<Source> job = cut_long_rows(ctx, a, c, *work, work->cut_counts);
-    ctx.clear(work->cut_counts, (work->most_cuts + 1) * sizeof(int64_t));
+    const block_merge<Source> job = cut_long_rows(ctx, a, c, *work, work->cut_counts, work->most_cuts);
+
     launch(ctx, block_merge_kernel<Source, false>, merge_grid(ctx, work->most_cuts, c.shape), job,
            merge_goal::count_pieces);
     work->scan(ctx, index_array(work->cut_counts), work->most_cuts + 1);

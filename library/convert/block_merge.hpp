@@ -47,6 +47,19 @@ struct lane_group {
         return reduce(value, [](T a, T b) { return lesser(a, b); });
     }
 
+    /// first_where with a probe a lane, by the whole wave.
+    template <class Index, class Predicate>
+    SPROCKET_DEVICE Index first_where(Index end, Predicate holds) const
+    {
+        const int bits = bits_for(size) + (size == 1 ? 1 : 0);
+        int64_t found = 0;
+        for (int shift = (bits_for(int64_t{end} + 1) - 1) / bits * bits; shift >= 0; shift -= bits) {
+            const int64_t probe = found + ((member + int64_t{1}) << shift) - 1;
+            found += int64_t{reduce(probe < end && !holds(static_cast<Index>(probe)) ? 1 : 0, plus{})} << shift;
+        }
+        return static_cast<Index>(found);
+    }
+
     /// Deals `count` items to the grid's groups. Whole waves call visit(item), so `item` may be past the end.
     template <class Visit>
     SPROCKET_DEVICE void for_each(int64_t count, Visit visit) const
@@ -119,8 +132,8 @@ struct block_merge {
     SPROCKET_DEVICE block_cut find_cut(lane_group group, int64_t cut, bool exists, int bits) const
     {
         const int64_t entry = exists ? cut << bits : 0;
-        const auto block_row = first_where<Index>(0, static_cast<Index>(c.blocks.rows - 1),
-                                                  [&](Index i) { return entries_of(i).last > entry; });
+        const auto block_row = group.first_where(static_cast<Index>(c.blocks.rows - 1),
+                                                 [&](Index i) { return entries_of(i).last > entry; });
         const interval entries = entries_of(block_row);
         const bool made = exists && entries.last - entries.first > int64_t{1} << bits;
         int64_t found = 0;
@@ -213,14 +226,16 @@ struct block_merge {
     /// By a whole wave, with a lane for each block. Columns ascend, so a block's first and last tell all.
     SPROCKET_DEVICE bool all_full(Index block_row, Index blocks) const
     {
+        const row top = row_of(block_row, 0);
         Index differences = 0;
         for (Index block = lane_index(); block < blocks; block += wave_size) {
             const Index k = block * c.shape.columns;
-            const Index start = a.column(row_of(block_row, 0), k);
+            const Index start = a.column(top, k);
             for (int first = 0; first < c.shape.rows; first += tuning::batch) {
                 SPROCKET_UNROLL
                 for (int r = 0; r < tuning::batch; ++r) {
-                    const row own = row_of(block_row, lesser(first + r, c.shape.rows - 1));
+                    const row own = a.equally_long(static_cast<row_number>(block_row) * c.shape.rows, top,
+                                                   lesser(first + r, c.shape.rows - 1));
                     differences |= a.column(own, k) - start;
                     differences |= (a.column(own, k + c.shape.columns - 1) - start) ^ (c.shape.columns - 1);
                 }
@@ -288,8 +303,12 @@ struct block_merge {
 
 template <class Source>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::block_merge::threads, tuning::block_merge::resident)
-    find_cuts_kernel(block_merge<Source> job)
+    find_cuts_kernel(block_merge<Source> job, int64_t counts_to_clear)
 {
+    constexpr int threads = tuning::block_merge::threads;
+    for (int64_t i = block_index() * threads + thread_index(); i < counts_to_clear; i += block_count() * threads) {
+        job.counts[i] = 0;
+    }
     const lane_group group(job.c.shape.rows);
     const int bits = job.piece_bits();
     const int cut_count = job.cuts_before(job.a.entries(), bits);

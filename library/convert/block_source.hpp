@@ -52,6 +52,12 @@ public:
         return {first, entries_before(i + 1) - first};
     }
 
+    /// Row i + down, given that the rows from row i, which is `top`, are all of one length.
+    SPROCKET_DEVICE row equally_long(row_number /*i*/, row top, int down) const
+    {
+        return {top.first + down * top.length, top.length};
+    }
+
     SPROCKET_DEVICE Index column(row of, Index k) const { return indices_.get<Index>(of.first + k); }
     SPROCKET_DEVICE Index value_position(row of, Index k) const { return of.first + k; }
     /// The same for a caller that already knows which entry of the matrix that is.
@@ -102,6 +108,8 @@ public:
         const auto blocks = blocks_.at(block_row);
         return {blocks.first, blocks.length * shape_.columns, static_cast<int32_t>(within)};
     }
+
+    SPROCKET_DEVICE row equally_long(row_number i, row /*top*/, int down) const { return at(i + down); }
 
     SPROCKET_DEVICE int64_t column(row of, int64_t k) const
     {
