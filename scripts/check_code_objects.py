@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks the kernels in the amd build of libsprocket: no register spills, rocPRIM's scans, and not too many."""
+"""Checks the kernels in the amd build of libsprocket: no spills to memory, rocPRIM's scans, and not too many."""
 
 import argparse
 import re
@@ -10,13 +10,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 # Every instantiation costs build time on every back end and architecture.
-MOST_OWN_KERNELS = 700
+MOST_OWN_KERNELS = 600
 
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
     spilled_registers: int
+    scratch_bytes: int
+    parked_scalars: int  # Held in lanes of a vector register, which touches no memory.
 
 
 def output_of(*command: str, given: bytes = b"") -> str:
@@ -29,7 +31,8 @@ def kernels_in(code_object: bytes) -> list[Kernel]:
     names = output_of("c++filt", given="\n".join(symbols).encode()).splitlines()
     scalar = re.findall(r"\.sgpr_spill_count: +(\d+)", notes)
     vector = re.findall(r"\.vgpr_spill_count: +(\d+)", notes)
-    return [Kernel(name, int(s) + int(v)) for name, s, v in zip(names, scalar, vector, strict=True)]
+    scratch = re.findall(r"\.private_segment_fixed_size: +(\d+)", notes)
+    return [Kernel(name, *map(int, counts)) for name, *counts in zip(names, vector, scratch, scalar, strict=True)]
 
 
 def kernels_by_architecture(library: Path) -> dict[str, list[Kernel]]:
@@ -46,8 +49,10 @@ def faults_of(architecture: str, kernels: list[Kernel]) -> list[str]:
     scans = sum("scan_kernel" in kernel.name for kernel in vendor)
     own = len(kernels) - len(vendor)
     print(f"{architecture}: {own} kernels of Sprocket's (limit {MOST_OWN_KERNELS}), {scans} scans of rocPRIM's")
+    print(f"{architecture}: {sum(k.parked_scalars > 0 for k in kernels)} kernels park scalars in vector registers")
 
     faults = [f"{k.name} spills {k.spilled_registers} registers" for k in kernels if k.spilled_registers]
+    faults += [f"{k.name} uses {k.scratch_bytes} bytes of scratch memory" for k in kernels if k.scratch_bytes]
     if scans == 0:
         faults.append("rocPRIM's scans are missing")
     if own > MOST_OWN_KERNELS:

@@ -78,12 +78,12 @@ void copy_counted(context& ctx, const dense_view& a, const coo_view& c, index_ar
 }
 
 void copy_kept(context& ctx, const dense_view& a, keep_rule rule, const coo_view& c, index_array offsets,
-               index_array total, void* buffer)
+               index_array total, void* buffer, sprocket_outcome* outcome)
 {
     const scratch<by_rule_layout> work(ctx, buffer, a);
     const ranked_mask& mask = work->mask;
     if (!mask.view().across) {
-        work->compact(ctx, a, rule, c, offsets, total);
+        work->compact(ctx, a, rule, c, offsets, total, outcome);
         return;
     }
     // Elements arrive in another order than they leave in, so none can be placed before all are tested.
@@ -91,6 +91,7 @@ void copy_kept(context& ctx, const dense_view& a, keep_rule rule, const coo_view
     mask.rank(ctx);
     move_marked(ctx, mask.view(), a, c);
     mask.write_offsets(ctx, a.rows, {}, offsets, total, c.entries.bound);
+    write_outcome(ctx, {a.elements(), total}, c.entries.bound, outcome);
 }
 
 } // namespace sprocket::detail

@@ -31,8 +31,10 @@ SPROCKET_PRIVATE void copy_counted(context& ctx, const dense_view& a, const coo_
                                    void* buffer);
 
 /// Copies what `rule` keeps, and needs nothing that a count left behind. `c` may lack row indices, and `offsets` may be
-/// null. What exceeds the capacity of `c` is left out of it and of the offsets, but not out of the total.
+/// null. What exceeds the capacity of `c` is left out of it and of the offsets, but not out of the total, which an
+/// `outcome` needs.
 SPROCKET_PRIVATE void copy_kept(context& ctx, const dense_view& a, keep_rule rule, const coo_view& c,
-                                index_array offsets, index_array total, void* buffer);
+                                index_array offsets, index_array total, void* buffer,
+                                sprocket_outcome* outcome = nullptr);
 
 } // namespace sprocket::detail

@@ -3,6 +3,7 @@
 #include "core/dispatch.hpp"
 #include "primitives/block.hpp"
 #include "primitives/elements.hpp"
+#include "primitives/for_each.hpp"
 #include "primitives/magnitude.hpp"
 #include "primitives/search.hpp"
 
@@ -45,6 +46,7 @@ struct dense_coordinates {
     row_splitter rows;
     index_array offsets;
     index_array total;
+    sprocket_outcome* outcome;
 
     template <int Items>
     SPROCKET_DEVICE void load(wave_slice<Items> slice, tag (&tags)[Items]) const
@@ -81,6 +83,9 @@ struct dense_coordinates {
             }
             if (total && row == c.rows) {
                 total.set(0, kept);
+            }
+            if (outcome != nullptr && row == c.rows) {
+                *outcome = outcome_of(kept, c.entries.bound);
             }
         }
     }
@@ -120,6 +125,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
     const auto write_out = [&] {
         kept_in_summed += queue.sum<tile::threads>(summed_tiles, waiting.tile);
         summed_tiles = waiting.tile;
+        source.template prefetch_tile<tile, Word>(shared.taken * tile::size, end);
         const wave_slice<tile::items> slice(waiting.tile * tile::size, end);
         const int64_t first = kept_in_summed + waiting.before_in_tile;
         const auto origin = coordinates.origin(slice.first);
@@ -154,10 +160,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
         kept &= slice.rounds_held();
         const int count = wave_reduce(popcount(kept));
         const partial_sum<int> in_tile = sum_over_waves<tile::threads>(count);
-        int64_t next = 0;
+
         if (thread_index() == 0) {
             queue.publish(current, in_tile.total);
-            next = queue.take();
+            shared.taken = queue.take();
         }
 
         if (waiting.tile >= 0) {
@@ -176,9 +182,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
             }
             slot += popcount(votes);
         }
-        if (thread_index() == 0) {
-            shared.taken = next;
-        }
+
         __syncthreads();
         current = shared.taken;
     }
@@ -203,6 +207,12 @@ void launch_compact(context& ctx, const element_sequence& source, Coordinates co
 
 } // namespace
 
+void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome)
+{
+    for_each<1>(ctx, outcome != nullptr ? 1 : 0,
+                [=] __device__(int64_t /*only*/) { *outcome = outcome_of(needed.get(), capacity); });
+}
+
 compaction::compaction(workspace& memory, int64_t elements) : queue_(memory, elements / smallest_tile + 1) {}
 
 void compaction::operator()(context& ctx, const csr_view& a, keep_rule rule, const coo_view& c) const
@@ -213,13 +223,14 @@ void compaction::operator()(context& ctx, const csr_view& a, keep_rule rule, con
 }
 
 void compaction::operator()(context& ctx, const dense_view& a, keep_rule rule, coo_view c, index_array offsets,
-                            index_array total) const
+                            index_array total, sprocket_outcome* outcome) const
 {
     c.rows = a.rows;
     c.columns = a.columns;
     with_index(c.row_indices.wide || c.column_indices.wide, [&](auto index) {
         launch_compact(ctx, element_sequence(a),
-                       dense_coordinates<decltype(index)>{row_splitter(a.columns), offsets, total}, rule, c, queue_);
+                       dense_coordinates<decltype(index)>{row_splitter(a.columns), offsets, total, outcome}, rule, c,
+                       queue_);
     });
 }
 

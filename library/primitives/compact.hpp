@@ -9,6 +9,14 @@
 
 namespace sprocket::detail {
 
+SPROCKET_DEVICE sprocket_outcome outcome_of(int64_t needed, int64_t capacity)
+{
+    return {needed, needed > capacity ? 1 : 0};
+}
+
+/// Does nothing if `outcome` is null.
+void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome);
+
 /// By a ranked mask. Reads only the sectors that hold a kept element.
 void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c);
 void move_marked(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c);
@@ -21,9 +29,9 @@ public:
     /// Moves column indices and values.
     void operator()(context& ctx, const csr_view& a, keep_rule rule, const coo_view& c) const;
     /// Reads row by row, so it is for matrices whose mask does not go across. Also writes the offsets, which stop
-    /// growing at the capacity, and the total; either may be null.
+    /// growing at the capacity, the total and the outcome; each may be null.
     void operator()(context& ctx, const dense_view& a, keep_rule rule, coo_view c, index_array offsets,
-                    index_array total) const;
+                    index_array total, sprocket_outcome* outcome) const;
 
 private:
     tile_queue queue_;

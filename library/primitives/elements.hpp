@@ -35,6 +35,16 @@ struct element_sequence {
         }
     }
 
+    /// By a block, a line a thread.
+    template <class Tile, class Word>
+    SPROCKET_DEVICE void prefetch_tile(int64_t first, int64_t end) const
+    {
+        const int own = thread_index() * static_cast<int>(128 / sizeof(Word));
+        if (contiguous_ && own < Tile::size && first + own < end) {
+            prefetch(static_cast<const Word*>(values.data) + first + own);
+        }
+    }
+
     /// One lane's `count` elements from `first`; the items after them are zero.
     template <class Word, int Items>
     SPROCKET_DEVICE void load_run(int64_t first, int count, Word (&items)[Items]) const

@@ -71,7 +71,7 @@ using gather = tile<256, sizeof(Word) <= 8 ? 8 : 4, 4>;
 
 using block_merge = tile<256, 1, 4>;
 /// Long block rows are cut into pieces that hold at least this many blocks, and at most this many cuts are made.
-constexpr int blocks_in_piece = 32;
+constexpr int blocks_in_piece = 64;
 constexpr int most_cuts = 1 << 16;
 /// Wider blocks count as this wide for the size of a piece, or a piece of nearly empty blocks would be very long.
 constexpr int widest_block_in_piece = 8;

@@ -54,11 +54,14 @@ public:
         copy_counted(ctx, a_, to.coo(), to.offsets, buffer_);
     }
 
-    void count_and_write(context& ctx, const any_view& to) const override
+    void count_and_write(context& ctx, const any_view& to) const override { convert_and_report(ctx, to, nullptr); }
+
+    bool convert_and_report(context& ctx, const any_view& to, sprocket_outcome* outcome) const override
     {
         coo_view room = to.coo();
         room.entries = to.entries.bound;
-        copy_kept(ctx, a_, range_, room, to.offsets, result_.entries.on_device, buffer_);
+        copy_kept(ctx, a_, range_, room, to.offsets, result_.entries.on_device, buffer_, outcome);
+        return true;
     }
 
 private:

@@ -1,7 +1,7 @@
 #include "convert/pipeline/pipeline.hpp"
 
 #include "primitives/arrays.hpp"
-#include "primitives/for_each.hpp"
+#include "primitives/compact.hpp"
 
 namespace sprocket::detail {
 
@@ -39,12 +39,6 @@ sprocket_assembly assembly_of(const conversion& job)
     const bool unordered = job.rule.assembly == SPROCKET_ASSEMBLE_NONE && job.source.format == SPROCKET_COO &&
                            job.target.format == SPROCKET_DENSE;
     return unordered && needs_rows(job.rule.keep) ? SPROCKET_ASSEMBLE_SORT : job.rule.assembly;
-}
-
-void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome)
-{
-    for_each<1>(ctx, outcome != nullptr ? 1 : 0,
-                [=] __device__(int64_t /*only*/) { *outcome = {needed.get(), needed.get() > capacity ? 1 : 0}; });
 }
 
 } // namespace
@@ -297,6 +291,9 @@ void pipeline::count_and_write(context& ctx, const any_view& target, sprocket_ou
     } else {
         for (const auto& step : steps_) {
             step(ctx);
+        }
+        if (last_->result().format == target.format && last_->convert_and_report(ctx, target, outcome)) {
+            return;
         }
         finish(ctx, target, &stage::count_and_write);
     }

@@ -27,6 +27,12 @@ public:
         write(ctx, to);
     }
 
+    /// count_and_write that also writes `outcome`, for a stage that can spare that a launch. False if it did nothing.
+    virtual bool convert_and_report(context& /*ctx*/, const any_view& /*to*/, sprocket_outcome* /*outcome*/) const
+    {
+        return false;
+    }
+
 protected:
     any_view result_;
 };
