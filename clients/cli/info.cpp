@@ -24,22 +24,20 @@ void print_json(const files::matrix& a, const summary& s)
     }
     // JSON has no numbers for these.
     const char* not_finite = std::isnan(s.magnitude_sum) ? "nan" : "inf";
-    const json figures = {{"rows", a.rows},
-                          {"cols", a.columns},
-                          {"nnz", s.entries},
-                          {"abs_sum", std::isfinite(s.magnitude_sum) ? json(s.magnitude_sum) : json(not_finite)},
-                          {"type", files::name_of(a.values.type())},
-                          {"format", files::name_of(a.format)},
-                          {"explicit_zeros", s.explicit_zeros},
-                          {"row_length",
-                           {{"min", s.rows.shortest},
-                            {"median", s.rows.median},
-                            {"mean", s.rows.mean},
-                            {"max", s.rows.longest}}},
-                          {"empty_rows", s.rows.empty},
-                          {"bandwidth", {{"lower", s.lower_bandwidth}, {"upper", s.upper_bandwidth}}},
-                          {"block", s.block ? json{s.block->rows, s.block->columns} : json()},
-                          {"bytes", bytes}};
+    const json figures = {
+        {"rows", a.rows},
+        {"cols", a.columns},
+        {"nnz", s.entries},
+        {"abs_sum", std::isfinite(s.magnitude_sum) ? json(s.magnitude_sum) : json(not_finite)},
+        {"type", files::name_of(a.values.type())},
+        {"format", files::name_of(a.format)},
+        {"explicit_zeros", s.explicit_zeros},
+        {"row_length",
+         {{"min", s.rows.shortest}, {"median", s.rows.median}, {"mean", s.rows.mean}, {"max", s.rows.longest}}},
+        {"empty_rows", s.rows.empty},
+        {"bandwidth", {{"lower", s.lower_bandwidth}, {"upper", s.upper_bandwidth}}},
+        {"block", s.block ? json{s.block->rows, s.block->columns} : json()},
+        {"bytes", bytes}};
     std::cout << figures.dump(2) << '\n';
 }
 

@@ -37,7 +37,8 @@ try {
     const device_array<double> parts(element_matrices(1));
 
     const sprocket::context context;
-    const auto source = sprocket::coo(nodes, nodes, std::int64_t{4} * elements, rows.data(), columns.data(), parts.data());
+    const auto source =
+        sprocket::coo(nodes, nodes, std::int64_t{4} * elements, rows.data(), columns.data(), parts.data());
     sprocket::plan plan(context, source, sprocket::rule().assemble(SPROCKET_ASSEMBLE_SUM).allow_refresh(),
                         sprocket::csr<double>(nodes, nodes));
     const std::int64_t entries = plan.count();

@@ -7,8 +7,12 @@
 /* Returns 0 on success. The caller frees the arrays of `csr`. */
 static int dense_to_csr(sprocket_context* context, float* elements, int m, int n, sprocket_matrix* csr)
 {
-    sprocket_matrix dense = {.struct_size = sizeof dense, .format = SPROCKET_DENSE, .value_type = SPROCKET_FLOAT32,
-                             .rows = m, .columns = n, .values = elements};
+    sprocket_matrix dense = {.struct_size = sizeof dense,
+                             .format = SPROCKET_DENSE,
+                             .value_type = SPROCKET_FLOAT32,
+                             .rows = m,
+                             .columns = n,
+                             .values = elements};
     sprocket_rule rule = {.struct_size = sizeof rule, .keep = SPROCKET_KEEP_ABOVE, .threshold = 0.5};
     *csr = dense;
     csr->format = SPROCKET_CSR;

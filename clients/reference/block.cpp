@@ -28,7 +28,8 @@ block_matrix to_blocks(const csr_matrix& a, block_shape shape)
             for (int64_t entry = a.offsets[row]; entry < a.offsets[row + 1]; ++entry) {
                 const int64_t column = a.indices[entry];
                 const auto place = std::lower_bound(found.begin(), found.end(), column / shape.columns);
-                b.values[shape.position(first + (place - found.begin()), row - top, column % shape.columns)] = a.values[entry];
+                b.values[shape.position(first + (place - found.begin()), row - top, column % shape.columns)] =
+                    a.values[entry];
             }
         }
     }
@@ -55,7 +56,8 @@ csr_matrix expand(const block_matrix& a)
 csr_matrix transpose_blocks(const block_matrix& a)
 {
     const index_list numbers = identity(a.blocks.entries());
-    csr_matrix t = transpose(csr_matrix{a.blocks.rows, a.blocks.columns, a.blocks.offsets, a.blocks.indices, {numbers.begin(), numbers.end()}});
+    csr_matrix t = transpose(csr_matrix{
+        a.blocks.rows, a.blocks.columns, a.blocks.offsets, a.blocks.indices, {numbers.begin(), numbers.end()}});
     number_list values;
     for (const number origin : t.values) {
         const auto first = a.blocks.values.begin() + static_cast<int64_t>(origin.real()) * a.shape.cells();

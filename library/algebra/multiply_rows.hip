@@ -36,8 +36,10 @@ SPROCKET_DEVICE const merge_point* split_among_waves(const csr_view& a, int bloc
     };
     auto& shared = block_shared<storage>();
     const int point = thread_index() / team;
-    const int64_t steps = lesser(block_index() * block_steps + lesser(point, waves) * (block_steps / waves), a.rows + a.entries.get());
-    const int64_t row = team_narrow<team>(0, a.rows, 0, [&](int64_t r) { return a.offsets.get(r + 1) + r >= steps; }).first;
+    const int64_t steps =
+        lesser(block_index() * block_steps + lesser(point, waves) * (block_steps / waves), a.rows + a.entries.get());
+    const int64_t row =
+        team_narrow<team>(0, a.rows, 0, [&](int64_t r) { return a.offsets.get(r + 1) + r >= steps; }).first;
     if (thread_index() % team == 0) {
         shared.points[point] = {row, steps - row};
     }
@@ -186,8 +188,9 @@ struct multiply_layout {
     {
         const int64_t steps = a.rows + a.entries.bound;
         const int64_t least = tuning::multiply_rows<float>::size;
-        block_steps = static_cast<int>(lesser(round_up(greater(least, divide_up(steps, tuning::multiply_rows_blocks)), threads),
-                                              int64_t{tuning::multiply_rows_most_steps}));
+        block_steps =
+            static_cast<int>(lesser(round_up(greater(least, divide_up(steps, tuning::multiply_rows_blocks)), threads),
+                                    int64_t{tuning::multiply_rows_most_steps}));
         blocks = divide_up(steps, block_steps);
         with_number(type, [&](auto number) {
             carries = memory.take<carry<decltype(number)>>(blocks * (threads / narrowest_wave));

@@ -1,4 +1,4 @@
-// Gives each cell of a block matrix its value, once the pattern is there. The target is written once, in order.
+// Gives each cell of a block matrix its value, and full block rows their indices. The target is written once, in order.
 #pragma once
 
 #include "convert/block_source.hpp"
@@ -15,6 +15,7 @@ struct cell_fetch {
     Source a;
     value_array values;
     bsr_view c;
+    divisor_for<Index> width;
     narrow_divisor cells;
     narrow_divisor line; ///< the cells that are next to each other in memory
 
@@ -56,6 +57,12 @@ struct cell_fetch {
         const auto first = static_cast<Count>(a.entries_before(top_row(block_row)));
         const uint64_t entries = a.entries_before(top_row(block_row + 1)) - first;
         return {block_row, place, first + place, uint64_t{length} * c.shape.rows == entries ? length : 0};
+    }
+
+    /// The block's first column, or anything unless the block row is full.
+    SPROCKET_DEVICE Index column_if_full(corner block) const
+    {
+        return block.row_length == 0 ? 0 : a.column(a.at(top_row(block.block_row)), static_cast<Index>(block.place));
     }
 
     /// Some valid position, unless the block row is full.
@@ -110,6 +117,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
             shared.corners[own.start + own.offset(round)] = found;
             has_gaps = has_gaps || found.row_length == 0;
         });
+        const auto corner_at = [&](int64_t block) { return shared.corners[block - first]; };
+        Index columns[block_tile::items];
+        own.load(columns, [&](int64_t block) { return job.column_if_full(corner_at(block)); });
+        own.for_each([&](int round) {
+            if (corner_at(own.position(round)).row_length != 0) {
+                pattern.indices.set<Index>(own.position(round), job.width.divide(columns[round]).quotient);
+            }
+        });
         const int with_gaps = sum_over_waves<block_tile::threads>(popcount(ballot(has_gaps))).total;
 
         const int cells = count * static_cast<int>(job.c.shape.cells());
@@ -142,7 +157,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
     }
 }
 
-/// `c` has its offsets and indices, and `c.blocks.entries.bound` is its capacity.
+/// `c` has its offsets and its other indices, and `c.blocks.entries.bound` is its capacity.
 template <class Source>
 void fetch_cells(context& ctx, const Source& a, value_array values, const bsr_view& c)
 {
@@ -154,7 +169,8 @@ void fetch_cells(context& ctx, const Source& a, value_array values, const bsr_vi
     with_word(c.blocks.values.type, [&](auto word) {
         using Word = decltype(word);
         launch(ctx, fetch_cells_kernel<Source, Word>, {tiles, tuning::fetch_cells<Word>::threads},
-               {a, values, c, narrow_divisor(static_cast<int32_t>(cells)),
+               {a, values, c, divisor_for<typename Source::index>(c.shape.columns),
+                narrow_divisor(static_cast<int32_t>(cells)),
                 narrow_divisor(c.shape.column_major ? c.shape.rows : c.shape.columns)},
                tile_blocks);
     });

@@ -1,5 +1,5 @@
-// The pattern comes from a merge of the rows. Then each cell fetches its value, so the target is written once, in
-// order.
+// The pattern comes from a merge of the rows, which full blocks skip. Then each cell fetches its value, so the target
+// is written once, in order.
 #include "convert/block.hpp"
 #include "convert/block_cells.hpp"
 #include "convert/block_merge.hpp"

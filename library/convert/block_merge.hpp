@@ -277,20 +277,11 @@ struct block_merge {
         const index_array indices = c.blocks.indices;
         int64_t first = offsets.get<Index>(of.block_row);
         const int64_t end = offsets.get<Index>(of.block_row + 1);
-        // The count has made the test already, unless the capacity cut this block row short.
-        const Index blocks = blocks_if_full(group, of);
-        const bool full = blocks > 0 && blocks == end - first && end < c.blocks.entries.bound;
-        if (full && group.member == 0) {
-            a.prefetch_columns(row_of(of.block_row, 0));
-        }
-        take_turns(group, full, [&](int lane) {
-            const row top = row_of(shuffle(of.block_row, lane), 0);
-            const Index to = shuffle(static_cast<Index>(first), lane);
-            const Index count = shuffle(blocks, lane);
-            for (Index block = lane_index(); block < count; block += wave_size) {
-                indices.set<Index>(to + block, width.divide(a.column(top, block * c.shape.columns)).quotient);
-            }
-        });
+        // The count has made the test already, unless the capacity cut this block row short. The indices of full
+        // blocks are written along with their values.
+        const interval entries = entries_of(of.block_row);
+        const bool full = c.blocks.values.type != SPROCKET_PATTERN && end < c.blocks.entries.bound &&
+                          (end - first) * c.shape.cells() == entries.last - entries.first;
         of.exists = of.exists && !full;
         first += of.cuts_before > 0 ? counts[of.first_cut + of.cuts_before] - counts[of.first_cut] : 0;
         merge(group, of, [&](Index i, Index block_column) {

@@ -58,7 +58,8 @@ SPROCKET_DEVICE interval block_first_where(int64_t low, int64_t high, interval k
     auto& shared = block_shared<storage>();
     if (const int end = wave_uniform(wave_index()); end < 2) {
         const int64_t key = end == 0 ? keys.first : keys.last;
-        const interval found = team_narrow<wave_size>(low, high, slack, [&](int64_t position) { return holds(position, key); });
+        const interval found =
+            team_narrow<wave_size>(low, high, slack, [&](int64_t position) { return holds(position, key); });
         if (lane_index() == 0) {
             shared.found[end] = end == 0 ? found.first : found.last;
         }

@@ -44,7 +44,8 @@ void time_conversion(trial& trial, const sprocket_matrix& source, const rule& ho
 {
     sprocket::plan plan = planned(trial, source, how, view_of(result));
     count_and_fill(
-        trial, result, [&](int* total) { *total = static_cast<int>(plan.count()); }, [&] { plan.fill(view_of(result)); });
+        trial, result, [&](int* total) { *total = static_cast<int>(plan.count()); },
+        [&] { plan.fill(view_of(result)); });
 }
 
 void dense_with_capacity(const input& input, contest& contest)
@@ -101,7 +102,8 @@ void two_of_four(const input& input, contest& contest)
     contest.run_sprocket([&](trial& trial) {
         const device_buffer c[] = {device_buffer(offsets.bytes()), device_buffer(kept_columns.bytes()),
                                    device_buffer(kept.bytes())};
-        const auto target = typed(sprocket::csr<void, int, int>(rows, columns, 2 * groups, c[0].get(), c[1].get()), Type, c[2]);
+        const auto target =
+            typed(sprocket::csr<void, int, int>(rows, columns, 2 * groups, c[0].get(), c[1].get()), Type, c[2]);
         const auto source = typed(sprocket::dense<void>(rows, columns, nullptr), Type, a);
         sprocket::plan plan = planned(trial, source, rule().keep_n_of_m(2, 4), target);
         trial.time([&] { plan.fill(target); }, [&] { std::for_each(c, c + 3, std::mem_fn(&device_buffer::poison)); });
@@ -177,9 +179,8 @@ template <bool Refreshes>
 void transposition(const input& input, contest& contest)
 {
     const host_csr& a = input.host;
-    const auto expected = summarise<fingerprint>(a, [&](fingerprint& sum, std::int64_t entry, int i, int j) {
-        sum.add(a.values.hash(entry, j, i));
-    });
+    const auto expected = summarise<fingerprint>(
+        a, [&](fingerprint& sum, std::int64_t entry, int i, int j) { sum.add(a.values.hash(entry, j, i)); });
     device_csr t(a.columns, a.rows, input.type);
     t.allocate(a.entries());
     contest.set_bytes(Refreshes ? 2 * t.values.bytes() : input.device.bytes() + t.bytes());
@@ -189,8 +190,9 @@ void transposition(const input& input, contest& contest)
         sprocket::plan plan = planned(trial, view_of(input.device), how, view_of(t));
         if (Refreshes) {
             plan.fill(view_of(t));
-            trial.time([&] { sprocket::check(sprocket_refresh(plan.get(), input.device.values.get(), t.values.get())); },
-                       [&] { t.values.poison(); });
+            trial.time(
+                [&] { sprocket::check(sprocket_refresh(plan.get(), input.device.values.get(), t.values.get())); },
+                [&] { t.values.poison(); });
         } else {
             trial.time([&] { plan.fill(view_of(t)); }, [&] { t.poison(); });
         }

@@ -12,7 +12,6 @@
 
 namespace clients::files {
 
-
 bool has_extension(const std::string& path, std::string_view extension)
 {
     return path.size() >= extension.size() &&

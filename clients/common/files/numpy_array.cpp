@@ -41,8 +41,9 @@ constexpr std::array<dtype, 16> dtypes = {{{"f2", 2, SPROCKET_FLOAT16},
                                            {"u2", 2, SPROCKET_INT32, widen<std::uint16_t, std::int32_t>},
                                            {"u4", 4, SPROCKET_INT64, widen<std::uint32_t, std::int64_t>},
                                            {"u8", 8, SPROCKET_INT64},
-// The three letters that name the format of a .npz, as bytes or as UTF-32.
-{"S3", 3, SPROCKET_INT8}, {"U3", 12, SPROCKET_INT8}}};
+                                           // The three letters that name the format of a .npz, as bytes or as UTF-32.
+                                           {"S3", 3, SPROCKET_INT8},
+                                           {"U3", 12, SPROCKET_INT8}}};
 
 void read_exactly(const byte_source& source, char* to, std::size_t bytes)
 {
@@ -117,7 +118,8 @@ const dtype& parse_dtype(std::string_view descr)
     const std::string_view code = plain ? descr.substr(2, descr.size() - 3) : descr;
     const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) { return d.code == code; });
     if (!plain || found == dtypes.end()) {
-        fail("the dtype ", excerpt(code), " is none of bool, the integers, float16 to float64, complex64 and complex128");
+        fail("the dtype ", excerpt(code),
+             " is none of bool, the integers, float16 to float64, complex64 and complex128");
     }
     return *found;
 }
@@ -154,7 +156,8 @@ numpy_array read_numpy_array(const byte_source& source, std::int64_t bytes)
         fail("the array holds text and not numbers");
     }
 
-    result.values = stored.widen != nullptr ? array(SPROCKET_INT8, bytes) : array(stored.type, bytes / size_of(stored.type));
+    result.values =
+        stored.widen != nullptr ? array(SPROCKET_INT8, bytes) : array(stored.type, bytes / size_of(stored.type));
     read_exactly(source, result.values.data(), bytes);
     if (descr[1] == '>') {
         swap_bytes(result.values, is_complex(stored.type) ? stored.size / 2 : stored.size);

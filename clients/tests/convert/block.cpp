@@ -15,7 +15,9 @@ namespace detail = sprocket::detail;
 
 detail::csr_view view_of(const guarded_csr& a, const csr_matrix& like)
 {
-    return {like.rows, like.columns, like.entries(),
+    return {like.rows,
+            like.columns,
+            like.entries(),
             {a.offsets.data(), a.form.offset_type == SPROCKET_INDEX64, a.form.base},
             {a.indices.data(), a.form.index_type == SPROCKET_INDEX64, a.form.base},
             {a.values.data(), a.form.type}};
@@ -33,7 +35,8 @@ csr_matrix cut_short(csr_matrix a, std::int64_t capacity, std::int64_t values_ea
 }
 
 /// Both targets get `percent` of the room that they need.
-void expect_round_trip(const csr_matrix& a, reference::block_shape shape, const layout& from, const layout& to, int percent)
+void expect_round_trip(const csr_matrix& a, reference::block_shape shape, const layout& from, const layout& to,
+                       int percent)
 {
     detail::context ctx;
     ctx.set_stream(test_stream());
@@ -57,7 +60,8 @@ void expect_round_trip(const csr_matrix& a, reference::block_shape shape, const 
     const csr_matrix kept_cells = cut_short(cells, cells.entries() * percent / 100, 1);
     const guarded_csr whole(blocks.blocks, to);
     const guarded_csr c(kept_cells, from, role::output);
-    detail::expand_blocks(ctx, {view_of(whole, blocks.blocks).counted_on_device(), device_shape}, view_of(c, kept_cells), total_array);
+    detail::expand_blocks(ctx, {view_of(whole, blocks.blocks).counted_on_device(), device_shape},
+                          view_of(c, kept_cells), total_array);
     EXPECT_TRUE(total.holds(index_image({cells.entries()}, 0, SPROCKET_INDEX64)));
     EXPECT_TRUE(c.holds(kept_cells));
 }
@@ -65,7 +69,8 @@ void expect_round_trip(const csr_matrix& a, reference::block_shape shape, const 
 TEST(BlockConversions, TakeEveryWordAndIndexWidthAndStopAtTheCapacity)
 {
     int turn = 0;
-    for (const sprocket_value_type type : {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_INT64, SPROCKET_COMPLEX128}) {
+    for (const sprocket_value_type type :
+         {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_INT64, SPROCKET_COMPLEX128}) {
         const layout narrow{type, 1};
         const layout mixed{type, 0, SPROCKET_INDEX64, SPROCKET_INDEX32};
         const layout wide{type, 1, SPROCKET_INDEX64, SPROCKET_INDEX64};
@@ -73,7 +78,8 @@ TEST(BlockConversions, TakeEveryWordAndIndexWidthAndStopAtTheCapacity)
             for (const char* const name : {"sample", "full", "one_row"}) {
                 const int percent = std::array{100, 63, 0, 99, 31}[turn % 5];
                 SCOPED_TRACE(testing::Message() << format_of(type).name << ", " << name << ", turn " << turn);
-                expect_round_trip(generate::sparse(generate::shape_named(name), type), {1 + turn % 4, 5, turn % 2 == 0}, from, to, percent);
+                expect_round_trip(generate::sparse(generate::shape_named(name), type), {1 + turn % 4, 5, turn % 2 == 0},
+                                  from, to, percent);
                 ++turn;
             }
         }

@@ -67,7 +67,8 @@ TEST_F(Compress, TakesTheModulusAndIgnoresTheImaginaryPartOfTheTolerance)
 
 TEST_F(Compress, ModulusNeitherOverflowsNorUnderflows)
 {
-    for (const auto& [type, exponent] : {std::pair{SPROCKET_COMPLEX64, 120}, {SPROCKET_COMPLEX64, -120}, {SPROCKET_COMPLEX128, 1000}}) {
+    for (const auto& [type, exponent] :
+         {std::pair{SPROCKET_COMPLEX64, 120}, {SPROCKET_COMPLEX64, -120}, {SPROCKET_COMPLEX128, 1000}}) {
         const double unit = std::ldexp(1.0, exponent);
         const number larger(4 * unit, 4 * unit);
         expect_compressed(handle, reference::all_elements({1, 2, {{3 * unit, 4 * unit}, larger}}), 5 * unit,
@@ -96,7 +97,8 @@ TEST_F(Compress, RefusesEachBadArgument)
         SDCZ(type, nnz_compress).run_after_refusals(to_count(handle, a, descriptor, lengths, total, 0));
         fill.run_after_refusals(to_fill(handle, a, descriptor, lengths, c, 0));
         EXPECT_TRUE(c.holds(small_matrix()));
-        EXPECT_EQ(fill({handle, a.m, a.n, descriptor, a.values, a.indices, a.offsets, a.nnz, lengths, nullptr, nullptr, c.offsets, 0}),
+        EXPECT_EQ(fill({handle, a.m, a.n, descriptor, a.values, a.indices, a.offsets, a.nnz, lengths, nullptr, nullptr,
+                        c.offsets, 0}),
                   invalid);
     }
 }
@@ -104,9 +106,12 @@ TEST_F(Compress, RefusesEachBadArgument)
 TEST_F(Compress, NeedsNoPointerWhenADimensionIsZero)
 {
     for (const sprocket_value_type type : value_types) {
-        SDCZ(type, nnz_compress).run_after_refusals({required(handle), extent(0), nullptr, nullptr, nullptr, nullptr, nullptr, extent(0)});
+        SDCZ(type, nnz_compress)
+            .run_after_refusals({required(handle), extent(0), nullptr, nullptr, nullptr, nullptr, nullptr, extent(0)});
         for (const auto& [m, n] : {std::pair{0, 4}, {4, 0}}) {
-            SDCZ(type, csr2csr_compress).run_after_refusals({required(handle), extent(m), extent(n), nullptr, nullptr, nullptr, nullptr, extent(100), nullptr, nullptr, nullptr, nullptr, extent(0)});
+            SDCZ(type, csr2csr_compress)
+                .run_after_refusals({required(handle), extent(m), extent(n), nullptr, nullptr, nullptr, nullptr,
+                                     extent(100), nullptr, nullptr, nullptr, nullptr, extent(0)});
         }
     }
 }
@@ -115,7 +120,9 @@ TEST_F(Compress, WritesNoArrayWhenAZeroDimensionComesWithEntries)
 {
     const guarded_csr garbled(small_matrix(), {}, role::output);
     const guarded_csr c(small_matrix(), {}, role::output);
-    ROUTINE(Scsr2csr_compress).run({handle, 4, 0, matrix_descriptor(), garbled.values, garbled.indices, garbled.offsets, 100, blank_indices(4), c.values, c.indices, c.offsets, 0});
+    ROUTINE(Scsr2csr_compress)
+        .run({handle, 4, 0, matrix_descriptor(), garbled.values, garbled.indices, garbled.offsets, 100,
+              blank_indices(4), c.values, c.indices, c.offsets, 0});
     EXPECT_TRUE(c.offsets.is_blank());
     EXPECT_TRUE(c.indices.is_blank());
     EXPECT_TRUE(c.values.is_blank());

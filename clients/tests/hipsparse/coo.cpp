@@ -26,9 +26,11 @@ TEST_F(Coo, RefusesEachBadArgument)
     const image offsets = index_image({1, 3, 3, 4});
     const guarded rows = blank_indices(3);
     const guarded back = blank_indices(4);
-    ROUTINE(Xcsr2coo).run_after_refusals({required(handle), required(guarded(offsets)), extent(3), extent(3), required(rows), choice(1)});
+    ROUTINE(Xcsr2coo).run_after_refusals(
+        {required(handle), required(guarded(offsets)), extent(3), extent(3), required(rows), choice(1)});
     ASSERT_TRUE(rows.holds(index_image({1, 1, 3})));
-    ROUTINE(Xcoo2csr).run_after_refusals({required(handle), required(rows), extent(3), extent(3), required(back), choice(1)});
+    ROUTINE(Xcoo2csr).run_after_refusals(
+        {required(handle), required(rows), extent(3), extent(3), required(back), choice(1)});
     EXPECT_TRUE(back.holds(offsets));
 }
 

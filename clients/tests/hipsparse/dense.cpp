@@ -49,7 +49,8 @@ struct legacy_calls {
         ASSERT_TRUE(lengths.holds(index_image(reference::row_lengths(expected))));
 
         const guarded_csr c(expected, dense.form, role::output);
-        (to_sparse().*run)(arguments{required(handle)} + shape() + elements() + arguments{required(lengths)} + arrays(c));
+        (to_sparse().*run)(arguments{required(handle)} + shape() + elements() + arguments{required(lengths)} +
+                           arrays(c));
         EXPECT_TRUE(c.holds(expected));
     }
 
@@ -90,7 +91,8 @@ TEST_F(LegacyDense, DropsNegativeZeroAndKeepsNanAndSubnormals)
         const double tiny = format_of(type).part_bytes == 4 ? 0x1p-149 : 0x1p-1074;
         const guarded_dense a({3, 2, {-0.0, 1, 0.0, {-0.0, -0.0}, NAN, tiny}}, {type});
         for (const hipsparseDirection_t direction : {by_row, by_column}) {
-            legacy_calls{handle, direction, descriptor, a}.expect_sparse({3, 2, {0, 1, 1, 3}, {1, 0, 1}, {1, NAN, tiny}});
+            legacy_calls{handle, direction, descriptor, a}.expect_sparse(
+                {3, 2, {0, 1, 1, 3}, {1, 0, 1}, {1, NAN, tiny}});
         }
     }
 }
@@ -121,8 +123,11 @@ TEST_F(LegacyDense, RefusesNullArraysWhenThereAreEntries)
     const guarded_csr a(small_matrix(), {});
     const guarded_dense b(reference::to_dense(small_matrix()), {});
     const guarded lengths(index_image(reference::row_lengths(small_matrix())));
-    EXPECT_EQ(hipsparseScsr2dense(handle, a.m, a.n, descriptor.get(), nullptr, a.offsets, nullptr, b.values, b.ld), invalid);
-    EXPECT_EQ(hipsparseSdense2csr(handle, a.m, a.n, descriptor.get(), b.values, b.ld, lengths, nullptr, a.offsets, nullptr), invalid);
+    EXPECT_EQ(hipsparseScsr2dense(handle, a.m, a.n, descriptor.get(), nullptr, a.offsets, nullptr, b.values, b.ld),
+              invalid);
+    EXPECT_EQ(
+        hipsparseSdense2csr(handle, a.m, a.n, descriptor.get(), b.values, b.ld, lengths, nullptr, a.offsets, nullptr),
+        invalid);
 }
 
 TEST_F(LegacyDense, NeedsNoPointerWhenADimensionIsZero)
@@ -132,7 +137,9 @@ TEST_F(LegacyDense, NeedsNoPointerWhenADimensionIsZero)
             const arguments start = {required(handle), extent(m), extent(n), nullptr};
             const arguments elements = {nullptr, extent(4).or_bad(m - 1)};
             const arguments arrays = {nullptr, nullptr, nullptr};
-            SDCZ(type, nnz).run_after_refusals(arguments{required(handle), choice(by_row), extent(m), extent(n), nullptr} + elements + arguments{nullptr, nullptr});
+            SDCZ(type, nnz).run_after_refusals(
+                arguments{required(handle), choice(by_row), extent(m), extent(n), nullptr} + elements +
+                arguments{nullptr, nullptr});
             SDCZ(type, dense2csr).run_after_refusals(start + elements + arguments{nullptr} + arrays);
             SDCZ(type, dense2csc).run_after_refusals(start + elements + arguments{nullptr} + arrays);
             SDCZ(type, csr2dense).run_after_refusals(start + arrays + elements);
@@ -158,7 +165,8 @@ TEST_F(LegacyDense, StaysOnTheHandlesStream)
         const scalar total = blank_total(HIPSPARSE_POINTER_MODE_DEVICE);
         // Work that strays to another stream overtakes this copy, and sees or leaves zeros.
         check_hip(hipMemsetAsync(busy, 0, busy_bytes, test_stream()));
-        check_hip(hipMemcpyAsync(a.values, source.values, sizeof(float) * m * n, hipMemcpyDeviceToDevice, test_stream()));
+        check_hip(
+            hipMemcpyAsync(a.values, source.values, sizeof(float) * m * n, hipMemcpyDeviceToDevice, test_stream()));
         ROUTINE(Snnz).run({handle, by_row, m, n, descriptor, a.values, m, lengths, total});
         ROUTINE(Sdense2csr).run({handle, m, n, descriptor, a.values, m, lengths, b.values, b.offsets, b.indices});
         ROUTINE(Scsr2dense).run({handle, m, n, descriptor, b.values, b.offsets, b.indices, a.values, m});

@@ -56,7 +56,8 @@ arguments types()
 
 arguments three_arrays()
 {
-    return {extent(rows), extent(columns), extent(5).or_bad(rows * columns + 1), required(address(0)), required(address(1)), required(address(2))};
+    return {extent(rows),         extent(columns),      extent(5).or_bad(rows * columns + 1),
+            required(address(0)), required(address(1)), required(address(2))};
 }
 
 std::vector<std::pair<hipsparseFormat_t, kind>> sparse_kinds()
@@ -65,16 +66,18 @@ std::vector<std::pair<hipsparseFormat_t, kind>> sparse_kinds()
     const arguments coo = three_arrays() + types();
     const arguments compressed = three_arrays() + arguments{choice(i64), choice(i32), choice(1), choice(HIP_C_32F)};
     const arguments pairs = arguments{coo[0], coo[1], coo[2], coo[3], coo[5]} + types();
-    const arguments ell = arguments{coo[0], coo[1], extent(2).or_bad(0), extent(4).or_bad(columns + 2), coo[3], coo[5]} + types();
-    return {{HIPSPARSE_FORMAT_COO, {ROUTINE(CreateCoo), ROUTINE(CooGet), destroy, coo}},
-            {HIPSPARSE_FORMAT_COO, {ROUTINE(CreateConstCoo), ROUTINE(ConstCooGet), destroy, coo}},
-            {HIPSPARSE_FORMAT_COO_AOS, {ROUTINE(CreateCooAoS), ROUTINE(CooAoSGet), destroy, pairs}},
-            {HIPSPARSE_FORMAT_CSR, {ROUTINE(CreateCsr), ROUTINE(CsrGet), destroy, compressed}},
-            {HIPSPARSE_FORMAT_CSR, {ROUTINE(CreateConstCsr), ROUTINE(ConstCsrGet), destroy, compressed}},
-            {HIPSPARSE_FORMAT_CSC, {ROUTINE(CreateCsc), ROUTINE(CscGet), destroy, compressed}},
-            {HIPSPARSE_FORMAT_CSC, {ROUTINE(CreateConstCsc), ROUTINE(ConstCscGet), destroy, compressed}},
-            {HIPSPARSE_FORMAT_BLOCKED_ELL, {ROUTINE(CreateBlockedEll), ROUTINE(BlockedEllGet), destroy, ell}},
-            {HIPSPARSE_FORMAT_BLOCKED_ELL, {ROUTINE(CreateConstBlockedEll), ROUTINE(ConstBlockedEllGet), destroy, ell}}};
+    const arguments ell =
+        arguments{coo[0], coo[1], extent(2).or_bad(0), extent(4).or_bad(columns + 2), coo[3], coo[5]} + types();
+    return {
+        {HIPSPARSE_FORMAT_COO, {ROUTINE(CreateCoo), ROUTINE(CooGet), destroy, coo}},
+        {HIPSPARSE_FORMAT_COO, {ROUTINE(CreateConstCoo), ROUTINE(ConstCooGet), destroy, coo}},
+        {HIPSPARSE_FORMAT_COO_AOS, {ROUTINE(CreateCooAoS), ROUTINE(CooAoSGet), destroy, pairs}},
+        {HIPSPARSE_FORMAT_CSR, {ROUTINE(CreateCsr), ROUTINE(CsrGet), destroy, compressed}},
+        {HIPSPARSE_FORMAT_CSR, {ROUTINE(CreateConstCsr), ROUTINE(ConstCsrGet), destroy, compressed}},
+        {HIPSPARSE_FORMAT_CSC, {ROUTINE(CreateCsc), ROUTINE(CscGet), destroy, compressed}},
+        {HIPSPARSE_FORMAT_CSC, {ROUTINE(CreateConstCsc), ROUTINE(ConstCscGet), destroy, compressed}},
+        {HIPSPARSE_FORMAT_BLOCKED_ELL, {ROUTINE(CreateBlockedEll), ROUTINE(BlockedEllGet), destroy, ell}},
+        {HIPSPARSE_FORMAT_BLOCKED_ELL, {ROUTINE(CreateConstBlockedEll), ROUTINE(ConstBlockedEllGet), destroy, ell}}};
 }
 
 kind sparse_kind(hipsparseFormat_t wanted)
@@ -84,7 +87,8 @@ kind sparse_kind(hipsparseFormat_t wanted)
 }
 
 /// Also checks that the values, at first address 2, can be read and replaced.
-void expect_records(const kind& object, const routine& get_values, const routine& get_const_values, const routine& set_values)
+void expect_records(const kind& object, const routine& get_values, const routine& get_const_values,
+                    const routine& set_values)
 {
     const owned descriptor = create_checked(object);
     expect_gets(object.get, descriptor, object.fields);
@@ -116,7 +120,8 @@ TEST(SpMat, GettersDoNotCheckTheFormat)
 TEST(SpMat, CountIsComparedWithoutOverflow)
 {
     constexpr std::int64_t side = std::int64_t{1} << 32;
-    const owned a = make(ROUTINE(CreateCoo), arguments{side, side, 5, address(0), address(1), address(2)} + types(), ROUTINE(DestroySpMat));
+    const owned a = make(ROUTINE(CreateCoo), arguments{side, side, 5, address(0), address(1), address(2)} + types(),
+                         ROUTINE(DestroySpMat));
     expect_gets(ROUTINE(SpMatGetSize), a, {side, side, 5});
 }
 
@@ -151,7 +156,8 @@ TEST(SpMat, SetPointersChangesNothingElse)
 
         object.fields[2] = 0;
         const owned empty = make(object.create, object.fields, object.destroy);
-        set.run_after_refusals({empty, format == HIPSPARSE_FORMAT_COO ? nullptr : required(address(0)), nullptr, nullptr});
+        set.run_after_refusals(
+            {empty, format == HIPSPARSE_FORMAT_COO ? nullptr : required(address(0)), nullptr, nullptr});
     }
 }
 
@@ -180,7 +186,8 @@ TEST(SpMat, KeepsEachAttribute)
         const arguments get = {required(a), choice(attribute), required(&value), size};
         ROUTINE(SpMatGetAttribute).run_after_refusals(get);
         EXPECT_EQ(value, 0);
-        ROUTINE(SpMatSetAttribute).run_after_refusals({required(a), choice(attribute), required(&one).or_bad(&outside_the_enum), size});
+        ROUTINE(SpMatSetAttribute)
+            .run_after_refusals({required(a), choice(attribute), required(&one).or_bad(&outside_the_enum), size});
         ROUTINE(SpMatGetAttribute).run(get);
         EXPECT_EQ(value, 1);
     }
@@ -189,7 +196,8 @@ TEST(SpMat, KeepsEachAttribute)
 TEST(SpVec, RecordsItsArguments)
 {
     const routine destroy = ROUTINE(DestroySpVec);
-    const arguments fields = arguments{extent(rows), extent(5).or_bad(rows + 1), required(address(0)), required(address(2))} + types();
+    const arguments fields =
+        arguments{extent(rows), extent(5).or_bad(rows + 1), required(address(0)), required(address(2))} + types();
     for (const kind& object : {kind{ROUTINE(CreateSpVec), ROUTINE(SpVecGet), destroy, fields},
                                kind{ROUTINE(CreateConstSpVec), ROUTINE(ConstSpVecGet), destroy, fields}}) {
         expect_records(object, ROUTINE(SpVecGetValues), ROUTINE(ConstSpVecGetValues), ROUTINE(SpVecSetValues));
@@ -218,11 +226,13 @@ TEST(DnMat, RecordsItsArguments)
 {
     const routine destroy = ROUTINE(DestroyDnMat);
     for (const auto& [order, ld] : orders) {
-        const arguments fields = {extent(3), extent(5), extent(ld).or_bad(ld - 1), required(address(2)), choice(HIP_C_64F), choice(order)};
+        const arguments fields = {extent(3),         extent(5),    extent(ld).or_bad(ld - 1), required(address(2)),
+                                  choice(HIP_C_64F), choice(order)};
         for (const kind& object : {kind{ROUTINE(CreateDnMat), ROUTINE(DnMatGet), destroy, fields},
                                    kind{ROUTINE(CreateConstDnMat), ROUTINE(ConstDnMatGet), destroy, fields}}) {
             expect_records(object, ROUTINE(DnMatGetValues), ROUTINE(ConstDnMatGetValues), ROUTINE(DnMatSetValues));
-            const kind empty{object.create, object.get, destroy, {0, 0, extent(1).or_bad(0), nullptr, HIP_R_32F, order}};
+            const kind empty{
+                object.create, object.get, destroy, {0, 0, extent(1).or_bad(0), nullptr, HIP_R_32F, order}};
             expect_gets(object.get, create_checked(empty), empty.fields);
         }
     }
@@ -234,7 +244,8 @@ TEST(DnMat, BatchesMayNotOverlap)
         const owned a = make(ROUTINE(CreateDnMat), {3, 5, ld + 1, address(0), HIP_R_32F, order}, ROUTINE(DestroyDnMat));
         const int stride = (ld + 1) * (15 / ld);
         expect_gets(ROUTINE(DnMatGetStridedBatch), a, {1, 0});
-        ROUTINE(DnMatSetStridedBatch).run_after_refusals({required(a), extent(2).or_bad(0), extent(stride).or_bad(stride - 1)});
+        ROUTINE(DnMatSetStridedBatch)
+            .run_after_refusals({required(a), extent(2).or_bad(0), extent(stride).or_bad(stride - 1)});
         expect_gets(ROUTINE(DnMatGetStridedBatch), a, {2, stride});
         ROUTINE(DnMatSetStridedBatch).run_after_refusals({a, 1, extent(0)});
     }
@@ -242,7 +253,8 @@ TEST(DnMat, BatchesMayNotOverlap)
 
 TEST(DnMat, AndDnVecAreFreedByEitherDestroy)
 {
-    EXPECT_NE(make(ROUTINE(CreateDnMat), {1, 1, 1, address(0), HIP_R_32F, HIPSPARSE_ORDER_COL}, ROUTINE(DestroyDnVec)), nullptr);
+    EXPECT_NE(make(ROUTINE(CreateDnMat), {1, 1, 1, address(0), HIP_R_32F, HIPSPARSE_ORDER_COL}, ROUTINE(DestroyDnVec)),
+              nullptr);
     EXPECT_NE(make(ROUTINE(CreateDnVec), {1, address(0), HIP_R_32F}, ROUTINE(DestroyDnMat)), nullptr);
 }
 

@@ -36,7 +36,8 @@ guarded analyse(hipsparseHandle_t handle, const owned& source, const owned& targ
     return buffer;
 }
 
-void expect_sparse(hipsparseHandle_t handle, const guarded_dense& a, hipsparseFormat_t format, const csr_matrix& nonzeros)
+void expect_sparse(hipsparseHandle_t handle, const guarded_dense& a, hipsparseFormat_t format,
+                   const csr_matrix& nonzeros)
 {
     SCOPED_TRACE("format " + std::to_string(format));
     const owned source = describe_dense(a);
@@ -61,7 +62,8 @@ void expect_sparse(hipsparseHandle_t handle, const guarded_dense& a, hipsparseFo
     }
 }
 
-testing::AssertionResult becomes(hipsparseHandle_t handle, const owned& source, const dense_matrix& expected, const layout& form)
+testing::AssertionResult becomes(hipsparseHandle_t handle, const owned& source, const dense_matrix& expected,
+                                 const layout& form)
 {
     const guarded_dense b(expected, form, role::output);
     const owned target = describe_dense(b);
@@ -154,12 +156,18 @@ TEST_F(GenericDense, RefusesEachBadArgument)
     const owned taller = target_without_arrays(HIPSPARSE_FORMAT_CSR, c.m + 1, c.n, {});
     const owned wider = target_without_arrays(HIPSPARSE_FORMAT_COO, c.m, c.n + 1, {});
     const owned doubles = target_without_arrays(HIPSPARSE_FORMAT_CSC, c.m, c.n, {SPROCKET_FLOAT64});
-    const owned narrow_offsets =
-        target_without_arrays(HIPSPARSE_FORMAT_CSR, c.m, c.n, {SPROCKET_FLOAT32, 0, SPROCKET_INDEX32, SPROCKET_INDEX64});
+    const owned narrow_offsets = target_without_arrays(HIPSPARSE_FORMAT_CSR, c.m, c.n,
+                                                       {SPROCKET_FLOAT32, 0, SPROCKET_INDEX32, SPROCKET_INDEX64});
     const owned pairs = make(ROUTINE(CreateCooAoS), {c.m, c.n, 1, c.indices, c.values, i32, 0, HIP_R_32F}, destroy);
-    const owned blocks = make(ROUTINE(CreateBlockedEll), {c.m, c.n, 1, 1, c.indices, c.values, i32, 0, HIP_R_32F}, destroy);
-    const argument sparse = required(good).or_bad(taller).or_bad(wider).or_bad(doubles, unsupported)
-        .or_bad(narrow_offsets, unsupported).or_bad(pairs, unsupported).or_bad(blocks, unsupported);
+    const owned blocks =
+        make(ROUTINE(CreateBlockedEll), {c.m, c.n, 1, 1, c.indices, c.values, i32, 0, HIP_R_32F}, destroy);
+    const argument sparse = required(good)
+                                .or_bad(taller)
+                                .or_bad(wider)
+                                .or_bad(doubles, unsupported)
+                                .or_bad(narrow_offsets, unsupported)
+                                .or_bad(pairs, unsupported)
+                                .or_bad(blocks, unsupported);
 
     std::size_t bytes = 0;
     const arguments forth = {required(handle), required(source), sparse, choice(to_sparse)};
@@ -179,7 +187,8 @@ TEST_F(GenericDense, ConvertRefusesATargetThatWasGivenNoArrays)
 {
     for (const hipsparseFormat_t format : {HIPSPARSE_FORMAT_CSR, HIPSPARSE_FORMAT_CSC, HIPSPARSE_FORMAT_COO}) {
         const owned target = target_without_arrays(format, full.m, full.n, {});
-        EXPECT_EQ(ROUTINE(DenseToSparse_convert)({handle, source, target, to_sparse, analyse(handle, source, target)}), invalid);
+        EXPECT_EQ(ROUTINE(DenseToSparse_convert)({handle, source, target, to_sparse, analyse(handle, source, target)}),
+                  invalid);
     }
 }
 

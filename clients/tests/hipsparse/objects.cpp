@@ -53,7 +53,10 @@ argument general(const owned& descriptor)
     static const owned symmetric = matrix_descriptor(0, HIPSPARSE_MATRIX_TYPE_SYMMETRIC);
     static const owned hermitian = matrix_descriptor(0, HIPSPARSE_MATRIX_TYPE_HERMITIAN);
     static const owned triangular = matrix_descriptor(0, HIPSPARSE_MATRIX_TYPE_TRIANGULAR);
-    return required(descriptor).or_bad(symmetric, unsupported).or_bad(hermitian, unsupported).or_bad(triangular, unsupported);
+    return required(descriptor)
+        .or_bad(symmetric, unsupported)
+        .or_bad(hermitian, unsupported)
+        .or_bad(triangular, unsupported);
 }
 
 owned describe_csr(const guarded_csr& a)

@@ -69,15 +69,15 @@ pruning dense_by_percentage(sprocket_value_type type, const arguments& a, double
                             const owned& info)
 {
     return {SD(type, pruneDense2csrByPercentage_bufferSize), SD(type, pruneDense2csrByPercentage_bufferSizeExt),
-            SD(type, pruneDense2csrNnzByPercentage), SD(type, pruneDense2csrByPercentage),
+            SD(type, pruneDense2csrNnzByPercentage),         SD(type, pruneDense2csrByPercentage),
             a + arguments{percent(percentage), required(c)}, {required(info)}};
 }
 
 pruning csr_by_percentage(sprocket_value_type type, const arguments& a, double percentage, const owned& c,
                           const owned& info)
 {
-    return {SD(type, pruneCsr2csrByPercentage_bufferSize), SD(type, pruneCsr2csrByPercentage_bufferSizeExt),
-            SD(type, pruneCsr2csrNnzByPercentage), SD(type, pruneCsr2csrByPercentage),
+    return {SD(type, pruneCsr2csrByPercentage_bufferSize),   SD(type, pruneCsr2csrByPercentage_bufferSizeExt),
+            SD(type, pruneCsr2csrNnzByPercentage),           SD(type, pruneCsr2csrByPercentage),
             a + arguments{percent(percentage), required(c)}, {required(info)}};
 }
 
@@ -153,9 +153,10 @@ protected:
     {
         const guarded_dense as_dense(a, form);
         const guarded_csr as_csr(reference::all_elements(a), form);
-        expect_pruned(dense_by_percentage(type, source(handle, as_dense), percentage, descriptor, info), expected, form, host);
-        expect_pruned(csr_by_percentage(type, source(handle, as_csr, descriptor), percentage, descriptor, info), expected,
-                      form, host);
+        expect_pruned(dense_by_percentage(type, source(handle, as_dense), percentage, descriptor, info), expected, form,
+                      host);
+        expect_pruned(csr_by_percentage(type, source(handle, as_csr, descriptor), percentage, descriptor, info),
+                      expected, form, host);
     }
 
     void expect_thresholds_keep(const dense_matrix& a, double limit, const csr_matrix& of_dense,
@@ -165,7 +166,8 @@ protected:
         const guarded_csr as_csr(reference::all_elements(a), form);
         const scalar threshold(host, value_image({limit}, type));
         expect_pruned(dense_by_threshold(type, source(handle, as_dense), threshold, descriptor), of_dense, form, host);
-        expect_pruned(csr_by_threshold(type, source(handle, as_csr, descriptor), threshold, descriptor), of_csr, form, host);
+        expect_pruned(csr_by_threshold(type, source(handle, as_csr, descriptor), threshold, descriptor), of_csr, form,
+                      host);
     }
 
     /// On `small_matrix`; each keeps its five largest entries.
@@ -189,7 +191,8 @@ protected:
     const csr_matrix above_two{4, 5, {0, 0, 1, 4, 5}, {1, 0, 2, 4, 3}, {3, 4, -5, 6, 7}};
 };
 
-INSTANTIATE_TEST_SUITE_P(Types, Prune, testing::ValuesIn(real_types), [](const auto& given) { return format_of(given.param).name; });
+INSTANTIATE_TEST_SUITE_P(Types, Prune, testing::ValuesIn(real_types),
+                         [](const auto& given) { return format_of(given.param).name; });
 
 TEST_P(Prune, ComparesMagnitudesStrictly)
 {
@@ -303,12 +306,14 @@ TEST_P(Prune, RefusesEachBadArgument)
     for (const pruning& calls : families(two)) {
         std::size_t bytes = 0;
         const guarded_csr c(above_two, form, role::output);
-        const arguments query = calls.input + arguments{c.values, c.offsets, c.indices} + calls.info + arguments{required(&bytes)};
+        const arguments query =
+            calls.input + arguments{c.values, c.offsets, c.indices} + calls.info + arguments{required(&bytes)};
         calls.size.run_after_refusals(query);
         calls.size_ext.run_after_refusals(query);
         const guarded buffer(bytes);
         calls.count.run_after_refusals(calls.to_count(c.offsets, blank_total(host), buffer));
-        EXPECT_EQ(calls.fill(calls.input + arguments{nullptr, c.offsets, nullptr} + calls.info + arguments{buffer}), invalid);
+        EXPECT_EQ(calls.fill(calls.input + arguments{nullptr, c.offsets, nullptr} + calls.info + arguments{buffer}),
+                  invalid);
         calls.fill.run_after_refusals(calls.to_fill(c, buffer));
         EXPECT_TRUE(c.holds(above_two));
     }
@@ -323,7 +328,8 @@ TEST_P(Prune, RefusesANegativeThresholdForSparseInputThatIsNotEmpty)
         for (const guarded_csr* a : {&small_csr, &empty}) {
             const pruning calls = csr_by_threshold(type, source(handle, *a, descriptor), negative, descriptor);
             EXPECT_EQ(calls.count(calls.to_count(blank_indices(5), blank_total(mode), calls.workspace())),
-                      a == &empty ? ok : invalid) << "pointer mode " << mode;
+                      a == &empty ? ok : invalid)
+                << "pointer mode " << mode;
         }
     }
 }
@@ -332,7 +338,8 @@ TEST_P(Prune, NeedsNoPointerWhenADimensionIsZero)
 {
     for (const auto& [m, n] : {std::pair{0, 4}, {4, 0}}) {
         const arguments dense_source = {required(handle), extent(m), extent(n), nullptr, extent(4)};
-        const arguments csr_source = {required(handle), extent(m), extent(n), extent(100), nullptr, nullptr, nullptr, nullptr};
+        const arguments csr_source = {required(handle), extent(m), extent(n), extent(100),
+                                      nullptr,          nullptr,   nullptr,   nullptr};
         for (const pruning& calls : {dense_by_threshold(type, dense_source, nullptr, nullptr),
                                      csr_by_threshold(type, csr_source, nullptr, nullptr),
                                      dense_by_percentage(type, dense_source, 50, nullptr, nullptr),

@@ -19,7 +19,8 @@ void expect_same(const csr_matrix& actual, const csr_matrix& expected)
     EXPECT_EQ(actual.columns, expected.columns);
     EXPECT_EQ(actual.offsets, expected.offsets);
     EXPECT_EQ(actual.indices, expected.indices);
-    EXPECT_TRUE(same_bits(value_image(actual.values, SPROCKET_COMPLEX128), value_image(expected.values, SPROCKET_COMPLEX128)));
+    EXPECT_TRUE(
+        same_bits(value_image(actual.values, SPROCKET_COMPLEX128), value_image(expected.values, SPROCKET_COMPLEX128)));
 }
 
 /// Unsorted, with an empty row and a duplicate.
@@ -49,7 +50,8 @@ TEST(Reference, SortsCoordinatesByRowThenColumn)
     const coo_matrix a{3, 3, {2, 0, 1, 0, 2}, {0, 2, 1, 0, 2}, {10, 20, 30, 40, 50}};
     const index_list order = reference::sorting_order(a);
     EXPECT_EQ(order, (index_list{3, 1, 2, 0, 4}));
-    expect_same(reference::to_csr(reference::gather(a, order)), {3, 3, {0, 2, 3, 5}, {0, 2, 1, 0, 2}, {40, 20, 30, 10, 50}});
+    expect_same(reference::to_csr(reference::gather(a, order)),
+                {3, 3, {0, 2, 3, 5}, {0, 2, 1, 0, 2}, {40, 20, 30, 10, 50}});
 }
 
 TEST(Reference, ConvertsToAndFromDense)
@@ -99,7 +101,8 @@ TEST(Support, EncodesEachType)
 {
     using bytes = std::vector<unsigned char>;
     const number nan = generate::special_values(float32).front();
-    EXPECT_EQ(value_image({-1.5, 0x1p-24, -0.0, nan}, SPROCKET_FLOAT16).bytes, (bytes{0, 0xbe, 1, 0, 0, 0x80, 0x50, 0x7f}));
+    EXPECT_EQ(value_image({-1.5, 0x1p-24, -0.0, nan}, SPROCKET_FLOAT16).bytes,
+              (bytes{0, 0xbe, 1, 0, 0, 0x80, 0x50, 0x7f}));
     EXPECT_EQ(value_image({-1.5}, SPROCKET_BFLOAT16).bytes, (bytes{0xc0, 0xbf}));
     EXPECT_EQ(value_image({{1, nan.real()}}, SPROCKET_COMPLEX64).bytes, (bytes{0, 0, 0x80, 0x3f, 0, 0, 0xea, 0x7f}));
     EXPECT_EQ(value_image({-2}, SPROCKET_INT8).bytes, (bytes{0xfe}));

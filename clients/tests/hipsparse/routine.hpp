@@ -127,4 +127,5 @@ routine form_for(sprocket_value_type type, std::initializer_list<routine> forms)
 
 #define ROUTINE(name) ::clients::tests::routine("hipsparse" #name, hipsparse##name)
 #define SD(type, name) ::clients::tests::form_for(type, {ROUTINE(S##name), ROUTINE(D##name)})
-#define SDCZ(type, name) ::clients::tests::form_for(type, {ROUTINE(S##name), ROUTINE(D##name), ROUTINE(C##name), ROUTINE(Z##name)})
+#define SDCZ(type, name)                                                                                               \
+    ::clients::tests::form_for(type, {ROUTINE(S##name), ROUTINE(D##name), ROUTINE(C##name), ROUTINE(Z##name)})

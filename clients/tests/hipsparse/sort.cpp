@@ -20,10 +20,11 @@ struct compressed_sort {
         return sizes(handle, a) + arguments{required(a.offsets), required(a.indices)};
     }
 
-    arguments to_sort(hipsparseHandle_t handle, const guarded_csr& a, const owned& descriptor, const guarded& permutation,
-                      const guarded& buffer) const
+    arguments to_sort(hipsparseHandle_t handle, const guarded_csr& a, const owned& descriptor,
+                      const guarded& permutation, const guarded& buffer) const
     {
-        return sizes(handle, a) + arguments{required(descriptor), required(a.offsets), required(a.indices), permutation, required(buffer)};
+        return sizes(handle, a) +
+               arguments{required(descriptor), required(a.offsets), required(a.indices), permutation, required(buffer)};
     }
 };
 
@@ -40,15 +41,15 @@ arguments coordinates(hipsparseHandle_t handle, const guarded_coo& a)
 
 arguments to_csru_query(hipsparseHandle_t handle, const guarded_csr& a, const owned& info)
 {
-    return {required(handle), extent(a.m).or_bad(0), extent(a.n).or_bad(0), extent(a.nnz), required(a.values),
-            required(a.offsets), required(a.indices), required(info)};
+    return {required(handle),   extent(a.m).or_bad(0), extent(a.n).or_bad(0), extent(a.nnz),
+            required(a.values), required(a.offsets),   required(a.indices),   required(info)};
 }
 
 arguments to_csru(hipsparseHandle_t handle, const guarded_csr& a, const owned& descriptor, const argument& info,
                   const guarded& buffer)
 {
-    return {required(handle), extent(a.m).or_bad(0), extent(a.n).or_bad(0), extent(a.nnz), required(descriptor),
-            required(a.values), required(a.offsets), required(a.indices), required(info), required(buffer)};
+    return {required(handle),   extent(a.m).or_bad(0), extent(a.n).or_bad(0), extent(a.nnz),  required(descriptor),
+            required(a.values), required(a.offsets),   required(a.indices),   required(info), required(buffer)};
 }
 
 /// The sorts take no values.
@@ -96,7 +97,8 @@ TEST_P(Pattern, CooSortIsStableAndMovesThePermutation)
     const guarded permutation(has_permutation ? index_image(tags) : image{}, form.misaligned);
     const guarded buffer(ROUTINE(Xcoosort_bufferSizeExt).size(coordinates(handle, b)));
     EXPECT_EQ(buffer.data() == nullptr, a.entries() == 0);
-    (by_row ? ROUTINE(XcoosortByRow) : ROUTINE(XcoosortByColumn)).run(coordinates(handle, b) + arguments{permutation, buffer});
+    (by_row ? ROUTINE(XcoosortByRow) : ROUTINE(XcoosortByColumn))
+        .run(coordinates(handle, b) + arguments{permutation, buffer});
     EXPECT_TRUE(b.holds(reference::gather(a, order)));
     EXPECT_TRUE(permutation.holds(has_permutation ? index_image(reference::gather(tags, order)) : image{}));
 }
@@ -131,7 +133,8 @@ protected:
 TEST_F(Sort, InfoIsReusedWithAnotherCount)
 {
     const owned info = sort_info();
-    const csr_matrix larger = generate::sparse(generate::shape_named("sample"), SPROCKET_FLOAT32, generate::columns::shuffled);
+    const csr_matrix larger =
+        generate::sparse(generate::shape_named("sample"), SPROCKET_FLOAT32, generate::columns::shuffled);
     for (const csr_matrix* a : {&unsorted, &larger, &unsorted}) {
         expect_sorted_and_restored(handle, *a, {}, info);
     }
@@ -145,7 +148,8 @@ TEST_F(Sort, CooIndexMayEqualTheGreatestDimension)
         const guarded_coo b(a, without_values({}));
         const guarded permutation(index_image({0, 1, 2, 3}));
         const guarded buffer(ROUTINE(Xcoosort_bufferSizeExt).size(coordinates(handle, b)));
-        (by_row ? ROUTINE(XcoosortByRow) : ROUTINE(XcoosortByColumn)).run(coordinates(handle, b) + arguments{permutation, buffer});
+        (by_row ? ROUTINE(XcoosortByRow) : ROUTINE(XcoosortByColumn))
+            .run(coordinates(handle, b) + arguments{permutation, buffer});
         EXPECT_TRUE(permutation.holds(index_image(by_row ? index_list{1, 3, 2, 0} : index_list{2, 3, 1, 0})));
     }
 }
@@ -190,11 +194,14 @@ TEST_F(Sort, WithValuesRefusesEachBadArgument)
         std::size_t bytes = 0;
         const owned info = sort_info();
         const guarded_csr a(unsorted, {type});
-        SDCZ(type, csru2csr_bufferSizeExt).run_after_refusals(to_csru_query(handle, a, info) + arguments{required(&bytes)});
+        SDCZ(type, csru2csr_bufferSizeExt)
+            .run_after_refusals(to_csru_query(handle, a, info) + arguments{required(&bytes)});
         const guarded buffer(bytes);
         SDCZ(type, csru2csr).run_after_refusals(to_csru(handle, a, descriptor, info, buffer));
         ASSERT_TRUE(a.holds(sorted));
-        SDCZ(type, csr2csru).run_after_refusals(to_csru(handle, a, descriptor, argument(info).or_bad(unused).or_bad(of_another_count), buffer));
+        SDCZ(type, csr2csru)
+            .run_after_refusals(
+                to_csru(handle, a, descriptor, argument(info).or_bad(unused).or_bad(of_another_count), buffer));
         EXPECT_TRUE(a.holds(unsorted));
     }
 }
@@ -205,7 +212,8 @@ TEST_F(Sort, EmptyInputNeedsNoPointerAndLeavesAHostBufferAlone)
     const arguments five_nulls(5, nullptr);
     for (const auto& [m, n] : {std::pair{0, 4}, {4, 0}, {4, 4}}) {
         const arguments sizes = {required(handle), extent(m), extent(n), extent(0)};
-        for (const routine& query : {ROUTINE(Xcsrsort_bufferSizeExt), ROUTINE(Xcscsort_bufferSizeExt), ROUTINE(Xcoosort_bufferSizeExt)}) {
+        for (const routine& query :
+             {ROUTINE(Xcsrsort_bufferSizeExt), ROUTINE(Xcscsort_bufferSizeExt), ROUTINE(Xcoosort_bufferSizeExt)}) {
             EXPECT_EQ(query.size(sizes + arguments(2, nullptr)), 0U);
         }
         ROUTINE(Xcsrsort).run_after_refusals(sizes + five_nulls);

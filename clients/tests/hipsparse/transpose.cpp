@@ -14,26 +14,29 @@ arguments sizes(hipsparseHandle_t handle, const guarded_csr& a)
 
 arguments to_legacy(hipsparseHandle_t handle, const guarded_csr& a, const guarded_csr& c, hipsparseAction_t action)
 {
-    return sizes(handle, a) + arguments{required(a.values), required(a.offsets), required(a.indices), required(c.values),
-                                        required(c.indices), required(c.offsets), choice(action), choice(a.form.base)};
+    return sizes(handle, a) + arguments{required(a.values), required(a.offsets), required(a.indices),
+                                        required(c.values), required(c.indices), required(c.offsets),
+                                        choice(action),     choice(a.form.base)};
 }
 
 arguments ex2_settings(const guarded_csr& a, hipsparseAction_t action, hipsparseCsr2CscAlg_t algorithm)
 {
-    return {argument(data_type(a.form.type)).or_bad(HIP_R_16F, unsupported).or_bad(HIP_R_8I, unsupported),
+    return {argument(data_type(a.form.type)).or_bad(HIP_R_16F, unsupported).or_bad(HIP_C_16F, unsupported),
             choice(action), choice(a.form.base), algorithm};
 }
 
 arguments to_ex2_query(hipsparseHandle_t handle, const guarded_csr& a, const arguments& settings)
 {
-    return sizes(handle, a) + arguments{nullptr, required(a.offsets), required(a.indices), nullptr, nullptr, nullptr} + settings;
+    return sizes(handle, a) + arguments{nullptr, required(a.offsets), required(a.indices), nullptr, nullptr, nullptr} +
+           settings;
 }
 
 arguments to_ex2(hipsparseHandle_t handle, const guarded_csr& a, const guarded_csr& c, const arguments& settings,
                  const guarded& buffer)
 {
-    return sizes(handle, a) + arguments{required(a.values), required(a.offsets), required(a.indices), required(c.values),
-                                        required(c.offsets), required(c.indices)} + settings + arguments{required(buffer)};
+    return sizes(handle, a) + arguments{required(a.values), required(a.offsets), required(a.indices),
+                                        required(c.values), required(c.offsets), required(c.indices)} +
+           settings + arguments{required(buffer)};
 }
 
 void run_ex2(hipsparseHandle_t handle, const guarded_csr& a, const guarded_csr& c, hipsparseAction_t action,
@@ -59,7 +62,8 @@ TEST_P(Sparse, TransposeIsStable)
     const guarded_csr input(a, form);
     const guarded_csr c(expected, form, role::output);
     if (draw({true, false, true, false, true})) {
-        run_ex2(handle, input, c, numeric, draw({HIPSPARSE_CSR2CSC_ALG_DEFAULT, HIPSPARSE_CSR2CSC_ALG1, HIPSPARSE_CSR2CSC_ALG2}));
+        run_ex2(handle, input, c, numeric,
+                draw({HIPSPARSE_CSR2CSC_ALG_DEFAULT, HIPSPARSE_CSR2CSC_ALG1, HIPSPARSE_CSR2CSC_ALG2}));
     } else {
         SDCZ(type, csr2csc).run(to_legacy(handle, input, c, numeric));
     }
@@ -132,7 +136,8 @@ TEST_F(Transpose, RefusesEachBadArgument)
         std::size_t bytes = 0;
         const guarded_csr by_ex2(transposed, {type}, role::output);
         const arguments settings = ex2_settings(a, numeric, HIPSPARSE_CSR2CSC_ALG1);
-        ROUTINE(Csr2cscEx2_bufferSize).run_after_refusals(to_ex2_query(handle, a, settings) + arguments{required(&bytes)});
+        ROUTINE(Csr2cscEx2_bufferSize)
+            .run_after_refusals(to_ex2_query(handle, a, settings) + arguments{required(&bytes)});
         ROUTINE(Csr2cscEx2).run_after_refusals(to_ex2(handle, a, by_ex2, settings, guarded(bytes)));
         EXPECT_TRUE(by_ex2.holds(transposed));
     }
@@ -141,7 +146,8 @@ TEST_F(Transpose, RefusesEachBadArgument)
 TEST_F(Transpose, NeedsNoPointerWhenADimensionIsZero)
 {
     for (const auto& [m, n] : {std::pair{0, 4}, {4, 0}}) {
-        const arguments start = {required(handle), extent(m), extent(n), extent(0), nullptr, nullptr, nullptr, nullptr, nullptr, nullptr};
+        const arguments start = {required(handle), extent(m), extent(n), extent(0), nullptr,
+                                 nullptr,          nullptr,   nullptr,   nullptr,   nullptr};
         const arguments settings = {choice(numeric), choice(0)};
         const arguments ex2 = start + arguments{HIP_R_32F} + settings + arguments{HIPSPARSE_CSR2CSC_ALG1};
         ROUTINE(Scsr2csc).run_after_refusals(start + settings);
@@ -153,7 +159,8 @@ TEST_F(Transpose, NeedsNoPointerWhenADimensionIsZero)
 TEST_F(Transpose, ReadsNoOffsetsWhenThereAreNoEntries)
 {
     const guarded offsets = blank_indices(4);
-    ROUTINE(Scsr2csc).run({handle, 1000, 3, 0, nullptr, blank_indices(1), nullptr, nullptr, nullptr, offsets, numeric, 1});
+    ROUTINE(Scsr2csc).run(
+        {handle, 1000, 3, 0, nullptr, blank_indices(1), nullptr, nullptr, nullptr, offsets, numeric, 1});
     EXPECT_TRUE(offsets.holds(index_image({1, 1, 1, 1})));
 }
 

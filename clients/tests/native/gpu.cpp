@@ -21,7 +21,8 @@ device_array<T> repeated(const std::vector<T>& period, std::size_t size)
     device_array<T> all(size);
     all.upload(period);
     for (std::size_t done = period.size(); done < size; done *= 2) {
-        check_hip(hipMemcpy(all.data() + done, all.data(), std::min(done, size - done) * sizeof(T), hipMemcpyDeviceToDevice));
+        check_hip(
+            hipMemcpy(all.data() + done, all.data(), std::min(done, size - done) * sizeof(T), hipMemcpyDeviceToDevice));
     }
     return all;
 }
@@ -83,7 +84,8 @@ TEST(native_large, DISABLED_a_transposition_of_more_than_2_to_the_31_entries_is_
 void expect_right_product(const form& to)
 {
     SCOPED_TRACE(to.name());
-    const coo_matrix a = sorted_matrix(generate::ragged("mesh", 1002, 903, 20), SPROCKET_FLOAT32, generate::content::ties);
+    const coo_matrix a =
+        sorted_matrix(generate::ragged("mesh", 1002, 903, 20), SPROCKET_FLOAT32, generate::content::ties);
     const number_list x = generate::values(a.columns, SPROCKET_FLOAT32, generate::content::ties, 7);
     std::vector<float> expected(a.rows);
     for (int64_t i = 0; i < a.entries(); ++i) {
