@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import re
 import statistics
 from pathlib import Path
 from typing import Any
@@ -135,6 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="the JSON file")
     parser.add_argument("--chart", type=Path, help="draw the families on the large inputs into this .svg or .png")
+    parser.add_argument("--leave-out", help="a regular expression for the families that the chart leaves out")
     options = parser.parse_args()
     try:
         report = json.loads(options.results.read_text())
@@ -144,6 +146,8 @@ def main() -> None:
 
     if options.chart:
         families = in_set(report["families"], "large") or in_set(report["families"], "file")
+        if options.leave_out:
+            families = [family for family in families if not re.search(options.leave_out, family["family"])]
         if not families:
             parser.error(f"{options.results} has no large input to draw")
         draw_chart(report, families, options.chart)

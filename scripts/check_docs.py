@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that the manual's C and C++ code is quoted from clients that get compiled, and that its links lead somewhere."""
+"""Checks that the manual quotes its C and C++ from clients that get compiled, and that its links lead somewhere."""
 
 import re
 import sys
