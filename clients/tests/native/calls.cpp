@@ -1,5 +1,6 @@
 // What the calls promise besides their result: capacity, capture, validation and refusals.
 #include "tests/native/harness.hpp"
+#include "tests/support/captured.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -20,29 +21,6 @@ testing::AssertionResult fails(sprocket_status found, sprocket_status expected, 
     }
     return testing::AssertionFailure() << "status " << found << ": " << sentence;
 }
-
-class captured {
-public:
-    explicit captured(const std::function<void()>& work)
-    {
-        check_hip(hipStreamBeginCapture(test_stream(), hipStreamCaptureModeGlobal));
-        EXPECT_NO_THROW(work());
-        check_hip(hipStreamEndCapture(test_stream(), &graph_));
-        check_hip(hipGraphInstantiateWithFlags(&executable_, graph_, 0));
-    }
-    captured(const captured&) = delete;
-    ~captured()
-    {
-        EXPECT_EQ(hipGraphExecDestroy(executable_), hipSuccess);
-        EXPECT_EQ(hipGraphDestroy(graph_), hipSuccess);
-    }
-
-    void replay() const { check_hip(hipGraphLaunch(executable_, test_stream())); }
-
-private:
-    hipGraph_t graph_ = nullptr;
-    hipGraphExec_t executable_ = nullptr;
-};
 
 void expect_offsets_inside(const sprocket_matrix& target, std::size_t count)
 {
