@@ -34,16 +34,13 @@ SPROCKET_DEVICE complex<Real> conjugate_if(bool wanted, complex<Real> value)
     return {value.real, wanted ? -value.imaginary : value.imaginary};
 }
 
+/// A sum and not a choice, which the compiler would make between addresses, at the price of scratch memory on AMD.
 template <class Number>
 SPROCKET_DEVICE Number value_of(const scalar& number)
 {
-    // Not a conditional expression: that would choose between addresses, and so put the host's number in memory.
-    Number value;
-    __builtin_memcpy(&value, &number.on_host, sizeof value);
-    if (number.on_device != nullptr) {
-        value = *static_cast<const Number*>(number.on_device);
-    }
-    return value;
+    Number on_host;
+    __builtin_memcpy(&on_host, &number.on_host, sizeof on_host);
+    return on_host + (number.on_device != nullptr ? *static_cast<const Number*>(number.on_device) : Number{});
 }
 
 /// Element i of an array whose type is `Number`, or one that widens to it.

@@ -8,7 +8,7 @@ namespace sprocket::detail {
 /// A number in device memory, or else the bytes of one.
 struct scalar {
     const void* on_device = nullptr;
-    word128 on_host = {};
+    word128 on_host = {}; ///< zero if the number is on the device
 
     static scalar at(const void* address, bool is_on_device, value_type type)
     {
