@@ -212,8 +212,8 @@ TEST_P(Prune, HasAFloorForSparseInputOnly)
 
 TEST_P(Prune, DropsNanAndKeepsInfinityUnderAFiniteThreshold)
 {
-    const dense_matrix a{1, 3, {NAN, -INFINITY, 1}};
-    const csr_matrix infinite{1, 3, {0, 1}, {1}, {-INFINITY}};
+    const dense_matrix a{1, 3, {NAN, -HUGE_VAL, 1}};
+    const csr_matrix infinite{1, 3, {0, 1}, {1}, {-HUGE_VAL}};
     const csr_matrix none{1, 3, {0, 0}};
     expect_thresholds_keep(a, FLT_MAX, infinite, infinite);
     expect_thresholds_keep(a, INFINITY, none, none);

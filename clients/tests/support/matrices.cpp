@@ -6,9 +6,9 @@
 namespace clients::tests {
 namespace {
 
-guarded place(image content, const layout& how, role use)
+guarded place(const image& content, const layout& how, role use)
 {
-    return guarded(use == role::input ? std::move(content) : blank(std::move(content)), how.misaligned);
+    return guarded(use == role::input ? content : blank(content), how.misaligned);
 }
 
 image offsets_of(const csr_matrix& a, const layout& how)

@@ -369,4 +369,5 @@ hipsparseStatus_t hipsparseXgebsr2gebsrNnz(hipsparseHandle_t handle, hipsparseDi
                         operand{descrC, typed(valC), ptrC, indC, heightC, widthC}, buffer);                            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-SPROCKET_FOR_ALL_TYPES(SPROCKET_DEFINE_BLOCK)
+// The header keeps hipSPARSE's parameter names, which differ from routine to routine.
+SPROCKET_FOR_ALL_TYPES(SPROCKET_DEFINE_BLOCK) // NOLINT(readability-inconsistent-declaration-parameter-name)

@@ -36,7 +36,10 @@ value_array as_values(const int* permutation)
 }
 
 /// Size queries do not learn whether there will be one.
-const value_array any_permutation(nullptr, SPROCKET_INT32);
+value_array any_permutation()
+{
+    return {nullptr, SPROCKET_INT32};
+}
 
 csr_view checked_lines(sort_shape shape, hipsparseDirection_t direction, const compressed_arrays& arrays, int base)
 {
@@ -48,7 +51,7 @@ csr_view checked_lines(sort_shape shape, hipsparseDirection_t direction, const c
 
 std::size_t permuting_sort_bytes(csr_view a)
 {
-    a.values = any_permutation;
+    a.values = any_permutation();
     return sort_rows_bytes(a);
 }
 
@@ -87,7 +90,7 @@ void size_coo(call, sort_shape shape, const int* rows, const int* columns, std::
         *bytes = 0;
         return;
     }
-    const coo_view a = checked_entries(shape, rows, columns, any_permutation);
+    const coo_view a = checked_entries(shape, rows, columns, any_permutation());
     *bytes = greater(sort_bytes(a, a), sort_bytes(a.transposed(), a.transposed()));
 }
 
