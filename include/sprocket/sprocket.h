@@ -5,10 +5,11 @@
  *
  * Arrays are device memory, aligned to their element size. Work goes to the context's stream, and a call waits for
  * the device only where it says so. A context and its plans serve one thread at a time. Conversions trust the contents
- * of index arrays; sprocket_validate() checks them.
+ * of index arrays; sprocket_validate() checks them. A context that is created with SPROCKET_CHECK=1 in the environment
+ * checks them in every call, which then waits, except under graph capture.
  *
- * Matrices and rules start with their own size, so that they can grow. Zero is the default of every other field:
- * `sprocket_matrix a = {.struct_size = sizeof a, .format = SPROCKET_CSR, ...};`
+ * A struct that the caller fills starts with its own size, so that it can grow. Zero is the default of every other
+ * field: `sprocket_matrix a = {.struct_size = sizeof a, .format = SPROCKET_CSR, ...};`
  */
 #ifndef SPROCKET_SPROCKET_H
 #define SPROCKET_SPROCKET_H
@@ -32,7 +33,7 @@ typedef enum sprocket_status {
     SPROCKET_NO_DEVICE = 5, /**< No GPU, no driver, or no code for this GPU. */
     SPROCKET_DEVICE_ERROR = 6,
     SPROCKET_INTERNAL_ERROR = 7,
-    SPROCKET_INVALID_MATRIX = 8 /**< sprocket_validate() found a defect. */
+    SPROCKET_INVALID_MATRIX = 8 /**< sprocket_validate() or SPROCKET_CHECK found a defect. */
 } sprocket_status;
 
 /** The type of a matrix's values. Complex numbers are a real part followed by an imaginary part. */
@@ -151,7 +152,10 @@ typedef struct sprocket_rule {
     const void* mask;         /**< Device memory: one byte for each element of the source's `values`, laid out alike. */
 } sprocket_rule;
 
-/** What sprocket_convert() leaves in device memory. */
+/**
+ * What sprocket_convert() leaves in device memory. Callers' kernels read it, so it never grows: any rule and format
+ * has one count, and whatever else a conversion may come to report goes to a pointer in the rule.
+ */
 typedef struct sprocket_outcome {
     int64_t entries;  /**< As sprocket_count() gives them, whether or not they fit. */
     int64_t overflow; /**< 1 if they exceed the target's capacity or its offset type, or else 0. */
@@ -173,11 +177,28 @@ typedef enum sprocket_defect {
     SPROCKET_DUPLICATE = 4
 } sprocket_defect;
 
-/** Of the defects that a matrix has, the kind that is listed first, at its first position. */
+/**
+ * Of the defects that a matrix has, the kind that is listed first, at its first position. It never grows: a new kind
+ * of defect is a new enumerator, and details go into the sentence.
+ */
 typedef struct sprocket_finding {
     sprocket_defect defect;
     int64_t position; /**< From 0, in `offsets` for a bad offset and otherwise in the index arrays; -1 for none. */
 } sprocket_finding;
+
+/**
+ * Device memory from the caller, such as a framework's caching allocator. Both functions are ordered by `stream`, like
+ * hipMallocAsync() and hipFreeAsync(): what is released may still be in use by the work that `stream` holds.
+ * They run on the thread that calls Sprocket, also while `stream` is being captured, and must not call it back.
+ */
+typedef struct sprocket_allocator {
+    size_t struct_size;
+    /** Returns `bytes`, never 0, aligned to 16. Null makes the call fail with SPROCKET_OUT_OF_MEMORY. */
+    void* (*allocate)(void* user, size_t bytes, void* stream);
+    /** Gets each block once, with its size, and the context's stream as it is by then. */
+    void (*release)(void* user, void* memory, size_t bytes, void* stream);
+    void* user;
+} sprocket_allocator;
 
 /** A stream, and a pool of device memory, on the device that was current when it was created. */
 typedef struct sprocket_context sprocket_context;
@@ -200,9 +221,19 @@ SPROCKET_API sprocket_status sprocket_context_create(sprocket_context** context)
 /** Destroys a context, after its plans. Null is allowed. */
 SPROCKET_API void sprocket_context_destroy(sprocket_context* context);
 
-/** Sends later work to `stream`, a hipStream_t or cudaStream_t. Destroying a plan is such work: it frees memory in the
- * stream's order. So the stream must still exist then, and come after the one on which the plan last ran. */
+/**
+ * Sends later work to `stream`, a hipStream_t or cudaStream_t, and does not wait. The old stream may still hold work,
+ * or be gone. Each plan orders its own calls from stream to stream; the caller orders those that share an array, and
+ * the replays of a graph.
+ */
 SPROCKET_API sprocket_status sprocket_context_set_stream(sprocket_context* context, void* stream);
+
+/**
+ * Takes all later device memory of the context and its plans from `allocator`, which is copied, or from the context's
+ * pool again if that is null. Memory goes back to where it came from, at the latest when its plan is destroyed.
+ */
+SPROCKET_API sprocket_status sprocket_context_set_allocator(sprocket_context* context,
+                                                            const sprocket_allocator* allocator);
 
 /**
  * Plans a conversion; this is host work only. All three structs are copied, and the source's arrays must stay valid.
@@ -213,7 +244,10 @@ SPROCKET_API sprocket_status sprocket_plan_create(sprocket_context* context, con
                                                   const sprocket_rule* rule, const sprocket_matrix* target,
                                                   sprocket_plan** plan);
 
-/** Destroys a plan, and frees the memory that it took. Null is allowed. */
+/**
+ * Destroys a plan, and frees the memory that it took in the order of the context's stream, which must exist and not be
+ * under capture. Null is allowed.
+ */
 SPROCKET_API void sprocket_plan_destroy(sprocket_plan* plan);
 
 /** How much device memory the plan works in. */

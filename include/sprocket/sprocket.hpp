@@ -203,6 +203,7 @@ public:
 
     sprocket_context* get() const { return handle_.get(); }
     void set_stream(void* stream) const { check(sprocket_context_set_stream(get(), stream)); }
+    void set_allocator(const sprocket_allocator* from) const { check(sprocket_context_set_allocator(get(), from)); }
 
     /** Throws for a bad argument, but returns a defect. */
     sprocket_finding validate(const sprocket_matrix& a, sprocket_form form = SPROCKET_CANONICAL) const

@@ -3,6 +3,7 @@
 
 #include "algebra/multiply.hpp"
 #include "algebra/reduce.hpp"
+#include "api/sprocket/inspect.hpp"
 #include "convert/block.hpp"
 #include "convert/coo.hpp"
 #include "convert/from_dense.hpp"

@@ -4,6 +4,8 @@
 #include "core/runtime.hpp"
 #include "platform/capture.hpp"
 
+#include <cstdlib>
+#include <string_view>
 #include <tuple>
 
 namespace sprocket::detail {
@@ -20,6 +22,27 @@ sprocket_status status_of(hipError_t failure)
     case hipErrorNoBinaryForGpu: return SPROCKET_NO_DEVICE;
     default: return SPROCKET_DEVICE_ERROR;
     }
+}
+
+bool is_checking_asked_for()
+{
+    const char* const setting = std::getenv("SPROCKET_CHECK");
+    return setting != nullptr && std::string_view(setting) == "1";
+}
+
+device_memory allocate_from(const sprocket_allocator& allocator, const context& ctx, std::size_t bytes)
+{
+    // The deleter comes first, since making it can fail.
+    device_memory memory(nullptr, [allocator, &ctx, bytes](void* owned) {
+        allocator.release(allocator.user, owned, bytes, ctx.stream());
+    });
+    memory.reset(allocator.allocate(allocator.user, bytes, ctx.stream()));
+    if (memory == nullptr) {
+        throw error(SPROCKET_OUT_OF_MEMORY, "the allocator refused " + std::to_string(bytes) + " bytes");
+    }
+    require(reinterpret_cast<std::uintptr_t>(memory.get()) % alignof(word128) == 0,
+            "the allocator returned memory that is not aligned to 16 bytes");
+    return memory;
 }
 
 } // namespace
@@ -39,7 +62,7 @@ device_memory allocate_lasting(std::size_t bytes)
     return {memory, [](void* owned) { std::ignore = hipFree(owned); }};
 }
 
-context::context()
+context::context() : checking_(is_checking_asked_for())
 {
     const platform::outside_capture allowed; // the overlay may first meet a handle during one
     int devices = 0;
@@ -67,6 +90,9 @@ bool context::is_capturing() const
 
 device_memory context::allocate(std::size_t bytes)
 {
+    if (allocator_.allocate != nullptr) {
+        return allocate_from(allocator_, *this, bytes);
+    }
     void* memory = nullptr;
     check(platform::allocate_from_pool(&memory, bytes, pool_.get(), stream_of(*this)), "allocate a workspace");
     return {memory, [this](void* owned) { std::ignore = hipFreeAsync(owned, stream_of(*this)); }};
@@ -97,10 +123,19 @@ void context::wait()
     check(hipStreamSynchronize(stream_of(*this)), "finish the stream's work");
 }
 
-int64_t context::collect()
+int64_t context::receive(const std::function<void(index_array)>& write)
 {
+    require(!is_capturing(), "this call waits for a count, so a graph cannot capture it", SPROCKET_NOT_SUPPORTED);
+    const auto* const mailbox = static_cast<int64_t*>(mailbox_.get());
+    try {
+        write(index_array(mailbox));
+    } catch (...) {
+        // What was launched must not write while a later call, on another stream, expects its own count.
+        std::ignore = hipStreamSynchronize(stream_of(*this));
+        throw;
+    }
     wait();
-    return *static_cast<const int64_t*>(mailbox_.get());
+    return *mailbox;
 }
 
 } // namespace sprocket::detail

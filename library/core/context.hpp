@@ -23,8 +23,12 @@ public:
     void set_stream(void* stream) { stream_ = stream; }
     int multiprocessors() const { return multiprocessors_; }
     bool is_capturing() const;
+    /// Whether SPROCKET_CHECK asks for index arrays to be validated, and the stream can be waited for.
+    bool checks_input() const { return checking_ && !is_capturing(); }
 
-    /// Scratch from the pool, taken and given back in stream order.
+    /// One without functions stands for the pool.
+    void set_allocator(const sprocket_allocator& allocator) { allocator_ = allocator; }
+    /// Scratch from the pool or the allocator, taken and given back in stream order.
     device_memory allocate(std::size_t bytes);
 
     void clear(void* memory, std::size_t bytes);
@@ -34,14 +38,15 @@ public:
     void read(void* to, const void* from, std::size_t bytes);
     void wait();
 
-    /// One element of pinned host memory that kernels can write, which spares a count the cost of a copy.
-    index_array mailbox() const { return index_array(static_cast<int64_t*>(mailbox_.get())); }
-    /// Waits, and returns what was written to the mailbox.
-    int64_t collect();
+    /// Waits for the count that the work of `write` leaves in one element of pinned host memory, which spares it the
+    /// cost of a copy. Refused under capture.
+    int64_t receive(const std::function<void(index_array)>& write);
 
 private:
     void* stream_ = nullptr;
     int multiprocessors_ = 0;
+    bool checking_ = false;
+    sprocket_allocator allocator_ = {};
     device_memory pool_;
     device_memory mailbox_;
 };

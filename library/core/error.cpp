@@ -9,11 +9,12 @@ namespace {
 
 /// Not a string: recording a failed allocation must not allocate.
 thread_local char latest_sentence[512] = "";
+thread_local sprocket_status latest_status = SPROCKET_SUCCESS;
 
 sprocket_status record(sprocket_status status, const char* sentence)
 {
     std::snprintf(latest_sentence, sizeof latest_sentence, "%s", sentence);
-    return status;
+    return latest_status = status;
 }
 
 } // namespace
@@ -36,6 +37,11 @@ sprocket_status record_current_exception() noexcept
 const char* last_error() noexcept
 {
     return latest_sentence;
+}
+
+sprocket_status last_status() noexcept
+{
+    return latest_status;
 }
 
 } // namespace sprocket::detail

@@ -30,6 +30,8 @@ inline void require(bool holds, const char* sentence, sprocket_status otherwise 
 SPROCKET_PRIVATE sprocket_status record_current_exception() noexcept;
 
 const char* last_error() noexcept;
+/// The status that went with it, which a front's own may not tell from others.
+SPROCKET_PRIVATE sprocket_status last_status() noexcept;
 
 /// The frame of every C entry point.
 template <class Body>

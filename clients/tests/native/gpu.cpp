@@ -1,5 +1,5 @@
 // What only a GPU can show.
-#include "tests/native/harness.hpp"
+#include "tests/support/conversions.hpp"
 
 #ifdef SPROCKET_TEST_CUSPARSE
 #include <cusparse.h>

@@ -1,5 +1,5 @@
 // Formats, rules, types and shapes against the references. What a table does not span takes turns within it.
-#include "tests/native/harness.hpp"
+#include "tests/support/conversions.hpp"
 
 namespace clients::tests {
 namespace {

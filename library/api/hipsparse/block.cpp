@@ -147,8 +147,7 @@ void require_cells_fit(context& ctx, const bsr_view& a, index_array offsets)
 {
     const int64_t most_blocks = offsets.limit() / a.shape.cells();
     if (a.blocks.rows * a.blocks.columns > most_blocks && !ctx.is_capturing()) {
-        copy_indices(ctx, a.blocks.offsets.from(a.blocks.rows), ctx.mailbox(), 1);
-        require_fit(ctx.collect() * a.shape.cells(), offsets);
+        require_fit(last_offset(ctx, a.blocks.offsets, a.blocks.rows) * a.shape.cells(), offsets);
     }
 }
 

@@ -156,8 +156,7 @@ bool require_array_unless_empty(context& ctx, const void* array, index_array off
     if (array != nullptr) {
         return true;
     }
-    copy_indices(ctx, offsets.from(rows), ctx.mailbox(), 1);
-    if (const int64_t entries = ctx.collect(); entries != 0) {
+    if (const int64_t entries = last_offset(ctx, offsets, rows); entries != 0) {
         refuse(name, "is null, but the offsets show " + std::to_string(entries) + " entries");
     }
     return false;

@@ -126,8 +126,8 @@ hipsparseStatus_t hipsparseDenseToSparse_analysis(hipsparseHandle_t handle, hips
             return store_entries(matB, 0);
         }
         require_non_null(externalBuffer, "externalBuffer");
-        count_kept(c.ctx, both.dense, keep_rule(), {}, c.ctx.mailbox(), externalBuffer);
-        const int64_t entries = c.ctx.collect();
+        const int64_t entries = c.ctx.receive(
+            [&](index_array total) { count_kept(c.ctx, both.dense, keep_rule(), {}, total, externalBuffer); });
         if (!both.is_coo) {
             require_fit(entries, both.offsets);
         }

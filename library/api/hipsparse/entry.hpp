@@ -92,8 +92,7 @@ void deliver_total(call c, int* total, int64_t bound, int base, Count&& count)
         count(index_array(total));
         return;
     }
-    count(c.ctx.mailbox());
-    const int64_t entries = c.ctx.collect();
+    const int64_t entries = c.ctx.receive(std::ref(count));
     require_fit(entries, offsets);
     write_total(c, total, entries);
 }

@@ -33,12 +33,6 @@ using namespace sprocket::front;
 
 namespace {
 
-int64_t last_offset(context& ctx, index_array offsets, int64_t rows)
-{
-    copy_indices(ctx, offsets.from(rows), ctx.mailbox(), 1);
-    return ctx.collect();
-}
-
 /// The limit keeps the padding in proportion to the entries.
 int64_t choose_width(context& ctx, const csr_view& a, hipsparseHybPartition_t partition, int user_width)
 {

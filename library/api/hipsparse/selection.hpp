@@ -32,8 +32,8 @@ public:
             return plain;
         }
         const keep_rule only_nan{keep_above(a.values.type, INFINITY).least};
-        count_kept(c.ctx, a, only_nan, offsets, c.ctx.mailbox(), nullptr);
-        const int64_t nans = c.ctx.collect();
+        const int64_t nans =
+            c.ctx.receive([&](index_array total) { count_kept(c.ctx, a, only_nan, offsets, total, nullptr); });
         return plain >= nans ? plain - nans : count - 1;
     }
 

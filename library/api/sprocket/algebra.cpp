@@ -16,9 +16,7 @@ public:
     {
         require(context != nullptr, "context is null");
         if (options != nullptr) {
-            require(options->struct_size >= sizeof options_, "options.struct_size is not the size of the struct");
-            require(options->struct_size == sizeof options_, "options comes from a later release",
-                    SPROCKET_NOT_SUPPORTED);
+            require_struct(options, "options");
             options_ = *options;
         }
     }
@@ -273,9 +271,8 @@ void sprocket::detail::masked_product_by(dot_kernel kernel, sprocket_context* co
         masked_product(call.ctx(), job, index_array(entries), call.workspace());
         return;
     }
-    require_supported(!call.ctx().is_capturing(), "a count in host memory needs a wait, so a graph cannot capture it");
-    masked_product(call.ctx(), job, call.ctx().mailbox(), call.workspace());
-    const int64_t total = call.ctx().collect();
+    const int64_t total =
+        call.ctx().receive([&](index_array count) { masked_product(call.ctx(), job, count, call.workspace()); });
     if (entries != nullptr) {
         *entries = total;
     }

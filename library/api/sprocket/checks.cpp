@@ -26,19 +26,6 @@ void require_count(int64_t count, const std::string& name, int64_t times = 1)
                SPROCKET_OVERFLOW);
 }
 
-/// A struct from a later release is accepted if it leaves its new fields at zero.
-template <class Struct>
-void require_struct(const Struct* given, const std::string& name)
-{
-    constexpr std::size_t largest_struct = 4096;
-    require_of(given != nullptr, name, " is null");
-    require_of(given->struct_size >= sizeof(Struct) && given->struct_size <= largest_struct, name,
-               ".struct_size is not the size of the struct");
-    const auto* const bytes = reinterpret_cast<const char*>(given);
-    require_of(std::all_of(bytes + sizeof(Struct), bytes + given->struct_size, [](char byte) { return byte == 0; }),
-               name, " sets a field that this release does not know", SPROCKET_NOT_SUPPORTED);
-}
-
 void require_array(const void* array, int64_t count, int element_bytes, const std::string& name)
 {
     require_of(array != nullptr || count == 0, name, " is null");
@@ -139,6 +126,17 @@ void refuse_senseless(const conversion& job)
 }
 
 } // namespace
+
+void require_struct(const void* given, std::size_t known_bytes, const std::string& name)
+{
+    constexpr std::size_t largest_struct = 4096;
+    require_of(given != nullptr, name, " is null");
+    const std::size_t size = *static_cast<const std::size_t*>(given);
+    require_of(size >= known_bytes && size <= largest_struct, name, ".struct_size is not the size of the struct");
+    const auto* const bytes = static_cast<const char*>(given);
+    require_of(std::all_of(bytes + known_bytes, bytes + size, [](char byte) { return byte == 0; }), name,
+               " sets a field that this release does not know", SPROCKET_NOT_SUPPORTED);
+}
 
 any_view checked_shape(const sprocket_matrix* matrix, const std::string& name)
 {

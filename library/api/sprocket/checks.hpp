@@ -7,6 +7,15 @@
 
 namespace sprocket::detail {
 
+/// For a struct that starts with its size. One from a later release is accepted if it leaves its new fields at zero.
+void require_struct(const void* given, std::size_t known_bytes, const std::string& name);
+
+template <class Struct>
+void require_struct(const Struct* given, const std::string& name)
+{
+    require_struct(given, sizeof(Struct), name);
+}
+
 /// `name` is what messages call the matrix. A matrix with arrays has its `entries` checked against them.
 any_view checked_shape(const sprocket_matrix* matrix, const std::string& name);
 any_view checked_matrix(const sprocket_matrix* matrix, const std::string& name, bool with_values = true);

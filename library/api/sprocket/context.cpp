@@ -1,3 +1,4 @@
+#include "api/sprocket/checks.hpp"
 #include "api/sprocket/handles.hpp"
 #include "core/error.hpp"
 #include "platform/runtime.hpp"
@@ -37,5 +38,18 @@ sprocket_status sprocket_context_set_stream(sprocket_context* context, void* str
     return guarded([&] {
         require(context != nullptr, "context is null");
         context->set_stream(stream);
+    });
+}
+
+sprocket_status sprocket_context_set_allocator(sprocket_context* context, const sprocket_allocator* allocator)
+{
+    return guarded([&] {
+        require(context != nullptr, "context is null");
+        if (allocator != nullptr) {
+            require_struct(allocator, "allocator");
+            require(allocator->allocate != nullptr, "allocator.allocate is null");
+            require(allocator->release != nullptr, "allocator.release is null");
+        }
+        context->set_allocator(allocator != nullptr ? *allocator : sprocket_allocator{});
     });
 }

@@ -1,6 +1,7 @@
 #include "api/sprocket/plan.hpp"
 
 #include "api/sprocket/checks.hpp"
+#include "api/sprocket/inspect.hpp"
 #include "primitives/arrays.hpp"
 
 namespace sprocket::detail {
@@ -32,6 +33,11 @@ plan::plan(context& ctx, const sprocket_matrix* source, const sprocket_rule* rul
     workspace_bytes_ = rehearsal.buffer_bytes();
 }
 
+plan::~plan()
+{
+    baton_.follow(ctx_);
+}
+
 void plan::lay_out(void* buffer)
 {
     counted_.reset();
@@ -44,6 +50,7 @@ void plan::set_workspace(void* buffer, std::size_t bytes)
 {
     require(buffer != nullptr, "workspace is null");
     require(bytes >= workspace_bytes_, "bytes is less than the plan's workspace size");
+    const baton::turn ordered(baton_, ctx_);
     lay_out(buffer);
     pooled_.reset();
 }
@@ -65,15 +72,17 @@ void plan::require_no_capture(const char* sentence) const
 int64_t plan::count()
 {
     require_no_capture("a count cannot be captured in a graph; sprocket_convert can");
+    const baton::turn ordered(baton_, ctx_);
+    return run_count();
+}
+
+int64_t plan::run_count()
+{
     counted_.reset();
     traced_.reset();
     stages().count(ctx_);
     const extent entries = stages().entries();
-    int64_t found = entries.bound;
-    if (entries.on_device) {
-        copy_indices(ctx_, entries.on_device, ctx_.mailbox(), 1);
-        found = ctx_.collect();
-    }
+    const int64_t found = entries.on_device ? read_index(ctx_, entries.on_device) : entries.bound;
     if (found > most_entries(job_.target)) {
         overflow(found, "target.offset_type is too narrow for them");
     }
@@ -105,15 +114,16 @@ void plan::write(any_view target, Write write_arrays)
     }
     write_arrays(target);
     traced_ = target;
-    refresh(job_.source.values.data, values.data);
+    route(job_.source.values.data, values.data);
 }
 
 void plan::fill(const sprocket_matrix* target)
 {
     any_view to = checked_target(target, planned_target_);
     require_no_capture("a fill cannot be captured in a graph; sprocket_convert can");
+    const baton::turn ordered(baton_, ctx_);
     const std::optional<int64_t> callers_count = counted_;
-    const int64_t entries = callers_count ? *callers_count : count();
+    const int64_t entries = callers_count ? *callers_count : run_count();
     if (entries > to.entries.bound) {
         // A caller who did not count has not promised to leave the source alone until the next fill.
         counted_ = callers_count;
@@ -135,6 +145,7 @@ void plan::convert(const sprocket_matrix* target, sprocket_outcome* outcome)
         return to;
     };
 
+    const baton::turn ordered(baton_, ctx_);
     if (!stages_ && ctx_.is_capturing()) {
         // What is allocated during a capture belongs to the graph, so the plan cannot keep it.
         require(job_.rule.refreshable == 0, needs_warm_run, SPROCKET_NOT_SUPPORTED);
@@ -150,6 +161,12 @@ void plan::convert(const sprocket_matrix* target, sprocket_outcome* outcome)
 void plan::refresh(const void* source_values, void* target_values)
 {
     require(job_.rule.refreshable != 0, "the plan's rule is not refreshable");
+    const baton::turn ordered(baton_, ctx_);
+    route(source_values, target_values);
+}
+
+void plan::route(const void* source_values, void* target_values)
+{
     if (!traced_) {
         throw error(SPROCKET_INVALID_ARGUMENT, "the plan has no fill or convert to redo since its latest count");
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "convert/pipeline/pipeline.hpp"
+#include "core/baton.hpp"
 
 #include <optional>
 #include <vector>
@@ -11,6 +12,9 @@ namespace sprocket::detail {
 class plan {
 public:
     plan(context& ctx, const sprocket_matrix* source, const sprocket_rule* rule, const sprocket_matrix* target);
+    plan(const plan&) = delete;
+    plan& operator=(const plan&) = delete;
+    ~plan();
 
     std::size_t workspace_bytes() const { return workspace_bytes_; }
     void set_workspace(void* buffer, std::size_t bytes);
@@ -24,6 +28,8 @@ private:
     void lay_out(void* buffer);
     const pipeline& stages();
     void require_no_capture(const char* sentence) const;
+    int64_t run_count();
+    void route(const void* source_values, void* target_values);
     template <class Write>
     void write(any_view target, Write write_arrays);
 
@@ -31,6 +37,7 @@ private:
     conversion job_;
     sprocket_matrix planned_target_;
     std::size_t workspace_bytes_ = 0;
+    baton baton_;
     device_memory pooled_;
     std::optional<pipeline> stages_;
     std::optional<int64_t> counted_;

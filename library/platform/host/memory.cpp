@@ -56,6 +56,16 @@ task copy_task(void* to, const void* from, std::size_t bytes)
 
 } // namespace
 
+std::size_t sprocket::detail::host::allocated_bytes()
+{
+    const std::lock_guard lock(device_lock());
+    std::size_t total = 0;
+    for (const auto& [start, each] : allocations()) {
+        total += each.bytes;
+    }
+    return total;
+}
+
 hipError_t sprocketHostMemGetInfo(size_t* available, size_t* total)
 {
     *available = page_bytes(_SC_AVPHYS_PAGES);
@@ -71,7 +81,8 @@ hipError_t sprocketHostMalloc(void** memory, size_t bytes)
             return hipSuccess;
         }
         void* start = nullptr;
-        if (bytes > page_bytes(_SC_PHYS_PAGES) || posix_memalign(&start, alignment, bytes + slack_bytes) != 0) {
+        if (strikes(fault::allocation) || bytes > page_bytes(_SC_PHYS_PAGES) ||
+            posix_memalign(&start, alignment, bytes + slack_bytes) != 0) {
             return hipErrorOutOfMemory;
         }
         allocations().emplace(start, allocation{std::shared_ptr<void>(start, std::free), bytes});
@@ -104,7 +115,8 @@ hipError_t sprocketHostFreeAsync(void* memory, hipStream_t stream)
             return hipSuccess;
         }
         auto node = allocations().extract(memory);
-        return node ? submit(stream, [last_owner = node.mapped().memory] { return hipSuccess; }) : hipErrorInvalidValue;
+        return node ? enqueue(stream, [last_owner = node.mapped().memory] { return hipSuccess; })
+                    : hipErrorInvalidValue;
     });
 }
 

@@ -34,6 +34,7 @@ error_text text_of(hipError_t error)
         {hipErrorInvalidResourceHandle, "hipErrorInvalidResourceHandle", "invalid stream or event"},
         {hipErrorIllegalState, "hipErrorIllegalState", "the stream is not being captured"},
         {hipErrorNotReady, "hipErrorNotReady", "the work has not finished"},
+        {hipErrorLaunchOutOfResources, "hipErrorLaunchOutOfResources", "too few resources for a launch"},
         {hipErrorLaunchFailure, "hipErrorLaunchFailure", "a kernel failed"},
         {hipErrorNotSupported, "hipErrorNotSupported", "not supported by the host executor"},
         {hipErrorStreamCaptureUnsupported, "hipErrorStreamCaptureUnsupported", "not allowed in a stream capture"},
@@ -74,7 +75,7 @@ std::string describe(hipError_t failure)
 hipError_t create_pool(void** pool, int /*device*/)
 {
     *pool = nullptr;
-    return hipSuccess;
+    return strikes(fault::allocation) ? remember(hipErrorOutOfMemory) : hipSuccess;
 }
 
 hipError_t destroy_pool(void* /*pool*/)

@@ -96,7 +96,7 @@ bool is_capturing(hipStream_t stream)
     return stream != nullptr && stream->capture != nullptr;
 }
 
-hipError_t submit(hipStream_t stream, task work)
+hipError_t enqueue(hipStream_t stream, task work)
 {
     return runtime_call([&] {
         if (stream == nullptr) {
@@ -110,6 +110,11 @@ hipError_t submit(hipStream_t stream, task work)
         }
         return hipSuccess;
     });
+}
+
+hipError_t submit(hipStream_t stream, task work)
+{
+    return strikes(fault::launch) ? remember(hipErrorLaunchOutOfResources) : enqueue(stream, std::move(work));
 }
 
 hipError_t submit_kernel(hipStream_t stream, unsigned blocks, unsigned threads, std::function<void()> body)
@@ -192,12 +197,15 @@ hipError_t sprocketHostStreamQuery(hipStream_t stream)
 
 hipError_t sprocketHostStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned /*flags*/)
 {
-    return runtime_call([&] { return submit(stream, [point = event->latest] { return reach(point); }); });
+    return runtime_call([&] { return enqueue(stream, [point = event->latest] { return reach(point); }); });
 }
 
 hipError_t sprocketHostEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/)
 {
     return runtime_call([&] {
+        if (strikes(fault::allocation)) {
+            return hipErrorOutOfMemory;
+        }
         *event = new sprocketHostEvent;
         return hipSuccess;
     });
@@ -221,7 +229,7 @@ hipError_t sprocketHostEventRecord(hipEvent_t event, hipStream_t stream)
             return hipErrorNotSupported; // a capture follows one stream
         }
         event->latest = std::make_shared<milestone>(milestone{stream, std::nullopt});
-        return submit(stream, [point = event->latest] {
+        return enqueue(stream, [point = event->latest] {
             point->time = std::chrono::steady_clock::now();
             return hipSuccess;
         });

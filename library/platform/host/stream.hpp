@@ -2,6 +2,8 @@
 // waits for it, so that a missing wait shows.
 #pragma once
 
+#include "platform/host/faults.hpp"
+
 #include <hip/hip_runtime_api.h>
 
 #include <functional>
@@ -24,6 +26,7 @@ template <class Call>
 hipError_t runtime_call(Call call)
 {
     const std::lock_guard lock(device_lock());
+    const inside_runtime frame;
     try {
         return remember(call());
     } catch (const std::bad_alloc&) {
@@ -31,6 +34,9 @@ hipError_t runtime_call(Call call)
     }
 }
 
+/// For events and frees.
+hipError_t enqueue(hipStream_t stream, task work);
+/// For kernels, copies and clears, which a test can have refused.
 hipError_t submit(hipStream_t stream, task work);
 hipError_t submit_kernel(hipStream_t stream, unsigned blocks, unsigned threads, std::function<void()> body);
 

@@ -1,4 +1,4 @@
-#include "tests/native/harness.hpp"
+#include "tests/support/conversions.hpp"
 
 #include "reference/prune.hpp"
 #include "reference/rules.hpp"
@@ -234,6 +234,15 @@ sprocket_outcome download(const guarded& outcome)
     sprocket_outcome found{};
     std::memcpy(&found, outcome.download().bytes.data(), sizeof found);
     return found;
+}
+
+testing::AssertionResult fails(sprocket_status found, sprocket_status expected, const std::string& words)
+{
+    const std::string sentence = sprocket_last_error();
+    if (found == expected && sentence.find(words) != std::string::npos) {
+        return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << "status " << found << ": " << sentence;
 }
 
 void expect_conversion(const coo_matrix& a, const form& from, sprocket_rule rule, const form& to, way how)

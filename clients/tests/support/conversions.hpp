@@ -69,4 +69,7 @@ void expect_conversion(const coo_matrix& a, const form& from, sprocket_rule rule
 
 sprocket_outcome download(const guarded& outcome);
 
+/// Whether a call returned `expected`, and left a sentence that holds `words`.
+testing::AssertionResult fails(sprocket_status found, sprocket_status expected, const std::string& words);
+
 } // namespace clients::tests

@@ -1,0 +1,98 @@
+// Device memory from the caller.
+#include "tests/support/conversions.hpp"
+
+#include <map>
+
+namespace clients::tests {
+namespace {
+
+using sprocket::rule;
+
+/// Hands out guarded garbage, aligned no further than the header asks.
+class native_allocator : public testing::Test {
+protected:
+    native_allocator() { context.set_allocator(&allocator); }
+    void TearDown() override { EXPECT_TRUE(lent.empty()); }
+
+    static void* allocate(void* user, std::size_t bytes, void* stream)
+    {
+        auto& self = *static_cast<native_allocator*>(user);
+        EXPECT_EQ(stream, test_stream());
+        EXPECT_NE(bytes, 0U);
+        if (self.refuses) {
+            return nullptr;
+        }
+        void* const memory = static_cast<char*>(self.blocks.emplace_back(bytes + self.shift).data()) + self.shift;
+        self.lent[memory] = bytes;
+        return memory;
+    }
+
+    static void release(void* user, void* memory, std::size_t bytes, void* stream)
+    {
+        auto& self = *static_cast<native_allocator*>(user);
+        EXPECT_EQ(stream, test_stream());
+        EXPECT_EQ(self.lent[memory], bytes);
+        self.lent.erase(memory);
+    }
+
+    std::vector<guarded> blocks;
+    std::map<void*, std::size_t> lent;
+    bool refuses = false;
+    std::size_t shift = 16;
+    sprocket_allocator allocator{sizeof allocator, allocate, release, this};
+    const sprocket::context context{test_stream()};
+
+    const coo_matrix a = sorted_matrix(generate::shape_named("sample"), SPROCKET_FLOAT32);
+    const device_matrix source{a, form(SPROCKET_CSR)};
+    const device_matrix target{a.rows, a.columns, form(SPROCKET_CSC), a.entries()};
+};
+
+TEST_F(native_allocator, serves_plans_and_calls_and_gets_everything_back)
+{
+    sprocket::plan plan(context, source.view, rule().allow_refresh(), target.view);
+    EXPECT_TRUE(blocks.empty());
+    plan.fill(target.view);
+    EXPECT_TRUE(target.holds(a));
+    EXPECT_EQ(lent.size(), 2U) << "the workspace and the positions";
+
+    EXPECT_EQ(context.validate(target.view).defect, SPROCKET_NO_DEFECT);
+    EXPECT_GT(blocks.size(), 2U);
+    EXPECT_EQ(lent.size(), 2U);
+}
+
+TEST_F(native_allocator, gets_its_memory_back_after_it_was_replaced)
+{
+    sprocket::plan first(context, source.view, rule(), target.view);
+    first.fill(target.view);
+    const std::size_t taken = blocks.size();
+    context.set_allocator(nullptr);
+    sprocket::plan(context, source.view, rule(), target.view).fill(target.view);
+    EXPECT_TRUE(target.holds(a));
+    EXPECT_EQ(blocks.size(), taken);
+    EXPECT_EQ(lent.size(), 1U);
+}
+
+TEST_F(native_allocator, may_refuse_and_is_asked_again)
+{
+    sprocket::plan plan(context, source.view, rule(), target.view);
+    refuses = true;
+    EXPECT_TRUE(fails(sprocket_fill(plan.get(), &target.view), SPROCKET_OUT_OF_MEMORY, "allocator refused"));
+    refuses = false;
+    shift = 8;
+    EXPECT_TRUE(fails(sprocket_fill(plan.get(), &target.view), SPROCKET_INVALID_ARGUMENT, "not aligned"));
+    shift = 16;
+    plan.fill(target.view);
+    EXPECT_TRUE(target.holds(a));
+}
+
+TEST_F(native_allocator, needs_its_size_and_both_functions)
+{
+    const auto set = [&](sprocket_allocator given) { return sprocket_context_set_allocator(context.get(), &given); };
+    EXPECT_TRUE(fails(set({8, allocate, release, this}), SPROCKET_INVALID_ARGUMENT, "allocator.struct_size"));
+    EXPECT_TRUE(fails(set({sizeof allocator, nullptr, release, this}), SPROCKET_INVALID_ARGUMENT, ".allocate"));
+    EXPECT_TRUE(fails(set({sizeof allocator, allocate, nullptr, this}), SPROCKET_INVALID_ARGUMENT, ".release"));
+    EXPECT_TRUE(fails(sprocket_context_set_allocator(nullptr, &allocator), SPROCKET_INVALID_ARGUMENT, "context"));
+}
+
+} // namespace
+} // namespace clients::tests
