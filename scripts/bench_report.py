@@ -5,6 +5,7 @@ import argparse
 import json
 import re
 import statistics
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from matplotlib.ticker import NullLocator
 Record = dict[str, Any]
 
 MISSING = "n/a"
+WIDER_SETS = ("double", "complex-float", "complex-double", "int64", "int32")
 SPROCKET_COLOUR = "#0b6bcb"
 VENDOR_COLOUR = "#b4b9c0"
 INK = "#24292f"
@@ -88,17 +90,111 @@ def in_set(records: list[Record], name: str) -> list[Record]:
     return [record for record in records if record["set"] == name]
 
 
-def markdown(report: Record) -> str:
+def measured(report: Record, *sets: str) -> list[Record]:
+    return [case for case in report["cases"] if case["set"] in sets and "seconds" in (case["sprocket"] or {})]
+
+
+def grid(cases: list[Record], column_of: Callable[[Record], str], cell: Callable[[list[Record]], str]) -> str:
+    """A row for each family; `cell` sums up the cases that share a family and a column."""
+    columns = list(dict.fromkeys(map(column_of, cases)))
+    rows = []
+    for family in dict.fromkeys(case["family"] for case in cases):
+        groups = [[case for case in cases if (case["family"], column_of(case)) == (family, name)] for name in columns]
+        rows.append([family, *(cell(group) if group else "" for group in groups)])
+    return table(["Family", *columns], rows, text_columns=1)
+
+
+def with_baseline(report: Record, *sets: str) -> list[Record]:
+    """The cases of these sets whose plain large case was measured too, with that as their "baseline"."""
+    large = {(case["family"], case["input"]): case for case in measured(report, "large")}
+    cases = measured(report, *sets)
+    return [case | {"baseline": large[key]} for case in cases if (key := (case["family"], case["input"])) in large]
+
+
+def growth(case: Record, key: str) -> float:
+    return float(case["sprocket"][key] / case["baseline"]["sprocket"][key])
+
+
+def awkward_section(report: Record) -> list[str]:
+    def cell(cases: list[Record]) -> str:
+        theirs = field(cases[0]["vendor"], "floors")
+        return field(cases[0]["sprocket"], "floors") + ("" if theirs == MISSING else f" ({theirs})")
+
+    cases = measured(report, "awkward", "awkward-others")
+    shapes = grid(cases, lambda case: re.sub("^(dense|blocks)-", "", case["input"]), cell)
+    return ["### Awkward shapes", f"Floors, with {vendor_of(report)}'s in brackets.", shapes] if cases else []
+
+
+def wider_section(report: Record) -> list[str]:
+    def cell(cases: list[Record]) -> str:
+        ratios = [growth(case, "floors") for case in cases]
+        return f"{figure(statistics.geometric_mean(ratios))} / {figure(max(ratios))}"
+
+    cases = with_baseline(report, *WIDER_SETS)
+    inputs = ", ".join(f"`{name}`" for name in dict.fromkeys(case["input"] for case in cases))
+    legend = (
+        f"Floors over the floors with {report['value_type']} values and 32-bit indices, mean / worst on {inputs}. "
+        "Where hipSPARSE has no 64-bit call, `int64` uses the native API, and `int32` is that call with 32-bit indices."
+    )
+    return ["### Wider types", legend, grid(cases, lambda case: case["set"], cell)] if cases else []
+
+
+def tenfold_section(report: Record) -> list[str]:
+    rows = [
+        [
+            case["family"],
+            figure(case["entries"] / case["baseline"]["entries"]),
+            figure(growth(case, "seconds")),
+            figure(growth(case, "workspace_bytes")) if case["baseline"]["sprocket"]["workspace_bytes"] else "none",
+            field(case["sprocket"], "floors"),
+        ]
+        for case in with_baseline(report, "tenfold")
+    ]
+    legend = "`uniform` with ten times the draws a row, over `uniform`."
+    header = ["Family", "Entries", "Time", "Workspace", "Floors"]
+    return ["### Ten times the entries", legend, table(header, rows, text_columns=1)] if rows else []
+
+
+def workspace_section(report: Record) -> list[str]:
+    def per_element(case: Record) -> float:
+        beyond = case["sprocket"]["workspace_bytes"] - 16 * (case["rows"] + case["columns"]) - (64 << 10)
+        return float(max(beyond, 0) / max(case["elements"], 1))
+
+    cases = measured(report, "large", "small", "awkward", "tenfold", "file")
+    legend = (
+        "The most bytes for an entry (if one side is dense, for one of its elements), "
+        "beyond 16 for each row and column and 64 KiB."
+    )
+    sizes = grid(cases, lambda case: case["set"], lambda group: f"{max(map(per_element, group)):.3f}")
+    return ["### Workspace", legend, sizes] if cases else []
+
+
+def exceptions_section(report: Record) -> list[str]:
+    lines = []
+    for case in report["cases"]:
+        name, ours, theirs = f"`{case['family']}/{case['input']}` ({case['set']})", case["sprocket"], case["vendor"]
+        if "problem" in ours:
+            lines.append(f"- {name} failed: {ours['problem']}")
+        elif ours["seconds"] > 1.05 * (theirs or {}).get("seconds", ours["seconds"]):
+            lines.append(f"- {name} takes {figure(ours['seconds'] / theirs['seconds'])} times as long")
+    return [f"### Failed, or over 5% slower than {vendor_of(report)}", "\n".join(lines)] if lines else []
+
+
+def markdown(report: Record, with_cases: bool) -> str:
     against = f" and {report['vendor']}" if report["vendor"] else ""
     parts = [
         f"Sprocket {report['sprocket_version']} ({report['backend']}){against} on {report['device']}, where a copy "
         f"moves {figure(report['copy_bytes_per_second'] / 1e9)} GB/s. Command: `{report['command']}`."
     ]
-    for name in dict.fromkeys(case["set"] for case in report["cases"]):
-        parts.append(f"### {name.capitalize()} inputs")
-        if families := in_set(report["families"], name):
-            parts.append(family_table(report, families))
-        parts.append(case_table(report, in_set(report["cases"], name)))
+    for name in ("large", "small", "file"):
+        if cases := in_set(report["cases"], name):
+            parts.append(f"### {name.capitalize()} inputs")
+            if families := in_set(report["families"], name):
+                parts.append(family_table(report, families))
+            if with_cases or not families:
+                parts.append(case_table(report, cases))
+    for section in (awkward_section, wider_section, tenfold_section, workspace_section, exceptions_section):
+        parts += section(report)
     return "\n\n".join(parts)
 
 
@@ -137,10 +233,11 @@ def main() -> None:
     parser.add_argument("results", type=Path, help="the JSON file")
     parser.add_argument("--chart", type=Path, help="draw the families on the large inputs into this .svg or .png")
     parser.add_argument("--leave-out", help="a regular expression for the families that the chart leaves out")
+    parser.add_argument("--brief", action="store_true", help="leave out the table of single large cases")
     options = parser.parse_args()
     try:
         report = json.loads(options.results.read_text())
-        text = markdown(report)
+        text = markdown(report, with_cases=not options.brief)
     except (OSError, ValueError, KeyError, TypeError) as failure:
         parser.error(f"cannot read {options.results} as results of sprocket-bench: {failure!r}")
 

@@ -18,15 +18,14 @@ add_executable(sprocket-bench main.cpp)
 target_link_libraries(sprocket-bench PRIVATE sprocket_bench CLI11::CLI11)
 
 # These run once and are slow to optimise.
-set_source_files_properties(main.cpp json.cpp run.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp json.cpp run.cpp sets.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(SPROCKET_BUILD_TESTS)
     set(quickly --scale 1e-4 --repetitions 1 --no-vendor)
-    foreach(set large small awkward)
-        add_test(NAME bench.${set} COMMAND sprocket-bench ${quickly} --sets ${set})
-    endforeach()
+    add_test(NAME bench.conditions COMMAND sprocket-bench ${quickly} --conditions --json conditions.json)
+    add_test(NAME bench.awkward-others COMMAND sprocket-bench ${quickly} --sets awkward-others)
     foreach(type double complex-float complex-double)
-        add_test(NAME bench.${type} COMMAND sprocket-bench ${quickly} --type ${type} --filter "/(fem|dense-50)")
+        add_test(NAME bench.${type} COMMAND sprocket-bench ${quickly} --type ${type} --filter "(native.*|reduce)/(fem|dense-50)")
     endforeach()
     add_test(NAME bench.spmv COMMAND sprocket-bench spmv --rows 500 --entries-per-row 7 --band-width 40 --repetitions 1)
     add_test(NAME bench.file COMMAND sprocket-bench --repetitions 1 --no-vendor --json results.json

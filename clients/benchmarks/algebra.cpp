@@ -85,7 +85,7 @@ bool report_spmv(const run_settings& settings, const band_settings& band)
     }
     bool passed = true;
     for (const input_recipe& recipe : recipes) {
-        const input input(recipe, settings.inputs.type);
+        const input input(recipe, {settings.inputs.type});
         contest contest(settings.contests);
         const spmv_errors errors = run_spmv(input, contest);
         std::printf("y = A x for %s, in CSR with %s values\n", recipe.name.c_str(), settings.type_name.c_str());

@@ -19,6 +19,16 @@ void expect(bool condition, const std::string& fault)
     }
 }
 
+void expect_indices(const device_buffer& found, const host_array<int>& expected, index_width width,
+                    const std::string& name)
+{
+    if (width == index_width::wide) {
+        expect_equal(found, widened(expected), name);
+    } else {
+        expect_equal(found, expected, name);
+    }
+}
+
 host_csr download_well_formed(const device_csr& matrix, column_order order)
 {
     host_csr host = matrix.download();

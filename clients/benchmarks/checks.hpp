@@ -57,6 +57,9 @@ void expect_equal(const device_buffer& found, const host_array<T>& expected, con
     expect(found.bytes() == expected.bytes() && found.equals(expected.data()), "the " + name + " differ");
 }
 
+void expect_indices(const device_buffer& found, const host_array<int>& expected, index_width width,
+                    const std::string& name);
+
 /// Downloads a matrix whose offsets span its entries and whose rows are strictly ascending.
 host_csr download_well_formed(const device_csr& matrix, column_order order = column_order::ascending);
 

@@ -12,6 +12,8 @@ using clients::check_hip;
 constexpr std::size_t fewest_repetitions = 3;
 constexpr std::size_t most_repetitions = 200;
 constexpr std::chrono::milliseconds repetition_budget(20);
+/// A run as long as this is steady enough to be timed once.
+constexpr double long_run_seconds = 0.1;
 
 class event {
 public:
@@ -68,7 +70,7 @@ void trial::repeat(const step& run, const step& prepare)
         if (repetitions_ != 0) {
             return times.size() == static_cast<std::size_t>(repetitions_);
         }
-        return times.size() == most_repetitions ||
+        return times.size() == most_repetitions || (!times.empty() && times[0] > long_run_seconds) ||
                (times.size() >= fewest_repetitions && std::chrono::steady_clock::now() > deadline);
     };
     while (!enough()) {
@@ -81,6 +83,13 @@ void trial::repeat(const step& run, const step& prepare)
     }
     std::sort(times.begin(), times.end());
     measured_.seconds = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+}
+
+void contest::run_sprocket(const side& run)
+{
+    if (settings_.with_sprocket) {
+        sprocket_ = attempt(run);
+    }
 }
 
 void contest::run_vendor(const side& run)

@@ -12,6 +12,7 @@ namespace bench {
 struct contest_settings {
     int repetitions = 0; ///< 0 repeats for a fixed time.
     bool with_vendor = true;
+    bool with_sprocket = true;
 };
 
 struct measurement {
@@ -61,7 +62,7 @@ public:
     /// The bytes of each input and each output, once: what the floor is made of.
     void set_bytes(std::size_t bytes) { bytes_ = bytes; }
 
-    void run_sprocket(const side& run) { sprocket_ = attempt(run); }
+    void run_sprocket(const side& run);
     void run_vendor(const side& run);
 
     /// Makes run_vendor report this reason and call nothing.

@@ -12,13 +12,17 @@
 
 namespace bench {
 
-enum class value_types { all, real };
+enum class value_types { all, real, none };
+
+/// How a family takes 64-bit indices: not at all, by its usual calls, or by the native API if the input says so.
+enum class wide_calls { none, usual, native };
 
 struct family {
     const char* name;
     input_kind takes;
     void (*run)(const input&, contest&);
     value_types types = value_types::all;
+    wide_calls wide_indices = wide_calls::none;
 };
 
 /// Times `count(&total)` followed by `fill()`. A first count, outside the time, sizes the arrays of `result`.

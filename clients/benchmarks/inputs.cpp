@@ -118,6 +118,48 @@ host_pattern rmat(int levels, int draws_per_row)
     });
 }
 
+/// Each entry becomes a full 3 x 3 block.
+host_pattern in_full_blocks(const host_pattern& blocks)
+{
+    return pattern_from_visitor(3 * blocks.rows, 3 * blocks.columns, [&](int row, const auto& visit) {
+        for (int block = blocks.offsets[row / 3]; block < blocks.offsets[row / 3 + 1]; ++block) {
+            for (int cell = 0; cell < 3; ++cell) {
+                visit(3 * blocks.indices[block] + cell);
+            }
+        }
+    });
+}
+
+std::vector<input_recipe> awkward_shapes(double scale, double more_draws)
+{
+    const auto extent = [=](int full) { return std::max(2, as_size(full * scale)); };
+    const auto draws = [=](int full) { return as_size(full * more_draws); };
+    const auto every_row = [=](int full) { return [count = draws(full)](int) { return count; }; };
+    const int nodes = extent(1 << 22);
+    const int many = extent(1 << 25);
+    const auto long_middle_row = [=](int row) {
+        return row == nodes / 2 ? as_size(0.5 * nodes * draws(10)) : draws(10);
+    };
+    const auto one_row_in_64 = [=](int row) { return mix(row) % 64 == 0 ? draws(128) : 0; };
+    return {
+        {"one-long-row", "awkward", sparse_input, [=] { return stratified(nodes, many, long_middle_row); }},
+        {"two-per-row", "awkward", sparse_input, [=] { return uniform(many, many, every_row(2)); }},
+        {"mostly-empty", "awkward", sparse_input, [=] { return uniform(many, nodes, one_row_in_64); }},
+        {"hundred-rows", "awkward", sparse_input, [=] { return stratified(100, nodes, every_row(extent(640000))); }},
+        {"few-columns", "awkward", sparse_input, [=] { return uniform(nodes, 300, every_row(16)); }},
+    };
+}
+
+/// Those that fit in memory with their zeros. The large set has a few long rows, and a few columns.
+std::vector<input_recipe> awkward_dense_shapes(int side)
+{
+    const auto square = [=](const char* name, const std::function<int(int)>& draws) {
+        return input_recipe{name, "awkward", dense_input, [=] { return stratified(side, side, draws); }};
+    };
+    return {square("dense-one-long-row", [=](int row) { return row == side / 2 ? side : 2; }),
+            square("dense-mostly-empty", [=](int row) { return row % 64 == 0 ? side / 2 : 0; })};
+}
+
 } // namespace
 
 std::vector<input_recipe> generated_inputs(const input_settings& settings)
@@ -135,13 +177,8 @@ std::vector<input_recipe> generated_inputs(const input_settings& settings)
     };
 
     const int nodes = extent(1 << 22);
-    const int many = extent(1 << 25);
     const int layer = extent(16384, 2);
-    const auto long_middle_row = [=](int row) {
-        return row == nodes / 2 ? as_size(0.5 * nodes * draws(10)) : draws(10);
-    };
-    const auto one_row_in_64 = [=](int row) { return mix(row) % 64 == 0 ? draws(128) : 0; };
-    return {
+    std::vector<input_recipe> recipes = {
         {"stencil", "large", sparse_input, [=] { return stencil(extent(128, 3), 1); }},
         {"fem", "large", sparse_input | blocked_input, [=] { return stencil(extent(64, 3), 3); }},
         {"uniform", "large", sparse_input, [=] { return uniform(nodes, nodes, every_row(16)); }},
@@ -157,12 +194,16 @@ std::vector<input_recipe> generated_inputs(const input_settings& settings)
         {"small-stencil", "small", sparse_input, [=] { return stencil(extent(16, 3), 1); }},
         dense("small-dense", "small", extent(100, 2), extent(100, 2), 0.2),
 
-        {"one-long-row", "awkward", sparse_input, [=] { return stratified(nodes, many, long_middle_row); }},
-        {"two-per-row", "awkward", sparse_input, [=] { return uniform(many, many, every_row(2)); }},
-        {"mostly-empty", "awkward", sparse_input, [=] { return uniform(many, nodes, one_row_in_64); }},
-        {"hundred-rows", "awkward", sparse_input, [=] { return stratified(100, nodes, every_row(extent(640000))); }},
-        {"few-columns", "awkward", sparse_input, [=] { return uniform(nodes, 300, every_row(16)); }},
+        {"uniform", "tenfold", sparse_input, [=] { return uniform(nodes, nodes, every_row(160)); }},
     };
+    for (const auto& shapes : {awkward_shapes(settings.scale, settings.draws), awkward_dense_shapes(extent(8192, 2))}) {
+        recipes.insert(recipes.end(), shapes.begin(), shapes.end());
+    }
+    for (const input_recipe& shape : awkward_shapes(settings.scale / 9, settings.draws)) {
+        recipes.push_back(
+            {"blocks-" + shape.name, shape.set, blocked_input, [=] { return in_full_blocks(shape.make_pattern()); }});
+    }
+    return recipes;
 }
 
 } // namespace bench

@@ -19,7 +19,7 @@ enum input_kind : unsigned {
 
 struct input_recipe {
     std::string name;
-    std::string set; ///< "large", "small", "awkward" or "file".
+    std::string set; ///< "large", "small", "awkward", "tenfold" or "file".
     unsigned kinds;
     std::function<host_pattern()> make_pattern;
     double kept_share = 0.5; ///< What pruning is to keep.
@@ -31,7 +31,7 @@ struct input_settings {
     double draws = 1; ///< Multiplies the random columns drawn for each row, at fixed dimensions.
 };
 
-/// The large, small and awkward sets.
+/// All but the files.
 std::vector<input_recipe> generated_inputs(const input_settings& settings);
 
 /// Takes the pattern from the file; the values are drawn like those of any other input.
@@ -43,13 +43,22 @@ inline double threshold_keeping(double share, value_type type)
     return type.rounded(1 - share);
 }
 
-struct input {
-    input(const input_recipe& recipe, value_type type)
-        : type(type), kept_share(recipe.kept_share), host(with_drawn_values(recipe.make_pattern(), type)), device(host)
+struct input_form {
+    value_type type;
+    index_width width = index_width::narrow;
+    bool native = false; ///< Whether the native API takes the place of hipSPARSE's calls that have only 32-bit indices.
+};
+
+struct input : input_form {
+    input(const input_recipe& recipe, input_form form)
+        : input_form(form), kept_share(recipe.kept_share), host(with_drawn_values(recipe.make_pattern(), type)),
+          device(host, width)
     {
     }
 
-    value_type type;
+    /// A target with the input's types and only its offsets.
+    device_csr target(int rows, int columns) const { return {rows, columns, type, width}; }
+
     double kept_share;
     host_csr host;
     device_csr device;

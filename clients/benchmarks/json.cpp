@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <ostream>
+#include <fstream>
 
 namespace bench {
 namespace {
@@ -27,7 +27,7 @@ json spread_json(const spread& floors)
 
 } // namespace
 
-void write_json(std::ostream& out, const environment& environment, const std::vector<case_result>& cases)
+void save_json(const std::string& path, const environment& environment, const std::vector<case_result>& cases)
 {
     json report = {{"command", environment.command},
                    {"value_type", environment.value_type},
@@ -47,6 +47,7 @@ void write_json(std::ostream& out, const environment& environment, const std::ve
                                    {"rows", result.rows},
                                    {"columns", result.columns},
                                    {"entries", result.entries},
+                                   {"elements", result.elements},
                                    {"bytes", result.bytes},
                                    {"floor_seconds", result.floor_seconds},
                                    {"sprocket", side_json(result, result.sprocket)},
@@ -59,7 +60,11 @@ void write_json(std::ostream& out, const environment& environment, const std::ve
                                       {"vendor", spread_json(summary.vendor)},
                                       {"speedup", summary.speedup > 0 ? json(summary.speedup) : json()}});
     }
+    std::ofstream out(path);
     out << report.dump(1, ' ', false, json::error_handler_t::replace) << '\n';
+    if (!out.flush()) {
+        throw std::runtime_error("cannot write " + path);
+    }
 }
 
 } // namespace bench

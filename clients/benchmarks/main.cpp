@@ -1,5 +1,5 @@
 #include "benchmarks/algebra.hpp"
-#include "benchmarks/run.hpp"
+#include "benchmarks/sets.hpp"
 
 #include <CLI/CLI.hpp>
 
@@ -18,7 +18,8 @@ constexpr const char* description =
 constexpr const char* examples = "Examples:\n"
                                  "  sprocket-bench --json results.json\n"
                                  "  sprocket-bench --filter 'prune-csr/|sort/rmat' --type double\n"
-                                 "  sprocket-bench --sets awkward --no-vendor\n"
+                                 "  sprocket-bench --conditions --json results.json\n"
+                                 "  sprocket-bench --sets large,int64 --filter csr-to-csc/fem --no-vendor\n"
                                  "  sprocket-bench spmv --rows 1000000 --entries-per-row 20 --band-width 500\n"
                                  "  sprocket-bench matrix.mtx";
 
@@ -35,11 +36,18 @@ int parse_and_run(int argc, char** argv)
     app.footer(examples);
     auto* files = app.add_option("files", settings.files, "Run on these matrices' patterns, with random values");
     files->check(CLI::ExistingFile);
-    app.add_option("-f,--filter", settings.filter, "Run the cases whose FAMILY/INPUT contains this regular expression");
-    app.add_option("--sets", settings.sets, "Which generated inputs to run on (default: large,small)")
-        ->delimiter(',')
-        ->check(CLI::IsMember({"large", "small", "awkward"}))
-        ->excludes(files);
+    app.add_option("-f,--filter", settings.filter,
+                   "Run the cases whose FAMILY/INPUT[:SET] contains this regular expression");
+    auto* sets = app.add_option("--sets", settings.sets, "Which sets of cases to run (default: large,small)");
+    sets->delimiter(',')->check(CLI::IsMember(bench::set_names()))->excludes(files);
+    app.add_flag_callback(
+           "--conditions", [&] { settings.sets = bench::condition_sets(); },
+           "Add the sets of wider types, awkward shapes and ten times the entries")
+        ->excludes(files)
+        ->excludes(sets);
+    app.add_option("--varied-inputs", settings.varied_inputs,
+                   "A regular expression: the large inputs of the wider types")
+        ->capture_default_str();
     app.add_option("--type", settings.type_name, "The value type (default: float); pruning has no complex form")
         ->check(CLI::IsMember(types));
     app.add_option("--scale", settings.inputs.scale, "Multiply the size of the generated inputs")

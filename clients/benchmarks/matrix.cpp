@@ -29,6 +29,17 @@ host_array<int> offsets_of(int rows, const Length& length)
     return offsets;
 }
 
+host_array<int> download_indices(const device_buffer& indices, index_width width)
+{
+    if (width == index_width::narrow) {
+        return indices.download<int>();
+    }
+    const auto wide = indices.download<std::int64_t>();
+    host_array<int> narrow(wide.size());
+    parallel_for(wide.size(), [&](std::int64_t i) { narrow[i] = wide[i] >> 31 == 0 ? static_cast<int>(wide[i]) : -1; });
+    return narrow;
+}
+
 } // namespace
 
 host_pattern pattern_from_rows(int rows, int columns, const std::function<int(int)>& length,
@@ -80,21 +91,34 @@ host_dense with_zeros(const host_csr& sparse, dense_order order)
     return dense;
 }
 
-device_csr::device_csr(const host_csr& host)
-    : rows(host.rows), columns(host.columns), entries(host.entries()), type(host.values.type), offsets(host.offsets),
-      indices(host.indices), values(host.values.words)
+host_array<std::int64_t> widened(const host_array<int>& indices)
+{
+    host_array<std::int64_t> wide(indices.size());
+    parallel_for(indices.size(), [&](std::int64_t i) { wide[i] = indices[i]; });
+    return wide;
+}
+
+device_buffer upload_indices(const host_array<int>& indices, index_width width)
+{
+    return width == index_width::wide ? device_buffer(widened(indices)) : device_buffer(indices);
+}
+
+device_csr::device_csr(const host_csr& host, index_width width)
+    : rows(host.rows), columns(host.columns), entries(host.entries()), type(host.values.type), width(width),
+      offsets(upload_indices(host.offsets, width)), indices(upload_indices(host.indices, width)),
+      values(host.values.words)
 {
 }
 
-device_csr::device_csr(int rows, int columns, value_type type)
-    : rows(rows), columns(columns), type(type), offsets(csr_bytes(rows, 0, type))
+device_csr::device_csr(int rows, int columns, value_type type, index_width width)
+    : rows(rows), columns(columns), type(type), width(width), offsets(index_bytes(std::int64_t{rows} + 1, width))
 {
 }
 
 void device_csr::allocate(std::int64_t count, int values_per_entry)
 {
     entries = as_entry_count(count);
-    indices = device_buffer(count * sizeof(int));
+    indices = device_buffer(index_bytes(count, width));
     values = device_buffer(count * values_per_entry * type.bytes());
 }
 
@@ -107,7 +131,7 @@ void device_csr::poison() const
 
 host_csr device_csr::download() const
 {
-    return {{rows, columns, offsets.download<int>(), indices.download<int>()},
+    return {{rows, columns, download_indices(offsets, width), download_indices(indices, width)},
             {type, values.download<std::uint32_t>()}};
 }
 

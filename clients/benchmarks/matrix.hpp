@@ -1,4 +1,4 @@
-// The benchmark's matrices: base 0, 32-bit indices, ascending columns and no duplicates.
+// The benchmark's matrices: base 0, ascending columns and no duplicates. On the host, indices have 32 bits.
 #pragma once
 
 #include "benchmarks/values.hpp"
@@ -88,30 +88,44 @@ host_csr with_drawn_values(host_pattern pattern, value_type type);
 
 host_dense with_zeros(const host_csr& sparse, dense_order order);
 
+enum class index_width { narrow = sizeof(std::int32_t), wide = sizeof(std::int64_t) };
+
+inline std::size_t index_bytes(std::int64_t count, index_width width)
+{
+    return count * static_cast<std::size_t>(width);
+}
+
+host_array<std::int64_t> widened(const host_array<int>& indices);
+
+device_buffer upload_indices(const host_array<int>& indices, index_width width);
+
 /// Also CSC and BSR: `rows`, `columns` and `entries` count what the offsets and indices do.
 struct device_csr {
     int rows = 0;
     int columns = 0;
     int entries = 0;
     value_type type;
+    index_width width;
     device_buffer offsets;
     device_buffer indices;
     device_buffer values;
 
-    explicit device_csr(const host_csr& host);
+    explicit device_csr(const host_csr& host, index_width width = index_width::narrow);
 
     /// Has only its offsets, until `allocate`.
-    device_csr(int rows, int columns, value_type type);
+    device_csr(int rows, int columns, value_type type, index_width width = index_width::narrow);
 
     void allocate(std::int64_t count, int values_per_entry = 1);
     void poison() const;
+    /// An index that does not fit 32 bits becomes -1, which no check accepts.
     host_csr download() const;
     std::size_t bytes() const { return offsets.bytes() + indices.bytes() + values.bytes(); }
-};
 
-inline std::size_t csr_bytes(std::int64_t rows, std::int64_t entries, value_type type)
-{
-    return (rows + 1) * sizeof(int) + entries * (sizeof(int) + type.bytes());
-}
+    /// The bytes of what pruning leaves of this matrix.
+    std::size_t bytes_with(std::int64_t kept) const
+    {
+        return offsets.bytes() + index_bytes(kept, width) + kept * type.bytes();
+    }
+};
 
 } // namespace bench

@@ -57,7 +57,7 @@ void print_header(const environment& environment)
     std::printf("Sprocket %s (%s) on %s, %s values; a copy moves %.1f GB/s\n\n", environment.sprocket_version.c_str(),
                 environment.backend.c_str(), environment.device.c_str(), environment.value_type.c_str(),
                 environment.copy_bytes_per_second / 1e9);
-    std::printf("%-36s %9s %7s %7s %8s", "case", "us", "GB/s", "floors", "work MB");
+    std::printf("%-48s %9s %7s %7s %8s", "case", "us", "GB/s", "floors", "work MB");
     if (!environment.vendor.empty()) {
         std::printf(" | %9s %7s %8s %8s  (%s)", "us", "floors", "work MB", "speed-up", environment.vendor.c_str());
     }
@@ -68,7 +68,7 @@ void print_case(const case_result& result)
 {
     const auto& ours = result.sprocket.measured;
     const auto& theirs = result.vendor.measured;
-    std::printf("%-36s ", result.name().c_str());
+    std::printf("%-48s ", result.name().c_str());
     if (ours) {
         std::printf("%9.1f %7.1f %7.2f %8.2f", ours->seconds * 1e6, megabytes(result.bytes) / 1e3 / ours->seconds,
                     ours->seconds / result.floor_seconds, megabytes(ours->workspace_bytes));

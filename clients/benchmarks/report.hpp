@@ -3,7 +3,6 @@
 
 #include "benchmarks/contest.hpp"
 
-#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -24,16 +23,18 @@ struct environment {
 struct case_result {
     std::string family;
     std::string input;
+    std::string suffix;
     std::string set;
     int rows;
     int columns;
     int entries;
+    std::int64_t elements; ///< The entries; if one side of the conversion is dense, all of its elements.
     std::size_t bytes;
     double floor_seconds;
     outcome sprocket;
     outcome vendor;
 
-    std::string name() const { return family + "/" + input; }
+    std::string name() const { return family + "/" + input + suffix; }
 };
 
 /// Over some cases, in multiples of the floor. All zero if none was measured.
@@ -52,13 +53,13 @@ struct family_summary {
     double speedup; ///< The geometric mean over the cases that both libraries have; 0 if there is none.
 };
 
-/// In the order of all_families, for every set but the small one, where the floor says nothing.
+/// In the order of all_families, for the large, awkward and file sets.
 std::vector<family_summary> summarise_families(const std::vector<case_result>& cases);
 
 void print_header(const environment& environment);
 void print_case(const case_result& result);
 void print_summaries(const std::vector<family_summary>& summaries);
 
-void write_json(std::ostream& out, const environment& environment, const std::vector<case_result>& cases);
+void save_json(const std::string& path, const environment& environment, const std::vector<case_result>& cases);
 
 } // namespace bench

@@ -1,74 +1,25 @@
 #include "benchmarks/run.hpp"
 
-#include "benchmarks/families.hpp"
 #include "benchmarks/report.hpp"
+#include "benchmarks/sets.hpp"
 #include "benchmarks/sparse_api.hpp"
 
 #include <sprocket/sprocket.h>
 
-#include <fstream>
+#include <chrono>
+#include <cstdio>
 #include <iostream>
-#include <regex>
 
 namespace bench {
 namespace {
 
 using clients::check_hip;
+using clock = std::chrono::steady_clock;
 
 constexpr double slowest_allowed = 1.05;
 
-/// An input is made once, for all its families.
-struct workload {
-    input_recipe recipe;
-    std::vector<family> families;
-};
-
-std::vector<input_recipe> choose_inputs(const run_settings& settings)
-{
-    std::vector<input_recipe> recipes;
-    if (!settings.files.empty()) {
-        std::transform(settings.files.begin(), settings.files.end(), std::back_inserter(recipes), file_input);
-        return recipes;
-    }
-    for (const input_recipe& recipe : generated_inputs(settings.inputs)) {
-        if (std::count(settings.sets.begin(), settings.sets.end(), recipe.set) != 0) {
-            recipes.push_back(recipe);
-        }
-    }
-    return recipes;
-}
-
-std::regex parse_filter(const std::string& filter)
-{
-    try {
-        return std::regex(filter);
-    } catch (const std::regex_error& failure) {
-        throw std::runtime_error("the filter '" + filter + "' is not a regular expression: " + failure.what());
-    }
-}
-
-std::vector<workload> choose_workloads(const run_settings& settings)
-{
-    const std::regex filter = parse_filter(settings.filter);
-    std::vector<workload> workloads;
-    for (const input_recipe& recipe : choose_inputs(settings)) {
-        std::vector<family> families;
-        for (const family& family : all_families()) {
-            const bool has_type = family.types == value_types::all || !settings.inputs.type.is_complex;
-            if ((recipe.kinds & family.takes) != 0 && has_type &&
-                std::regex_search(family.name + ("/" + recipe.name), filter)) {
-                families.push_back(family);
-            }
-        }
-        if (!families.empty()) {
-            workloads.push_back({recipe, families});
-        }
-    }
-    if (workloads.empty()) {
-        throw std::runtime_error("no case matches the filter '" + settings.filter + "'; --list shows the cases");
-    }
-    return workloads;
-}
+/// cuSPARSE takes seconds for some awkward shapes.
+constexpr std::chrono::seconds awkward_vendor_budget(20);
 
 std::string vendor_name()
 {
@@ -103,22 +54,6 @@ environment survey(const run_settings& settings)
     return found;
 }
 
-void measure(const workload& workload, const run_settings& settings, const environment& environment,
-             std::vector<case_result>& results)
-{
-    const input input(workload.recipe, settings.inputs.type);
-    for (const family& family : workload.families) {
-        contest contest(settings.contests);
-        family.run(input, contest);
-        const double floor_seconds = static_cast<double>(contest.bytes()) / environment.copy_bytes_per_second;
-        results.push_back({family.name, workload.recipe.name, workload.recipe.set, input.host.rows, input.host.columns,
-                           input.host.entries(), contest.bytes(), floor_seconds, contest.sprocket(), contest.vendor()});
-        print_case(results.back());
-        // After an illegal access no later call can work.
-        check_hip(hipDeviceSynchronize());
-    }
-}
-
 /// Names the cases that fail the run, and returns whether there is none.
 bool judge(const std::vector<case_result>& results, bool fail_if_slower)
 {
@@ -137,16 +72,79 @@ bool judge(const std::vector<case_result>& results, bool fail_if_slower)
     return passed;
 }
 
-void save(const std::string& path, const environment& environment, const std::vector<case_result>& results)
+/// Measures workloads, and saves after each, so that a run cut short leaves what it measured.
+class recorder {
+public:
+    explicit recorder(const run_settings& settings) : settings_(settings), environment_(survey(settings))
+    {
+        print_header(environment_);
+    }
+
+    const std::vector<case_result>& results() const { return results_; }
+    bool has_vendor() const { return !environment_.vendor.empty(); }
+
+    void measure(const workload& workload, bool with_vendor)
+    {
+        const input input(workload.recipe, workload.form);
+        const host_csr& a = input.host;
+        for (const family& family : workload.families) {
+            contest contest({settings_.contests.repetitions, with_vendor});
+            family.run(input, contest);
+            const bool is_dense = (family.takes & (dense_input | full_input)) != 0;
+            results_.push_back({family.name, workload.recipe.name, workload.suffix, workload.set, a.rows, a.columns,
+                                a.entries(), is_dense ? std::int64_t{a.rows} * a.columns : a.entries(), contest.bytes(),
+                                static_cast<double>(contest.bytes()) / environment_.copy_bytes_per_second,
+                                contest.sprocket(), contest.vendor()});
+            publish(results_.back());
+        }
+        save();
+    }
+
+    /// Adds the vendor's side to cases that were measured without it, starting none after the deadline.
+    void add_vendor(const workload& workload, clock::time_point deadline)
+    {
+        std::optional<input> made;
+        for (const family& family : workload.families) {
+            case_result& result = *std::find_if(results_.begin(), results_.end(), [&](const case_result& other) {
+                return other.family == family.name && other.input == workload.recipe.name;
+            });
+            result.vendor.problem = "not run: out of time";
+            if (clock::now() < deadline) {
+                contest contest({settings_.contests.repetitions, true, false});
+                family.run(made ? *made : made.emplace(workload.recipe, workload.form), contest);
+                result.vendor = contest.vendor();
+            }
+            publish(result);
+        }
+        save();
+    }
+
+private:
+    void save() const
+    {
+        if (!settings_.json_path.empty()) {
+            save_json(settings_.json_path, environment_, results_);
+        }
+    }
+
+    void publish(const case_result& result) const
+    {
+        print_case(result);
+        // After an illegal access no later call can work.
+        if (const hipError_t state = hipDeviceSynchronize(); state != hipSuccess) {
+            save();
+            check_hip(state);
+        }
+    }
+
+    const run_settings& settings_;
+    environment environment_;
+    std::vector<case_result> results_;
+};
+
+bool is_awkward(const workload& workload)
 {
-    if (path.empty()) {
-        return;
-    }
-    std::ofstream out(path);
-    write_json(out, environment, results);
-    if (!out.flush()) {
-        throw std::runtime_error("cannot write " + path);
-    }
+    return workload.recipe.set == "awkward";
 }
 
 } // namespace
@@ -160,23 +158,34 @@ bool run(const run_settings& settings)
     if (settings.list_only) {
         for (const workload& workload : workloads) {
             for (const family& family : workload.families) {
-                std::cout << family.name << '/' << workload.recipe.name << '\n';
+                std::cout << family.name << '/' << workload.recipe.name << workload.suffix << '\n';
             }
         }
         return true;
     }
 
     retain_host_memory();
-    const environment environment = survey(settings);
-    print_header(environment);
-    std::vector<case_result> results;
-    for (const workload& workload : workloads) {
-        measure(workload, settings, environment, results);
-        // After each input, so that a run cut short leaves what it measured.
-        save(settings.json_path, environment, results);
+    recorder recorder(settings);
+    for (auto first = workloads.begin(), end = first; first != workloads.end(); first = end) {
+        const clock::time_point start = clock::now();
+        for (; end != workloads.end() && end->set == first->set; ++end) {
+            recorder.measure(*end, recorder.has_vendor() && end->compared && !is_awkward(*end));
+        }
+        std::printf("(%s: %.1f s)\n", first->set.c_str(), std::chrono::duration<double>(clock::now() - start).count());
     }
-    print_summaries(summarise_families(results));
-    return judge(results, settings.fail_if_slower);
+    print_summaries(summarise_families(recorder.results()));
+
+    // Last of all, because a fault in cuSPARSE ends the run.
+    if (recorder.has_vendor() && std::any_of(workloads.begin(), workloads.end(), is_awkward)) {
+        std::printf("\nThe awkward shapes with cuSPARSE\n");
+        const clock::time_point deadline = clock::now() + awkward_vendor_budget;
+        for (const workload& workload : workloads) {
+            if (is_awkward(workload)) {
+                recorder.add_vendor(workload, deadline);
+            }
+        }
+    }
+    return judge(recorder.results(), settings.fail_if_slower);
 }
 
 } // namespace bench

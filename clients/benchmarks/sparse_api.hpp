@@ -34,6 +34,7 @@
 #define SPARSE_DATA_TYPE(type)                                                                                         \
     form_for(type, SPARSE_EITHER(HIP_R_32F, CUDA_R_32F), SPARSE_EITHER(HIP_R_64F, CUDA_R_64F),                         \
              SPARSE_EITHER(HIP_C_32F, CUDA_C_32F), SPARSE_EITHER(HIP_C_64F, CUDA_C_64F))
+#define SPARSE_INDEX_TYPE(width) ((width) == index_width::wide ? SPARSE_ENUM(INDEX_64I) : SPARSE_ENUM(INDEX_32I))
 
 /// A function, by its name without the library's prefix.
 #define SPARSE(name) library.checked(#name, SPARSE_FUNCTION(name))

@@ -1,7 +1,10 @@
 // CSR to BSR and back, with 3 x 3 blocks stored row by row.
 #include "benchmarks/checks.hpp"
 #include "benchmarks/families.hpp"
+#include "benchmarks/native_api.hpp"
 #include "benchmarks/sparse_api.hpp"
+
+#include <utility>
 
 namespace bench {
 namespace {
@@ -21,6 +24,11 @@ host_csr in_blocks(const host_csr& csr)
         [&](int row, int* out, int count) {
             const int* const columns = csr.indices.data() + first_entry(row);
             std::transform(columns, columns + count, out, [](int column) { return column / side; });
+            // A row may be too long to sort.
+            for (int* end = std::is_sorted_until(out, out + count); end != out + count;) {
+                int* const middle = std::exchange(end, std::is_sorted_until(end, out + count));
+                std::inplace_merge(out, middle, end);
+            }
         });
 
     host_values values = host_values::zeros(csr.values.type, blocks.size() * cells);
@@ -33,11 +41,38 @@ host_csr in_blocks(const host_csr& csr)
     return {std::move(blocks), std::move(values)};
 }
 
+/// `plain` gives the shape in elements.
+sprocket_matrix bsr_view(const device_csr& blocks, const device_csr& plain)
+{
+    sprocket_matrix view = view_of(blocks);
+    view.format = SPROCKET_BSR;
+    view.rows = plain.rows;
+    view.columns = plain.columns;
+    view.block_height = view.block_width = side;
+    return view;
+}
+
 void csr_to_bsr(const input& input, contest& contest)
 {
     const device_csr& a = input.device;
     const host_csr expected = in_blocks(input.host);
-    contest.set_bytes(a.bytes() + expected.offsets.bytes() + expected.indices.bytes() + expected.values.words.bytes());
+    contest.set_bytes(a.bytes() + index_bytes(expected.offsets.size() + expected.indices.size(), a.width) +
+                      expected.values.words.bytes());
+    const auto check = [&](const device_csr& c) {
+        expect_indices(c.offsets, expected.offsets, c.width, "offsets");
+        expect_indices(c.indices, expected.indices, c.width, "block columns");
+        expect_equal(c.values, expected.values.words, "values");
+    };
+    if (input.native) {
+        return contest.run_sprocket([&](trial& trial) {
+            device_csr c = input.target(expected.rows, expected.columns);
+            sprocket::plan plan = planned(trial, view_of(a), {}, bsr_view(c, a));
+            count_and_fill(
+                trial, c, [&](int* total) { *total = static_cast<int>(plan.count()); },
+                [&] { plan.fill(bsr_view(c, a)); }, cells);
+            check(c);
+        });
+    }
 
     run_both(contest, [&](auto& library, trial& trial) {
         const auto handle = SPARSE_NEW(Create, Destroy)();
@@ -55,9 +90,7 @@ void csr_to_bsr(const input& input, contest& contest)
                         side, general, c.values.get(), c.offsets.get(), c.indices.get());
         };
         count_and_fill(trial, c, count, fill, cells);
-        expect_equal(c.offsets, expected.offsets, "offsets");
-        expect_equal(c.indices, expected.indices, "block columns");
-        expect_equal(c.values, expected.values.words, "values");
+        check(c);
     });
 }
 
@@ -69,10 +102,16 @@ void bsr_to_csr(const input& input, contest& contest)
             set.add(blocks.values.hash(block * cells + cell, i * side + cell / side, j * side + cell % side));
         }
     });
-    const device_csr a(blocks);
-    device_csr c(a.rows * side, a.columns * side, a.type);
+    const device_csr a(blocks, input.width);
+    device_csr c = input.target(a.rows * side, a.columns * side);
     c.allocate(expected.entries);
     contest.set_bytes(a.bytes() + c.bytes());
+    if (input.native) {
+        return contest.run_sprocket([&](trial& trial) {
+            time_fill(trial, bsr_view(a, c), {}, view_of(c), [&] { c.poison(); });
+            expect_entries(c, expected);
+        });
+    }
 
     run_both(contest, [&](auto& library, trial& trial) {
         const auto handle = SPARSE_NEW(Create, Destroy)();
@@ -91,7 +130,8 @@ void bsr_to_csr(const input& input, contest& contest)
 
 std::vector<family> block_families()
 {
-    return {{"csr-to-bsr", blocked_input, csr_to_bsr}, {"bsr-to-csr", blocked_input, bsr_to_csr}};
+    return {{"csr-to-bsr", blocked_input, csr_to_bsr, value_types::all, wide_calls::native},
+            {"bsr-to-csr", blocked_input, bsr_to_csr, value_types::all, wide_calls::native}};
 }
 
 } // namespace bench

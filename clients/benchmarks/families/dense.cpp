@@ -18,8 +18,9 @@ template <class Library>
 auto describe(Library& library, const device_csr& csr)
 {
     return SPARSE_NEW(CreateCsr, DestroySpMat)(csr.rows, csr.columns, csr.entries, csr.offsets.get(), csr.indices.get(),
-                                               csr.values.get(), SPARSE_ENUM(INDEX_32I), SPARSE_ENUM(INDEX_32I),
-                                               SPARSE_ENUM(INDEX_BASE_ZERO), SPARSE_DATA_TYPE(csr.type));
+                                               csr.values.get(), SPARSE_INDEX_TYPE(csr.width),
+                                               SPARSE_INDEX_TYPE(csr.width), SPARSE_ENUM(INDEX_BASE_ZERO),
+                                               SPARSE_DATA_TYPE(csr.type));
 }
 
 void dense_to_sparse(const input& input, contest& contest, dense_order order)
@@ -32,7 +33,7 @@ void dense_to_sparse(const input& input, contest& contest, dense_order order)
     run_both(contest, [&](auto& library, trial& trial) {
         const auto handle = SPARSE_NEW(Create, Destroy)();
         const auto algorithm = SPARSE_ENUM(DENSETOSPARSE_ALG_DEFAULT);
-        device_csr c(dense.rows, dense.columns, input.type);
+        device_csr c = input.target(dense.rows, dense.columns);
         const auto source = describe(library, dense, a);
         const auto target = describe(library, c);
         std::size_t bytes = 0;
@@ -75,19 +76,20 @@ void sparse_to_dense(const input& input, contest& contest, dense_order order)
 }
 
 template <void (*Run)(const input&, contest&, dense_order), dense_order Order>
-void in_order(const input& input, contest& contest)
+family in_order(const char* name)
 {
-    Run(input, contest, Order);
+    const auto run = [](const input& input, contest& contest) { Run(input, contest, Order); };
+    return {name, dense_input, run, value_types::all, wide_calls::usual};
 }
 
 } // namespace
 
 std::vector<family> dense_families()
 {
-    return {{"dense-to-sparse-along", dense_input, in_order<dense_to_sparse, dense_order::row_major>},
-            {"dense-to-sparse-across", dense_input, in_order<dense_to_sparse, dense_order::column_major>},
-            {"sparse-to-dense-along", dense_input, in_order<sparse_to_dense, dense_order::row_major>},
-            {"sparse-to-dense-across", dense_input, in_order<sparse_to_dense, dense_order::column_major>}};
+    return {in_order<dense_to_sparse, dense_order::row_major>("dense-to-sparse-along"),
+            in_order<dense_to_sparse, dense_order::column_major>("dense-to-sparse-across"),
+            in_order<sparse_to_dense, dense_order::row_major>("sparse-to-dense-along"),
+            in_order<sparse_to_dense, dense_order::column_major>("sparse-to-dense-across")};
 }
 
 } // namespace bench

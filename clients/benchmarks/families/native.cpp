@@ -1,8 +1,7 @@
 // What only the native API does: capacity, 2:4, top-k per row, assembly and refresh.
 #include "benchmarks/checks.hpp"
 #include "benchmarks/families.hpp"
-
-#include <sprocket/sprocket.hpp>
+#include "benchmarks/native_api.hpp"
 
 #include <vector>
 
@@ -10,43 +9,6 @@ namespace bench {
 namespace {
 
 using sprocket::rule;
-
-sprocket_value_type native_type(value_type type)
-{
-    if (type.is_complex) {
-        return type.is_double ? SPROCKET_COMPLEX128 : SPROCKET_COMPLEX64;
-    }
-    return type.is_double ? SPROCKET_FLOAT64 : SPROCKET_FLOAT32;
-}
-
-sprocket_matrix typed(sprocket_matrix view, sprocket_value_type type, const device_buffer& values)
-{
-    view.value_type = type;
-    view.values = values.get();
-    return view;
-}
-
-sprocket_matrix view_of(const device_csr& a)
-{
-    return typed(sprocket::csr<void, int, int>(a.rows, a.columns, a.entries, a.offsets.get(), a.indices.get()),
-                 native_type(a.type), a.values);
-}
-
-sprocket::plan planned(trial& trial, const sprocket_matrix& source, const rule& how, const sprocket_matrix& target)
-{
-    sprocket::plan plan(sprocket::context(), source, how, target);
-    plan.set_workspace(trial.workspace(plan.workspace_size()), plan.workspace_size());
-    return plan;
-}
-
-/// Times the count, with its wait, and the fill.
-void time_conversion(trial& trial, const sprocket_matrix& source, const rule& how, device_csr& result)
-{
-    sprocket::plan plan = planned(trial, source, how, view_of(result));
-    count_and_fill(
-        trial, result, [&](int* total) { *total = static_cast<int>(plan.count()); },
-        [&] { plan.fill(view_of(result)); });
-}
 
 void dense_with_capacity(const input& input, contest& contest)
 {
@@ -105,8 +67,8 @@ void two_of_four(const input& input, contest& contest)
         const auto target =
             typed(sprocket::csr<void, int, int>(rows, columns, 2 * groups, c[0].get(), c[1].get()), Type, c[2]);
         const auto source = typed(sprocket::dense<void>(rows, columns, nullptr), Type, a);
-        sprocket::plan plan = planned(trial, source, rule().keep_n_of_m(2, 4), target);
-        trial.time([&] { plan.fill(target); }, [&] { std::for_each(c, c + 3, std::mem_fn(&device_buffer::poison)); });
+        time_fill(trial, source, rule().keep_n_of_m(2, 4), target,
+                  [&] { std::for_each(c, c + 3, std::mem_fn(&device_buffer::poison)); });
         expect_equal(c[0], offsets, "offsets");
         expect_equal(c[1], kept_columns, "column indices");
         expect_equal(c[2], kept, "values");
@@ -136,7 +98,7 @@ void top_k_per_row(const input& input, contest& contest)
             sum.add(a.values.hash(entry, row, column));
         }
     });
-    contest.set_bytes(input.device.bytes() + csr_bytes(a.rows, expected.entries, input.type));
+    contest.set_bytes(input.device.bytes() + input.device.bytes_with(expected.entries));
     contest.run_sprocket([&](trial& trial) {
         device_csr c(a.rows, a.columns, input.type);
         time_conversion(trial, view_of(input.device), rule().keep_largest_per_row(k), c);

@@ -1,6 +1,7 @@
 // Pruning a CSR or a dense matrix, by threshold and by percentage.
 #include "benchmarks/checks.hpp"
 #include "benchmarks/families.hpp"
+#include "benchmarks/native_api.hpp"
 #include "benchmarks/sparse_api.hpp"
 
 #include <limits>
@@ -109,12 +110,43 @@ host_dense unpruned(const input& input)
     return full;
 }
 
+/// By threshold, or by count: the count of those above the threshold, so that both keep the same entries.
+void prune_natively(const input& input, contest& contest, const sprocket_matrix& source, const fingerprint& expected,
+                    bool by_count)
+{
+    sprocket::rule how;
+    by_count ? how.keep_largest(expected.entries) : how.keep_above(host_threshold(input).value());
+    contest.run_sprocket([&](trial& trial) {
+        device_csr c = input.target(input.host.rows, input.host.columns);
+        time_conversion(trial, source, how, c);
+        expect_entries(c, expected);
+    });
+}
+
+void prune_csr_natively(const input& input, contest& contest, bool by_count)
+{
+    const fingerprint expected = partition_at(input.host, host_threshold(input).value()).kept;
+    contest.set_bytes(input.device.bytes() + input.device.bytes_with(expected.entries));
+    prune_natively(input, contest, view_of(input.device), expected, by_count);
+}
+
+void prune_dense_natively(const input& input, contest& contest, bool by_count)
+{
+    const host_dense full = unpruned(input);
+    const device_buffer a(full.values.words);
+    contest.set_bytes(a.bytes() + input.device.bytes());
+    prune_natively(input, contest, view_of(full, a), fingerprint_of(input.host), by_count);
+}
+
 void prune_csr(const input& input, contest& contest)
 {
+    if (input.native) {
+        return prune_csr_natively(input, contest, false);
+    }
     const device_csr& a = input.device;
     host_threshold threshold(input);
     const fingerprint expected = partition_at(input.host, threshold.value()).kept;
-    contest.set_bytes(a.bytes() + csr_bytes(a.rows, expected.entries, a.type));
+    contest.set_bytes(a.bytes() + a.bytes_with(expected.entries));
 
     run_both(contest, [&](auto& library, trial& trial) {
         const auto handle = SPARSE_NEW(Create, Destroy)();
@@ -136,9 +168,12 @@ void prune_csr(const input& input, contest& contest)
 
 void prune_csr_by_percentage(const input& input, contest& contest)
 {
+    if (input.native) {
+        return prune_csr_natively(input, contest, true);
+    }
     const device_csr& a = input.device;
     const percentage_rule rule(input, a.entries);
-    contest.set_bytes(a.bytes() + csr_bytes(a.rows, rule.kept_without_ties(), a.type));
+    contest.set_bytes(a.bytes() + a.bytes_with(rule.kept_without_ties()));
 
     run_both(contest, [&](auto& library, trial& trial) {
         const auto handle = SPARSE_NEW(Create, Destroy)();
@@ -164,6 +199,9 @@ void prune_csr_by_percentage(const input& input, contest& contest)
 
 void prune_dense(const input& input, contest& contest)
 {
+    if (input.native) {
+        return prune_dense_natively(input, contest, false);
+    }
     const device_buffer a(unpruned(input).values.words);
     host_threshold threshold(input);
     const fingerprint expected = fingerprint_of(input.host);
@@ -190,10 +228,13 @@ void prune_dense(const input& input, contest& contest)
 
 void prune_dense_by_percentage(const input& input, contest& contest)
 {
+    if (input.native) {
+        return prune_dense_natively(input, contest, true);
+    }
     const host_dense full = unpruned(input);
     const device_buffer a(full.values.words);
     const percentage_rule rule(input, full.size());
-    contest.set_bytes(a.bytes() + csr_bytes(full.rows, rule.kept_without_ties(), input.type));
+    contest.set_bytes(a.bytes() + input.device.bytes_with(rule.kept_without_ties()));
     // cuSPARSE 12.6 is known to work up to 8192 x 8192 floats. At 16384 x 16384 it takes the process down with it.
     if (a.bytes() > sizeof(float) * 8192 * 8192) {
         contest.excuse_vendor("not run: illegal memory access on large inputs");
@@ -226,10 +267,10 @@ void prune_dense_by_percentage(const input& input, contest& contest)
 
 std::vector<family> prune_families()
 {
-    return {{"prune-csr", sparse_input, prune_csr, value_types::real},
-            {"prune-csr-percent", sparse_input, prune_csr_by_percentage, value_types::real},
-            {"prune-dense", full_input, prune_dense, value_types::real},
-            {"prune-dense-percent", full_input, prune_dense_by_percentage, value_types::real}};
+    return {{"prune-csr", sparse_input, prune_csr, value_types::real, wide_calls::native},
+            {"prune-csr-percent", sparse_input, prune_csr_by_percentage, value_types::real, wide_calls::native},
+            {"prune-dense", full_input, prune_dense, value_types::real, wide_calls::native},
+            {"prune-dense-percent", full_input, prune_dense_by_percentage, value_types::real, wide_calls::native}};
 }
 
 } // namespace bench

@@ -2,9 +2,8 @@
 #include "benchmarks/algebra.hpp"
 #include "benchmarks/checks.hpp"
 #include "benchmarks/families.hpp"
+#include "benchmarks/native_api.hpp"
 #include "benchmarks/sparse_api.hpp"
-
-#include <sprocket/sprocket.hpp>
 
 #include <atomic>
 
@@ -16,25 +15,9 @@ using sprocket::check;
 /// The length of the vectors of the dense-dense product.
 constexpr int features = 128;
 
-sprocket_matrix described(sprocket_format format, int rows, int columns, value_type type, const device_buffer& values)
+sprocket_matrix feature_rows(int rows, value_type type, const device_buffer& values)
 {
-    sprocket_matrix m{};
-    m.struct_size = sizeof m;
-    m.format = format;
-    m.value_type = form_for(type, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_COMPLEX64, SPROCKET_COMPLEX128);
-    m.rows = rows;
-    m.columns = columns;
-    m.values = values.get();
-    return m;
-}
-
-sprocket_matrix described(const device_csr& a)
-{
-    sprocket_matrix m = described(SPROCKET_CSR, a.rows, a.columns, a.type, a.values);
-    m.entries = a.entries;
-    m.offsets = a.offsets.get();
-    m.column_indices = a.indices.get();
-    return m;
+    return typed(sprocket::dense<void>(rows, features, nullptr), native_type(type), values);
 }
 
 /// Options with the workspace that `call(options)` asks for.
@@ -51,7 +34,7 @@ void reduce(const input& input, contest& contest)
 {
     const auto expected = summarise<host_sum>(
         input.host, [&](host_sum& sum, std::int64_t index, int, int) { sum.add(value_at(input.host.values, index)); });
-    const sprocket_matrix a = described(input.device);
+    const sprocket_matrix a = view_of(input.device);
     const device_buffer result(input.type.bytes());
     contest.set_bytes(input.device.values.bytes());
 
@@ -96,10 +79,10 @@ void dense_masked_product(const input& input, contest& contest)
 
     contest.run_sprocket([&](trial& trial) {
         const sprocket::context context;
-        const sprocket_matrix m = described(mask);
-        const sprocket_matrix left = described(SPROCKET_DENSE, mask.rows, features, input.type, a);
-        const sprocket_matrix right = described(SPROCKET_DENSE, mask.columns, features, input.type, b);
-        const sprocket_matrix product = described(c);
+        const sprocket_matrix m = view_of(mask);
+        const sprocket_matrix left = feature_rows(mask.rows, input.type, a);
+        const sprocket_matrix right = feature_rows(mask.columns, input.type, b);
+        const sprocket_matrix product = view_of(c);
         const auto call = [&](const sprocket_algebra_options& options) {
             check(sprocket_masked_product(context.get(), SPROCKET_PLUS_TIMES, &m, SPROCKET_STRUCTURAL_MASK, &left,
                                           &right, &product, nullptr, &options));
@@ -254,8 +237,8 @@ void triangles(const input& input, contest& contest)
 
     contest.run_sprocket([&](trial& trial) {
         const sprocket::context context;
-        const sprocket_matrix graph = described(l);
-        sprocket_matrix c = described(counts);
+        const sprocket_matrix graph = view_of(l);
+        sprocket_matrix c = view_of(counts);
         c.value_type = SPROCKET_INT64;
         const auto multiply = [&](const sprocket_algebra_options& options) {
             c.entries = l.entries;

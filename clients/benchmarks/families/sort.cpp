@@ -1,6 +1,7 @@
 // Sorting shuffled CSR rows and shuffled COO entries, with a permutation.
 #include "benchmarks/checks.hpp"
 #include "benchmarks/families.hpp"
+#include "benchmarks/native_api.hpp"
 #include "benchmarks/sparse_api.hpp"
 
 #include <numeric>
@@ -71,10 +72,48 @@ sorted_array identity(int size)
     return {size, [](std::int64_t index) { return index; }};
 }
 
+/// The native API sorts into new arrays, and carries the values where hipSPARSE carries a permutation.
+void sort_natively(const input& input, contest& contest, const host_array<int>& home, bool as_coo)
+{
+    const host_csr& sorted = input.host;
+    const host_array<int> sorted_rows = row_indices(sorted);
+    const host_array<int> rows(home.size());
+    const host_array<int> columns(home.size());
+    const host_values values = host_values::uninitialised(input.type, home.size());
+    parallel_for(home.size(), [&](std::int64_t i) {
+        rows[i] = sorted_rows[home[i]];
+        columns[i] = sorted.indices[home[i]];
+        values.draw(i, rows[i], columns[i]);
+    });
+    const device_buffer a[] = {as_coo ? upload_indices(rows, input.width) : device_buffer(),
+                               upload_indices(columns, input.width), device_buffer(values.words)};
+    const device_buffer c_rows(a[0].bytes());
+    device_csr c = input.target(sorted.rows, sorted.columns);
+    c.allocate(sorted.entries());
+    contest.set_bytes(2 * ((as_coo ? c_rows : c.offsets).bytes() + c.indices.bytes() + c.values.bytes()));
+
+    contest.run_sprocket([&](trial& trial) {
+        sprocket_matrix source = as_coo ? view_of(input.device, a[0]) : view_of(input.device);
+        source.column_indices = a[1].get();
+        source.values = a[2].get();
+        time_fill(trial, source, sprocket::rule().assemble(SPROCKET_ASSEMBLE_SORT),
+                  as_coo ? view_of(c, c_rows) : view_of(c), [&] {
+                      c_rows.poison();
+                      c.poison();
+                  });
+        expect_indices(as_coo ? c_rows : c.offsets, as_coo ? sorted_rows : sorted.offsets, c.width, "rows");
+        expect_indices(c.indices, sorted.indices, c.width, "column indices");
+        expect_equal(c.values, sorted.values.words, "values");
+    });
+}
+
 void csr_sort(const input& input, contest& contest)
 {
     const device_csr& a = input.device;
     const host_array<int> home = shuffle_within_rows(input.host);
+    if (input.native) {
+        return sort_natively(input, contest, home, false);
+    }
     const host_array<int> expected_permutation = inverse(home);
     const sorted_array columns = shuffled(input.host.indices, home);
     const sorted_array permutation = identity(a.entries);
@@ -105,6 +144,9 @@ void coo_sort(const input& input, contest& contest)
 {
     const device_csr& a = input.device;
     const host_array<int> home = shuffle_all(a.entries);
+    if (input.native) {
+        return sort_natively(input, contest, home, true);
+    }
     const host_array<int> expected_permutation = inverse(home);
     const host_array<int> expected_rows = row_indices(input.host);
     const sorted_array rows = shuffled(expected_rows, home);
@@ -135,7 +177,8 @@ void coo_sort(const input& input, contest& contest)
 
 std::vector<family> sort_families()
 {
-    return {{"csr-sort", sparse_input, csr_sort}, {"coo-sort", sparse_input, coo_sort}};
+    return {{"csr-sort", sparse_input, csr_sort, value_types::none, wide_calls::native},
+            {"coo-sort", sparse_input, coo_sort, value_types::none, wide_calls::native}};
 }
 
 } // namespace bench

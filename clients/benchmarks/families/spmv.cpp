@@ -61,8 +61,8 @@ spmv_errors run_spmv(const input& input, contest& contest)
         const auto handle = SPARSE_NEW(Create, Destroy)();
         const auto type = SPARSE_DATA_TYPE(a.type);
         const auto matrix = SPARSE_NEW(CreateCsr, DestroySpMat)(
-            a.rows, a.columns, a.entries, a.offsets.get(), a.indices.get(), a.values.get(), SPARSE_ENUM(INDEX_32I),
-            SPARSE_ENUM(INDEX_32I), SPARSE_ENUM(INDEX_BASE_ZERO), type);
+            a.rows, a.columns, a.entries, a.offsets.get(), a.indices.get(), a.values.get(), SPARSE_INDEX_TYPE(a.width),
+            SPARSE_INDEX_TYPE(a.width), SPARSE_ENUM(INDEX_BASE_ZERO), type);
         const auto in = SPARSE_NEW(CreateDnVec, DestroyDnVec)(a.columns, x.get(), type);
         const auto out = SPARSE_NEW(CreateDnVec, DestroyDnVec)(a.rows, y.get(), type);
         const auto call = [&](auto function, auto last) {
@@ -82,7 +82,8 @@ spmv_errors run_spmv(const input& input, contest& contest)
 
 std::vector<family> spmv_families()
 {
-    return {{"spmv", sparse_input, [](const input& input, contest& contest) { run_spmv(input, contest); }}};
+    const auto run = [](const input& input, contest& contest) { run_spmv(input, contest); };
+    return {{"spmv", sparse_input, run, value_types::all, wide_calls::usual}};
 }
 
 } // namespace bench
