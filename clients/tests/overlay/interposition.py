@@ -4,8 +4,10 @@ import argparse
 import difflib
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 LOG = """\
@@ -42,6 +44,9 @@ def check_log(overlay: str, linked: str, loader: str, calls: str, old_vendor: st
     expect_log([loader, calls], served, overlay)
     passed_on = LOG.format(csc="passed on: CscGet is missing from the vendor's library")
     expect_log([loader, calls], passed_on, f"{overlay} {old_vendor}")
+    with tempfile.TemporaryDirectory() as scratch:
+        renamed = shutil.copy(old_vendor, Path(scratch, "libsolvers.so"))
+        expect_log([loader, calls], passed_on, f"{overlay} {renamed}")
     expect_log([loader, calls], "", overlay, setting="0")
     expect_log([loader], "", overlay)
 

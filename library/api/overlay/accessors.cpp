@@ -122,4 +122,22 @@ dense_matrix read_dense_matrix(hipsparseConstDnMatDescr_t descriptor, const char
     return a;
 }
 
+// Only routines that the overlay does not export call the rest, but whether the linker drops those depends on the
+// compiler's flags.
+
+sparse_vector read_sparse_vector(hipsparseConstSpVecDescr_t /*descriptor*/, const char* name)
+{
+    refuse(name, "is a vector of the vendor's", SPROCKET_NOT_SUPPORTED);
+}
+
+dense_vector read_dense_vector(hipsparseConstDnVecDescr_t /*descriptor*/, const char* name)
+{
+    refuse(name, "is a vector of the vendor's", SPROCKET_NOT_SUPPORTED);
+}
+
+void store_entries(hipsparseSpMatDescr_t /*descriptor*/, int64_t /*entries*/)
+{
+    refuse("matB", "is a descriptor of the vendor's", SPROCKET_NOT_SUPPORTED);
+}
+
 } // namespace sprocket::front

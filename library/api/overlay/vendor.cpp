@@ -63,7 +63,8 @@ void* vendor_symbol(const char* name) noexcept
         library = open_vendor();
         known.store(library);
     }
-    return library != nullptr ? look_up(library, name) : nullptr;
+    // Under any other name, it is where the program would have found it without the overlay.
+    return look_up(library != nullptr ? library : RTLD_NEXT, name);
 }
 
 } // namespace sprocket::overlay
