@@ -10,7 +10,7 @@ if(SPROCKET_BACKEND STREQUAL "cuda")
     target_link_libraries(sprocket-test-cuda10 PRIVATE sprocket::overlay CUDA::cusparse CUDA::cudart)
     add_test(NAME overlay.cuda10 COMMAND sprocket-test-cuda10)
 
-    add_test(NAME overlay.differential COMMAND ${python} ${here}/differential.py ${overlay} --thorough --jobs 4
+    add_test(NAME overlay.differential COMMAND ${python} ${here}/differential.py ${overlay} --thorough --jobs 8
         --vendor $<TARGET_FILE:CUDA::cusparse> --runtime $<TARGET_FILE:CUDA::cudart> cuda)
 else()
     # The drop-in stands in for the vendor.
@@ -32,10 +32,11 @@ else()
         $<TARGET_FILE:overlay-loader> $<TARGET_FILE:overlay-calls> $<TARGET_FILE:overlay-old-vendor>)
     # Python cannot load a library that was built with ASan.
     if(SPROCKET_BACKEND STREQUAL "host" AND NOT SPROCKET_SANITIZERS)
-        add_test(NAME overlay.differential COMMAND ${python} ${here}/differential.py ${overlay}
+        add_test(NAME overlay.differential COMMAND ${python} ${here}/differential.py ${overlay} --check-numpy
             --vendor $<TARGET_FILE:hipsparse> --runtime $<TARGET_FILE:sprocket> sprocketHost)
     endif()
 endif()
 
+add_test(NAME overlay.verdict COMMAND ${python} -m pytest -q -p no:cacheprovider ${here}/test_verdict.py)
 add_test(NAME overlay.symbols COMMAND ${python} ${here}/interposition.py symbols ${overlay} $<TARGET_FILE:sprocket> ${prefix}
     ${PROJECT_SOURCE_DIR}/include/sprocket/cusparse_legacy.h)

@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
+import documented
 import numpy as np
-from inputs import Matrix, matrices, random_matrix, row_of, special_row
+from inputs import PERCENTAGES, Block, Matrix, matrices, random_matrix, row_of, special_row
 from side import DATA_TYPES, LETTERS, Side, by_value
 
-Case = tuple[str, Callable[[Side], None]]
-Block = tuple[int, int]
+
+class Case(NamedTuple):
+    name: str
+    run: Callable[[Side], None]
+    expect: Callable[[], documented.Result] | None  # without it, no difference is excused
 
 
 def csr(side: Side, a: Matrix, base: int) -> list[Any]:
@@ -55,7 +59,7 @@ def percentage_ranks(side: Side, dtype: str, dense: bool, count: int) -> None:
     stem, info, offsets = f"{a.letter}prune{'Dense' if dense else 'Csr'}2csr", side.create("PruneInfo"), side.empty(2)
     source = [side.put(a.values), 1] if dense else [a.nnz, side.descriptor(0), *csr(side, a, 0)]
     dropped, buffer = [], None
-    for percentage in [*range(101), 0.1, 33.3, 99.9]:
+    for percentage in PERCENTAGES:
         rule = by_value(percentage, "S" if side.is_cusparse else a.letter)
         head = [1, count, *source, rule, side.descriptor(0)]
         buffer = buffer or side.buffer(f"{stem}ByPercentage_bufferSizeExt", *head, None, offsets, None, info)
@@ -148,9 +152,9 @@ def block_buffer(side: Side, query: str, arguments: list[Any], wide: bool) -> An
     return side.buffer(query, *arguments, narrow="gebsr2gebsr" in query)
 
 
-def to_blocks(side: Side, a: Matrix, base: int, device: bool, direction: int, block: Block) -> None:
+def to_blocks(side: Side, a: Matrix, base: int, device: bool, direction: int, block: Block, rebase: int = 1) -> None:
     arrays, offsets = csr(side, a, base), side.empty(-(-a.m // block[0]) + 1)
-    head, descriptor = [direction, a.m, a.n, side.descriptor(base)], side.descriptor(1 - base)
+    head, descriptor = [direction, a.m, a.n, side.descriptor(base)], side.descriptor(base ^ rebase)
     if block[0] == block[1]:
         total = side.count("Xcsr2bsrNnz", [*head, *arrays[1:], block[0], descriptor, offsets], [], device)
         result = target(side, a, offsets, total, block[0] * block[1])
@@ -164,16 +168,14 @@ def to_blocks(side: Side, a: Matrix, base: int, device: bool, direction: int, bl
 
 
 def blocks_at(side: Side, a: Matrix, base: int, block: Block) -> list[Any]:
-    """A block wherever `a` has an entry."""
-    cells = np.random.default_rng(4).permutation(np.repeat(a.values, block[0] * block[1]))
-    return [side.put(cells), *csr(side, a, base)[1:]]
+    return [side.put(a.cells(block)), *csr(side, a, base)[1:]]
 
 
-def from_blocks(side: Side, a: Matrix, base: int, _: bool, direction: int, block: Block) -> None:
+def from_blocks(side: Side, a: Matrix, base: int, _: bool, direction: int, block: Block, rebase: int = 1) -> None:
     result = target(side, a, side.empty(a.m * block[0] + 1), a.nnz * block[0] * block[1])
     name, shape = ("bsr2csr", block[:1]) if block[0] == block[1] else ("gebsr2csr", block[:])
     source = [side.descriptor(base), *blocks_at(side, a, base, block), *shape]
-    side(a.letter + name, direction, a.m, a.n, *source, side.descriptor(1 - base), *result)
+    side(a.letter + name, direction, a.m, a.n, *source, side.descriptor(base ^ rebase), *result)
     keep(side, result)
 
 
@@ -202,7 +204,12 @@ def all_cases(is_cusparse: bool, thorough: bool) -> Iterator[Case]:
     def case(sequence: Callable[..., None], label: str, a: Matrix, **options: Any) -> Case:
         base, flag = next(turns)
         words = [sequence.__name__, label, a.values.dtype.name, *(f"{k}={v}" for k, v in options.items())]
-        return f"{' '.join(words)} base={base} flag={flag:d}", lambda side: sequence(side, a, base, flag, **options)
+        reference = getattr(documented, sequence.__name__, None)
+        return Case(
+            f"{' '.join(words)} base={base} flag={flag:d}",
+            lambda side: sequence(side, a, base, flag, **options),
+            partial(reference, is_cusparse, a, base, flag, **options) if reference else None,
+        )
 
     for dtype in LETTERS:
         is_real = "float" in dtype
@@ -231,8 +238,11 @@ def all_cases(is_cusparse: bool, thorough: bool) -> Iterator[Case]:
             for percentage in (0, 20, 40, 85, 100):
                 yield case(prune, "special", special, dense=dense, percent=True, amount=percentage)
             for count in (100, 1000, 12345, 1000003) if thorough else ():
-                sequence = partial(percentage_ranks, dtype=dtype, dense=dense, count=count)
-                yield f"percentage_ranks {dtype} dense={dense} count={count}", sequence
+                yield Case(
+                    f"percentage_ranks {dtype} dense={dense} count={count}",
+                    partial(percentage_ranks, dtype=dtype, dense=dense, count=count),
+                    partial(documented.percentage_ranks, is_cusparse, dtype, count),
+                )
         for tolerance in (0, 1e-42, -1, np.inf, np.nan) + (0.5 + 0.6j, 0.6j, 0.5 - 1j) * (not is_real):
             yield case(compress, "special", special, tolerance=tolerance)
 
@@ -252,3 +262,6 @@ def all_cases(is_cusparse: bool, thorough: bool) -> Iterator[Case]:
     for dtype in ("float16", "int8"):  # which go to the vendor
         yield case(transpose, "ragged", random_matrix(50, 40, 0.2, dtype), numeric=1)
         yield case(to_dense, "ragged", random_matrix(50, 40, 0.2, dtype), form="Csr", order=1)
+
+    for sequence in (to_blocks, from_blocks) * 2:  # without the change of base that cuSPARSE leaves out
+        yield case(sequence, "ragged", random_matrix(50, 40, 0.2, "float32"), direction=0, block=(1, 1), rebase=0)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from side import LETTERS, Array
 
+Block = tuple[int, int]
+
+PERCENTAGES = [*range(101), 0.1, 33.3, 99.9]
 FLT_MIN = float(np.finfo(np.float32).tiny)
 SPECIAL = [np.nan, -np.inf, 0.0, -0.0, 1e-42, FLT_MIN, -2 * FLT_MIN, 1e-25, 0.5, -0.75, 1e30, np.inf]
 
@@ -36,6 +39,10 @@ class Matrix:
         dense[:, : self.m] = 0
         dense[self.columns, self.rows] = self.values
         return dense.ravel()
+
+    def cells(self, block: Block) -> Array:
+        """The values of a matrix that has a block wherever this one has an entry."""
+        return np.random.default_rng(4).permutation(np.repeat(self.values, block[0] * block[1]))
 
     def shuffled(self) -> "Matrix":
         """With each row in a new order."""

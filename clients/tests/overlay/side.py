@@ -11,6 +11,7 @@ Array = npt.NDArray[Any]
 
 POISON = 0xA5
 GUARD_BYTES = 256
+FAILURES = {6: "EXECUTION_FAILED", 7: "INTERNAL_ERROR"}
 LETTERS = {"float32": "S", "float64": "D", "complex64": "C", "complex128": "Z"}
 DATA_TYPES = {"float32": 0, "float64": 1, "float16": 2, "int8": 3, "complex64": 4, "complex128": 5}
 
@@ -19,12 +20,24 @@ class Refused(Exception):
     """A call returned a status other than success."""
 
 
+class Broken(Exception):
+    """A call did what no input can excuse."""
+
+
+class DeviceFault(Exception):
+    """The runtime has failed, and this process can use the device no more."""
+
+
 class Complex64(ctypes.Structure):
     _fields_ = [("x", ctypes.c_float), ("y", ctypes.c_float)]
 
 
 class Complex128(ctypes.Structure):
     _fields_ = [("x", ctypes.c_double), ("y", ctypes.c_double)]
+
+
+def unwritten(count: int, dtype: npt.DTypeLike) -> Array:
+    return np.full(count * np.dtype(dtype).itemsize, POISON, np.uint8).view(dtype)
 
 
 def by_value(number: complex, letter: str) -> Any:
@@ -42,7 +55,7 @@ class Runtime:
 
     def __call__(self, name: str, *arguments: Any) -> None:
         if error := getattr(self.library, self.prefix + name)(*arguments):
-            raise RuntimeError(f"{self.prefix}{name} returned {error}")
+            raise DeviceFault(f"{self.prefix}{name} returned {error}")
 
     def copy(self, target: Any, source: Any, size: int) -> None:
         infer_direction = 4
@@ -65,7 +78,7 @@ class DeviceArray:
         guarded = np.empty(self.size + GUARD_BYTES, np.uint8)
         self.runtime.copy(ctypes.c_void_p(guarded.ctypes.data), self, guarded.size)
         if (guarded[self.size :] != POISON).any():
-            raise Refused("a write beyond the end of an array")
+            raise Broken("writes beyond the end of an array")
         return guarded[: self.size].view(self.dtype)
 
 
@@ -89,7 +102,7 @@ class Side:
     def __call__(self, name: str, *arguments: Any) -> None:
         self.called.add(name)
         if status := getattr(self.routines, self.prefix + name)(self.handle, *arguments):
-            raise Refused(f"{name} returns {status}")
+            raise (Broken if status in FAILURES else Refused)(f"{name} returns {FAILURES.get(status, status)}")
 
     def ask_vendor(self, name: str, *arguments: Any) -> None:
         if status := getattr(self.vendor, self.prefix + name)(*arguments):
@@ -113,7 +126,7 @@ class Side:
         return self.arrays[-1]
 
     def empty(self, count: int, dtype: npt.DTypeLike = np.int32) -> DeviceArray:
-        return self.put(np.full(count * np.dtype(dtype).itemsize, POISON, np.uint8).view(dtype))
+        return self.put(unwritten(count, dtype))
 
     def buffer(self, query: str, *arguments: Any, narrow: bool = False) -> DeviceArray:
         size = ctypes.c_int() if narrow else ctypes.c_size_t()
@@ -126,8 +139,10 @@ class Side:
         self.set_pointer_mode(on_device)
         self(name, *before, total if on_device else ctypes.byref(on_host), *after)
         self.outputs["total"] = total.get() if on_device else np.array([on_host.value], np.int32)
+        if self.outputs["total"][0] == (unwritten(1, np.int32)[0] if on_device else -1):
+            raise Broken(f"{name} leaves its total unwritten")
         if self.outputs["total"][0] < 0:
-            raise Refused(f"{name} writes no total")
+            raise Broken(f"{name} counts {self.outputs['total'][0]} entries")
         return int(self.outputs["total"][0])
 
     def keep(self, **arrays: DeviceArray) -> None:

@@ -4,7 +4,9 @@
 #include "api/overlay/routines.hpp"
 #include "api/overlay/vendor.hpp"
 
+#include <algorithm>
 #include <limits>
+#include <tuple>
 
 #define SPROCKET_VENDOR_PREFIX "cusparse"
 
@@ -41,6 +43,17 @@ struct adapted<Routine> {
     static hipsparseStatus_t float_percentage(replaced<Parameters, double, float>... arguments)
     {
         return Routine(arguments...);
+    }
+
+    /// cuSPARSE takes no square block that is larger than the matrix, so the last word on one is its own.
+    template <int BlockSize>
+    static hipsparseStatus_t block_inside(Parameters... arguments)
+    {
+        const std::tuple all(arguments...);
+        const hipsparseStatus_t fits = front::api_call([&] {
+            front::require_at_most(std::get<BlockSize>(all), std::min(std::get<2>(all), std::get<3>(all)), "blockDim");
+        });
+        return fits == HIPSPARSE_STATUS_SUCCESS ? Routine(arguments...) : fits;
     }
 
     /// A size query that writes a `Theirs` where the routine writes an `Ours`.
@@ -80,11 +93,14 @@ struct adapted<Routine> {
 } // namespace
 
 #define SPROCKET_SERVE_PERCENTAGE(name) SPROCKET_SERVE_WITH(name, adapted<hipsparse##name>::float_percentage)
+#define SPROCKET_SERVE_TO_BSR(name) SPROCKET_SERVE_WITH(name, adapted<hipsparse##name>::block_inside<8>)
 #define SPROCKET_SERVE_INT_SIZE(name) SPROCKET_SERVE_WITH(name, adapted<hipsparse##name>::int_size)
 #define SPROCKET_SERVE_EXT(name) SPROCKET_SERVE_WITH(name##Ext, adapted<hipsparse##name>::wide_size)
 #define SPROCKET_SERVE_AS_EXT(name) SPROCKET_SERVE_WITH(name##Ext, hipsparse##name)
 
 SPROCKET_COMMON_ROUTINES(SPROCKET_SERVE)
+SPROCKET_SERVE_WITH(Xcsr2bsrNnz, adapted<hipsparseXcsr2bsrNnz>::block_inside<7>)
+SPROCKET_S_D_C_Z(SPROCKET_SERVE_TO_BSR, csr2bsr)
 SPROCKET_PERCENTAGE_ROUTINES(SPROCKET_SERVE_PERCENTAGE)
 SPROCKET_BLOCK_SIZE_QUERIES(SPROCKET_SERVE_INT_SIZE)
 SPROCKET_BLOCK_SIZE_QUERIES(SPROCKET_SERVE_AS_EXT)

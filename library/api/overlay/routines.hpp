@@ -30,8 +30,6 @@
     DO(Xcoosort_bufferSizeExt)                          \
     DO(XcoosortByRow)                                   \
     DO(XcoosortByColumn)                                \
-    DO(Xcsr2bsrNnz)                                     \
-    SPROCKET_S_D_C_Z(DO, csr2bsr)                       \
     SPROCKET_S_D_C_Z(DO, bsr2csr)                       \
     DO(Xcsr2gebsrNnz)                                   \
     SPROCKET_S_D_C_Z(DO, csr2gebsr)                     \
@@ -85,6 +83,8 @@
 
 #define SPROCKET_SERVED_OVER_HIPSPARSE(DO)              \
     SPROCKET_COMMON_ROUTINES(DO)                        \
+    DO(Xcsr2bsrNnz)                                     \
+    SPROCKET_S_D_C_Z(DO, csr2bsr)                       \
     SPROCKET_PERCENTAGE_ROUTINES(DO)                    \
     SPROCKET_BLOCK_SIZE_QUERIES(DO)                     \
     SPROCKET_PRUNE_SIZE_QUERIES(DO)                     \

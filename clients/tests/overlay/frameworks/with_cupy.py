@@ -12,18 +12,24 @@ from cupyx.scipy import sparse  # type: ignore[import-not-found]
 
 
 def shuffled_matrix(rows: int, per_row: int, dtype: Any) -> Any:
-    """Rows of distinct columns in no order. Half of the stored values are zero, and a few are special.
-
-    None is negative, since those break cuSPARSE's own eliminate_zeros (see docs/overlay.md).
-    """
+    """Rows of distinct columns in no order. Half of the stored values are zero, and a few are special."""
     generator = np.random.default_rng(1)
     band = rows // per_row
     bands = generator.permuted(np.tile(np.arange(per_row, dtype=np.int32), (rows, 1)), axis=1)
     columns = (bands * band + generator.integers(0, band, bands.shape, np.int32)).ravel()
     values = np.maximum(generator.random(bands.size, np.float32) - 0.5, 0).astype(dtype)
-    values[:6] = [np.nan, np.inf, -0.0, 1e-42, 1e-38, 1e-30]
+    values[::3] *= -1
+    values[:7] = [np.nan, np.inf, -np.inf, -0.0, 1e-42, -1e-38, 1e-30]
     offsets = np.arange(rows + 1, dtype=np.int32) * per_row
     return sparse.csr_matrix(tuple(cupy.asarray(array) for array in (values, columns, offsets)), shape=(rows, rows))
+
+
+def compressible(a: Any) -> Any:
+    """A copy without negative real values, which cuSPARSE's own eliminate_zeros loses (see cupy_negatives.py)."""
+    copy = a.copy()
+    if copy.dtype.kind != "c":
+        copy.data = cupy.abs(copy.data)
+    return copy
 
 
 def show(name: str, *arrays: Any) -> None:
@@ -32,7 +38,7 @@ def show(name: str, *arrays: Any) -> None:
 
 def show_results(a: Any) -> None:
     a.sort_indices()
-    csc, coo, compressed = a.tocsc(), a.tocoo(), a.copy()
+    csc, coo, compressed = a.tocsc(), a.tocoo(), compressible(a)
     compressed.eliminate_zeros()
     backwards = sparse.coo_matrix((coo.data[::-1].copy(), (coo.row[::-1].copy(), coo.col[::-1].copy())), a.shape)
     for name, b in {"sort_indices": a, "tocsc": csc, "eliminate_zeros": compressed, "tocsr": backwards.tocsr()}.items():
@@ -60,7 +66,7 @@ def show_times(a: Any) -> None:
     a.sort_indices()
     print(f"tocsc {milliseconds(a, lambda b: b.tocsc()):.3f}")
     print(f"tocoo {milliseconds(a, lambda b: b.tocoo()):.3f}")
-    print(f"eliminate_zeros {milliseconds(a, lambda b: b.eliminate_zeros()):.3f}")
+    print(f"eliminate_zeros {milliseconds(compressible(a), lambda b: b.eliminate_zeros()):.3f}")
 
 
 if sys.argv[1:] == ["--time"]:
