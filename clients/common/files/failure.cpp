@@ -40,18 +40,23 @@ std::int64_t regular_file_size(const std::string& path)
     return status.st_size;
 }
 
-std::string excerpt(std::string_view words)
+std::string printable(std::string_view words)
 {
-    constexpr std::size_t longest = 40;
-    std::string shown = "'";
-    for (const unsigned char c : words.substr(0, longest)) {
+    std::string shown;
+    for (const unsigned char c : words) {
         if (c >= ' ' && c <= '~') {
             shown += static_cast<char>(c);
         } else {
             shown += text("\\x", std::hex, c / 16, c % 16);
         }
     }
-    return shown + (words.size() > longest ? "...'" : "'");
+    return shown;
+}
+
+std::string excerpt(std::string_view words)
+{
+    constexpr std::size_t longest = 40;
+    return text('\'', printable(words.substr(0, longest)), words.size() > longest ? "...'" : "'");
 }
 
 std::string readable_size(double bytes)

@@ -40,6 +40,9 @@ void require_system(bool success);
 /// Fails for a folder or a pipe.
 std::int64_t regular_file_size(const std::string& path);
 
+/// With every byte that could command a terminal written as \xNN.
+std::string printable(std::string_view words);
+
 /// A file's own words in quotes, shortened and safe to print on a terminal.
 std::string excerpt(std::string_view words);
 

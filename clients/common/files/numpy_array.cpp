@@ -72,6 +72,10 @@ std::string read_dictionary(const byte_source& source, std::int64_t& bytes)
     std::uint32_t length = 0;
     const int length_bytes = version == 1 ? 2 : 4;
     read_exactly(source, reinterpret_cast<char*>(&length), length_bytes);
+    // The size that an archive claims for a member is no bound. NumPy itself stops at 10,000.
+    if (length > 1 << 20) {
+        fail("a header of ", readable_size(length), " is longer than that of any array");
+    }
     bytes -= static_cast<std::int64_t>(start.size()) + length_bytes + length;
     if (bytes < 0) {
         fail("the file is cut short inside its header");

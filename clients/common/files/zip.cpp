@@ -26,7 +26,8 @@ la_ssize_t checked(const archive_handle& zip, la_ssize_t result)
         if (error > 0 && error != EILSEQ) {
             fail(std::strerror(error));
         }
-        fail("not a zip archive, or a damaged one", cause != nullptr ? text(" (", cause, ')') : "");
+        fail("not a zip archive, or a damaged one",
+             cause != nullptr ? text(" (", printable({cause, std::strcspn(cause, "\n")}), ')') : "");
     }
     return result;
 }
@@ -51,7 +52,7 @@ std::map<std::string, numpy_array> unzip_arrays(const std::string& path, const s
         const char* stored_name = archive_entry_pathname(entry);
         const std::string member = stored_name != nullptr ? stored_name : "";
         const std::string name = member.substr(0, member.rfind(member_extension));
-        if (wanted.count(name) != 0) {
+        if (wanted.count(name) != 0 && (member == name || member == text(name, member_extension))) {
             naming(member, [&] {
                 arrays[name] = read_numpy_array(source, archive_entry_size(entry));
                 // The checksum is compared only by the read that meets the end.

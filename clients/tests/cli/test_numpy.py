@@ -252,3 +252,24 @@ def test_an_output_that_memory_cannot_hold_is_refused(sprocket, shape, out):
 def test_blocks_must_divide_the_shape(sprocket):
     message = sprocket.refuses("convert", save("in.npy", sample()), "out.npz", "--block", "4x4")
     assert "blocks of 4 x 4 do not divide a matrix of 6 x 12" in message
+
+
+def test_a_member_that_only_starts_like_an_array_is_passed_over(sprocket):
+    with zipfile.ZipFile(archive(**CSR), "a") as members:
+        members.writestr("data.npy\x1b[2J", b"not an array")
+    assert sprocket.info("in.npz") == sprocket.info(archive(**CSR))
+
+
+def test_a_member_of_the_wrong_size_is_refused_in_one_line(sprocket):
+    path = Path(archive(**CSR))
+    whole = bytearray(path.read_bytes())
+    for signature, size_field in ((b"PK\3\4", 18), (b"PK\1\2", 20)):
+        whole[whole.index(signature) + size_field] += 8
+    path.write_bytes(whole)
+    assert sprocket.refuses("info", path).count("\n") == 1
+
+
+def test_a_header_of_gigabytes_is_refused_before_it_is_allocated(sprocket):
+    with zipfile.ZipFile("in.npz", "w", zipfile.ZIP_DEFLATED) as members:
+        members.writestr("data.npy", b"\x93NUMPY\x02\x00" + (2**32 - 100).to_bytes(4, "little"))
+    assert "a header of 4.0 GiB" in sprocket.refuses("info", "in.npz")
