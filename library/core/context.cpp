@@ -67,8 +67,8 @@ context::context() : checking_(is_checking_asked_for())
     const platform::outside_capture allowed; // the overlay may first meet a handle during one
     int devices = 0;
     int device = 0;
-    check(hipGetDeviceCount(&devices), "find a GPU");
-    check(hipGetDevice(&device), "find a GPU");
+    check(hipGetDeviceCount(&devices), "find a GPU and its driver");
+    check(hipGetDevice(&device), "find a GPU and its driver");
     check(hipDeviceGetAttribute(&multiprocessors_, hipDeviceAttributeMultiprocessorCount, device), "query the GPU");
 
     void* pool = nullptr;

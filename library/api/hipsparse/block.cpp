@@ -122,6 +122,7 @@ void csr2gebsr_count(call c, hipsparseDirection_t direction, int m, int n, opera
     if (!require_array_unless_empty(c.ctx, from.indices, a.offsets, m, csr_names.indices)) {
         return count_nothing(c, b.blocks, total);
     }
+    check_input(c.ctx, a, csr_names, SPROCKET_CANONICAL);
     // There are no more blocks than entries, which 32-bit offsets count.
     deliver_total(c, total, b.blocks.offsets.limit(), b.blocks.offsets.base,
                   [&](index_array blocks) { count_blocks(c.ctx, a, b, blocks, buffer); });
@@ -138,6 +139,8 @@ void csr2gebsr(call c, hipsparseDirection_t direction, int m, int n, operand fro
     require_descriptors(from, to);
     require_both_or_neither(b.blocks, bsr_names);
     if (require_arrays_unless_empty(c.ctx, a, csr_names) && require_arrays_unless_empty(c.ctx, b.blocks, bsr_names)) {
+        check_input(c.ctx, a, csr_names, SPROCKET_CANONICAL);
+        check_offsets(c.ctx, b.blocks.offsets, b.blocks.rows, bsr_names.offsets);
         fill_blocks(c.ctx, a, b, buffer);
     }
 }
@@ -163,6 +166,7 @@ void gebsr2csr(call c, hipsparseDirection_t direction, int mb, int nb, operand f
         if (require_arrays_unless_empty(c.ctx, a.blocks, bsr_names) &&
             require_array_unless_empty(c.ctx, to.indices, a.blocks.offsets, mb, csr_names.indices)) {
             require_cells_fit(c.ctx, a, b.offsets);
+            check_input(c.ctx, a.blocks, bsr_names);
             return expand_blocks(c.ctx, a, b, {});
         }
     }
@@ -200,6 +204,7 @@ void gebsr2gebsc(call c, int mb, int nb, int nnzb, operand from, operand to, hip
     if (nnzb == 0) {
         write_empty_offsets(c.ctx, t.offsets, t.rows);
     } else if (has_area(t)) {
+        check_input(c.ctx, a.blocks, bsr_names);
         transpose_blocks(c.ctx, a, t, buffer);
     }
 }
@@ -243,6 +248,7 @@ void gebsr2gebsr_count(call c, hipsparseDirection_t direction, int mb, int nb, i
     require_arrays(a.blocks, source_names);
     require_non_null(to.offsets, target_names.offsets);
     require_array(buffer, nnzb, "the buffer");
+    check_input(c.ctx, a.blocks, source_names, SPROCKET_CANONICAL);
     deliver_total(c, total, most_new_blocks(a, b), b.blocks.offsets.base,
                   [&](index_array blocks) { count_blocks(c.ctx, a, b, blocks, buffer); });
 }
@@ -261,6 +267,8 @@ void gebsr2gebsr(call c, hipsparseDirection_t direction, int mb, int nb, int nnz
     require_both_or_neither(b.blocks, target_names);
     require_array(buffer, nnzb, "the buffer");
     if (nnzb > 0 && require_arrays_unless_empty(c.ctx, b.blocks, target_names)) {
+        check_input(c.ctx, a.blocks, source_names, SPROCKET_CANONICAL);
+        check_offsets(c.ctx, b.blocks.offsets, b.blocks.rows, target_names.offsets);
         fill_blocks(c.ctx, a, b, buffer);
     }
 }

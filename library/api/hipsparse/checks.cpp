@@ -127,6 +127,16 @@ int base_or_zero(hipsparseMatDescr_t descriptor)
     return descriptor != nullptr ? read_traits(descriptor, "descr").base : 0;
 }
 
+index_names names_of(hipsparseFormat_t format, const char* descriptor)
+{
+    switch (format) {
+    case HIPSPARSE_FORMAT_CSR: return {"csrRowOffsets", "csrColInd", descriptor};
+    case HIPSPARSE_FORMAT_CSC: return {"cscColOffsets", "cscRowInd", descriptor};
+    case HIPSPARSE_FORMAT_COO: return {"cooRowInd", "cooColInd", descriptor};
+    default: return {"cooInd", "cooInd", descriptor};
+    }
+}
+
 void require_arrays(const csr_view& a, const array_names& names)
 {
     require_non_null(a.offsets.data, names.offsets);

@@ -4,7 +4,7 @@
 //   1. the handle                                  5. descriptors, info objects, scalar pointers and totals
 //   2. sizes, enums and other scalars              6. the matrix type
 //   3. a size query's output                       7. arrays and the buffer
-//   4. a zero dimension, which is a success
+//   4. a zero dimension, which is a success        8. under SPROCKET_CHECK, what the index arrays hold
 #pragma once
 
 #include "api/hipsparse/front.hpp"
@@ -48,10 +48,20 @@ struct array_names {
     const char* offsets;
     const char* indices;
     const char* values;
+
+    operator index_names() const { return {offsets, indices}; }
 };
 
 constexpr array_names csr_names{"csrRowPtr", "csrColInd", "csrVal"};
 constexpr array_names csc_names{"cscColPtr", "cscRowInd", "cscVal"};
+
+inline const array_names& names_for(hipsparseDirection_t direction)
+{
+    return direction == HIPSPARSE_DIRECTION_ROW ? csr_names : csc_names;
+}
+
+/// The arrays of a generic descriptor, by the parameters that created it.
+index_names names_of(hipsparseFormat_t format, const char* descriptor);
 
 /// For a matrix whose number of entries is an argument. Values of type PATTERN are not asked for.
 void require_arrays(const csr_view& a, const array_names& names);

@@ -25,7 +25,9 @@ hipsparseStatus_t hipsparseXcsr2coo(hipsparseHandle_t handle, const int* csrRowP
 {
     return api_call(handle, [&](call c) {
         if (check_arguments(csrRowPtr, cooRowInd, nnz, m, idxBase) && nnz > 0) {
-            offsets_to_rows(c.ctx, index_array(csrRowPtr, idxBase), m, nnz, index_array(cooRowInd, idxBase));
+            const index_array offsets(csrRowPtr, idxBase);
+            check_offsets(c.ctx, offsets, m, "csrRowPtr", nnz);
+            offsets_to_rows(c.ctx, offsets, m, nnz, index_array(cooRowInd, idxBase));
         }
     });
 }
@@ -40,7 +42,9 @@ hipsparseStatus_t hipsparseXcoo2csr(hipsparseHandle_t handle, const int* cooRowI
             write_empty_offsets(c.ctx, offsets, m);
         } else if (has_rows) {
             require_fit(nnz, offsets);
-            rows_to_offsets(c.ctx, index_array(cooRowInd, idxBase), nnz, m, offsets);
+            const index_array rows(cooRowInd, idxBase);
+            check_indices(c.ctx, rows, nnz, m, {"cooRowInd"}, SPROCKET_SORTED);
+            rows_to_offsets(c.ctx, rows, nnz, m, offsets);
         }
     });
 }

@@ -11,11 +11,6 @@ dense_view oriented(const dense_argument& dense, hipsparseDirection_t direction)
     return direction == HIPSPARSE_DIRECTION_ROW ? a : a.transposed();
 }
 
-const array_names& names_for(hipsparseDirection_t direction)
-{
-    return direction == HIPSPARSE_DIRECTION_ROW ? csr_names : csc_names;
-}
-
 void count_nonzeros(call c, hipsparseDirection_t direction, const dense_argument& dense, hipsparseMatDescr_t descr,
                     int* counts, int* total)
 {
@@ -64,10 +59,13 @@ void expand_to_dense(call c, hipsparseDirection_t direction, const dense_argumen
     const matrix_traits traits = read_traits(descr, "descr");
     require_general(traits, "descr");
     require_non_null(d.values.data, "A");
-    const csr_view a = arrays.view(d.rows, d.columns, 0, traits.base);
-    const bool has_arrays = require_arrays_unless_empty(c.ctx, a, names_for(direction));
+    csr_view a = arrays.view(d.rows, d.columns, 0, traits.base);
+    if (require_arrays_unless_empty(c.ctx, a, names_for(direction))) {
+        a = a.counted_on_device();
+    }
+    check_input(c.ctx, a, names_for(direction));
 
-    to_dense(c.ctx, has_arrays ? a.counted_on_device() : a, d, nullptr);
+    to_dense(c.ctx, a, d, nullptr);
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 // SparseToDense and DenseToSparse.
-#include "api/hipsparse/entry.hpp"
+#include "api/hipsparse/descriptors.hpp"
 
 using namespace sprocket::front;
 
@@ -11,6 +11,7 @@ struct operands {
     coo_view entries;    ///< with row indices only for COO
     index_array offsets; ///< null for COO
     bool is_coo;
+    index_names names;
 
     csr_view compressed() const
     {
@@ -45,6 +46,10 @@ operands read_operands(hipsparseConstSpMatDescr_t sparse, const char* sparse_nam
         refuse(sparse_name, "has 64-bit indices with 32-bit offsets", SPROCKET_NOT_SUPPORTED);
     }
 
+    if (saturated_product(d.rows, d.columns) > INT64_MAX / bytes_of(type)) {
+        refuse(dense_name, "is too large to address", SPROCKET_OVERFLOW);
+    }
+
     const auto in_order = d.is_column_major() ? dense_view::column_major : dense_view::row_major;
     dense_view view = in_order(d.rows, d.columns, d.leading_dimension, {d.values, type});
     if (s.format == HIPSPARSE_FORMAT_CSC) {
@@ -53,7 +58,8 @@ operands read_operands(hipsparseConstSpMatDescr_t sparse, const char* sparse_nam
     return {view,
             {view.rows, view.columns, s.entries, is_coo ? outer : index_array(), inner, {s.values, type}},
             is_coo ? index_array() : outer,
-            is_coo};
+            is_coo,
+            names_of(s.format, sparse_name)};
 }
 
 operands to_dense_operands(hipsparseConstSpMatDescr_t a, hipsparseDnMatDescr_t b, hipsparseSparseToDenseAlg_t algorithm)
@@ -98,8 +104,10 @@ hipsparseStatus_t hipsparseSparseToDense(hipsparseHandle_t handle, hipsparseCons
         both.require_arrays("matA");
         require_array(externalBuffer, both.entries.entries.bound, "externalBuffer");
         if (both.is_coo) {
+            check_input(c.ctx, both.entries, both.names);
             to_dense(c.ctx, both.entries, both.dense, externalBuffer);
         } else {
+            check_input(c.ctx, both.compressed(), both.names);
             to_dense(c.ctx, both.compressed(), both.dense, externalBuffer);
         }
     });

@@ -14,6 +14,7 @@ void dot_typed(call c, bool conjugate, int nnz, value_array x, const int* positi
     require_array(x.data, nnz, "xVal");
     require_array(positions, nnz, "xInd");
     require_array(y.data, nnz, "y");
+    check_indices(c.ctx, index_array(positions, base), nnz, extent::unbounded, {"xInd"});
     dot(c.ctx, SPROCKET_PLUS_TIMES, {nnz, x, true, index_array(positions, base)}, conjugate, {0, y},
         {result, nullptr, c.scalars_on_device}, nullptr);
     if (c.scalars_on_device && !c.ctx.is_capturing()) {
@@ -77,6 +78,7 @@ hipsparseStatus_t hipsparseSpVV(hipsparseHandle_t handle, hipsparseOperation_t o
     return api_call(handle, [&](call c) {
         const auto [x, y] = read_dot(opX, vecX, vecY, result, computeType);
         require_array(externalBuffer, x.entries, "externalBuffer");
+        check_indices(c.ctx, x.indices, x.entries, y.entries, {"indices", nullptr, "vecX"});
         dot(c.ctx, SPROCKET_PLUS_TIMES, x, opX == HIPSPARSE_OPERATION_CONJUGATE_TRANSPOSE, y,
             {result, nullptr, c.scalars_on_device}, x.entries != 0 ? externalBuffer : nullptr);
     });

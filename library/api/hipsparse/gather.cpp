@@ -20,6 +20,7 @@ void move_typed(call c, mover move, int nnz, value_array y, value_array x, const
     require_array(y.data, nnz, "y");
     require_array(x.data, nnz, "xVal");
     require_array(positions, nnz, "xInd");
+    check_indices(c.ctx, index_array(positions, base), nnz, extent::unbounded, {"xInd"});
     move(c.ctx, y, index_array(positions, base), nnz, x);
 }
 
@@ -33,7 +34,9 @@ void move_generic(call c, mover move, hipsparseConstDnVecDescr_t dense, hipspars
         refuse("vecY", "must have the value type of vecX", SPROCKET_NOT_SUPPORTED);
     }
     require_array(y.values, x.entries, "the array of vecY");
-    move(c.ctx, {y.values, type}, {x.indices, wide, x.base}, x.entries, {x.values, type});
+    const index_array positions(x.indices, wide, x.base);
+    check_indices(c.ctx, positions, x.entries, y.size, {"indices", nullptr, "vecX"});
+    move(c.ctx, {y.values, type}, positions, x.entries, {x.values, type});
 }
 
 } // namespace

@@ -27,6 +27,26 @@ hyb_view hyb_matrix::view(int base, value_type wanted) const
              {f.coo_values, wanted}}};
 }
 
+void check_hyb(context& ctx, const hyb_view& h)
+{
+    if (!ctx.checks_input()) {
+        return;
+    }
+    const coo_view& rest = h.rest;
+    const index_names names{"coo_rows", "coo_columns", "hybA"};
+    check_input(ctx, rest, names);
+    check_indices(ctx, rest.row_indices, rest.entries.bound, rest.rows, names, SPROCKET_SORTED);
+
+    // ELL is one slice of Sliced-ELL.
+    const device_memory memory = ctx.allocate(2 * sizeof(int));
+    any_view ell{SPROCKET_SLICED_ELL, rest.rows, rest.columns, h.width * rest.rows};
+    ell.offsets = index_array(static_cast<int*>(memory.get()));
+    ell.column_indices = h.ell_indices;
+    ell.slice_height = rest.rows;
+    fill_sequence(ctx, ell.offsets, 2, 0, ell.entries.bound);
+    check_input(ctx, ell, {"ell_slots", "ell_columns", "hybA"});
+}
+
 } // namespace sprocket::front
 
 using namespace sprocket::front;
@@ -91,6 +111,7 @@ void csr2hyb(call c, int m, int n, hipsparseMatDescr_t descriptor, value_array v
         require_general(traits, "descrA");
         csr_view a{m, n, 0, index_array(offsets, traits.base), index_array(indices, traits.base), values};
         if (require_arrays_unless_empty(c.ctx, a, csr_names)) {
+            check_input(c.ctx, a.counted_on_device(), csr_names);
             a.entries = last_offset(c.ctx, a.offsets, m);
             require_non_negative(a.entries.bound, "the number of entries that csrRowPtr shows");
         }
@@ -129,7 +150,9 @@ void hyb2csr(call c, hipsparseMatDescr_t descriptor, hipsparseHybMat_t object, v
     if (a.entries.bound == 0) {
         write_empty_offsets(c.ctx, a.offsets, a.rows);
     } else if (has_area) {
-        from_hyb(c.ctx, h.view(traits.base, values.type), a);
+        const hyb_view parts = h.view(traits.base, values.type);
+        check_hyb(c.ctx, parts);
+        from_hyb(c.ctx, parts, a);
     }
 }
 

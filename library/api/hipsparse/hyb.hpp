@@ -31,4 +31,7 @@ struct hyb_matrix {
     hyb_view view(int base, value_type wanted) const;
 };
 
+/// For SPROCKET_CHECK.
+void check_hyb(context& ctx, const hyb_view& h);
+
 } // namespace sprocket::front

@@ -67,6 +67,7 @@ void multiply_csr(call c, int m, int n, int nnz, hipsparseMatDescr_t descriptor,
     const csr_view a = arrays.view(m, n, nnz, traits.base);
     require_arrays(a, csr_names);
     given.require_vectors();
+    check_input(c.ctx, a, csr_names);
 
     sparse_operator matrix = sparse_operator::of(a);
     if (traits.type == HIPSPARSE_MATRIX_TYPE_SYMMETRIC) {
@@ -88,7 +89,9 @@ void multiply_hyb(call c, hipsparseMatDescr_t descriptor, hipsparseHybMat_t hyb,
         return;
     }
     given.require_vectors();
-    multiply(c.ctx, a.view(traits.base, given.y.type), given.transposes(), given.read(c));
+    const hyb_view parts = a.view(traits.base, given.y.type);
+    check_hyb(c.ctx, parts);
+    multiply(c.ctx, parts, given.transposes(), given.read(c));
 }
 
 sparse_operator operator_of(const sparse_matrix& a)
@@ -113,9 +116,21 @@ sparse_operator operator_of(const sparse_matrix& a)
     }
 }
 
+void check_operator(context& ctx, const sparse_operator& a, const index_names& names)
+{
+    using storage = sparse_operator::storage;
+    if (!a.offsets) {
+        return check_input(ctx, a.entries, names, a.stored_as == storage::interleaved ? 2 : 1);
+    }
+    const coo_view lines = a.stored_as == storage::columns ? a.entries.transposed() : a.entries;
+    check_input(ctx, csr_view{lines.rows, lines.columns, lines.entries, a.offsets, lines.column_indices, {}}, names);
+}
+
 /// The arguments that the three SpMV calls share, checked.
 struct generic_product {
-    sparse_operator matrix;
+    sparse_operator stored;
+    sparse_operator matrix; ///< after the operation
+    index_names names;
     product_arguments given;
 
     generic_product(hipsparseOperation_t operation, const void* alpha, hipsparseConstSpMatDescr_t matA,
@@ -130,7 +145,9 @@ struct generic_product {
         const sparse_matrix a = read_sparse_matrix(matA, "matA");
         const dense_vector x = read_dense_vector(vecX, "vecX");
         const dense_vector y = read_dense_vector(vecY, "vecY");
-        matrix = operator_of(a).transposed_if(given.transposes());
+        stored = operator_of(a);
+        matrix = stored.transposed_if(given.transposes());
+        names = names_of(a.format, "matA");
 
         const value_type type = value_type_of(compute_type, "computeType");
         require(x.data_type == compute_type && y.data_type == compute_type, "vecX and vecY must have computeType",
@@ -196,6 +213,7 @@ hipsparseStatus_t hipsparseSpMV(hipsparseHandle_t handle, hipsparseOperation_t o
 {
     return api_call(handle, [&](call c) {
         const generic_product p(opA, alpha, matA, vecX, beta, vecY, computeType, alg);
+        check_operator(c.ctx, p.stored, p.names);
         multiply(c.ctx, p.matrix, p.given.read(c), externalBuffer);
     });
 }

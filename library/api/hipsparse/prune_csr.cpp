@@ -86,6 +86,7 @@ void count(call c, const csr_argument& source, const selection& keep, hipsparseM
     if (dialect.refuses_negative_csr_threshold) {
         keep.check_sign(c, a.values.type);
     }
+    check_input(c.ctx, a, source_names);
 
     const keep_rule rule = keep.rule(c, a.values.type, dialect.csr_prune_floor);
     deliver_total(c, total, source.nnz, offsets.base, [&](index_array sum) {
@@ -113,6 +114,8 @@ void fill(call c, const csr_argument& source, const selection& keep, hipsparseMa
     if (!require_arrays_unless_empty(c.ctx, target, target_names)) {
         return;
     }
+    check_input(c.ctx, a, source_names);
+    check_offsets(c.ctx, target.offsets, target.rows, target_names.offsets);
 
     if (keep.is_percentage()) {
         copy_above_rank(c.ctx, a, target, buffer);
@@ -156,6 +159,7 @@ void count_compressed(call c, int m, hipsparseMatDescr_t descr, const compressed
         c.ctx.clear(counts, m * sizeof(int));
         return write_total(c, total, 0);
     }
+    check_offsets(c.ctx, a.offsets, m, source_names.offsets);
 
     deliver_total(c, total, a.offsets.limit(), a.offsets.base,
                   [&](index_array sum) { count_kept_per_row(c.ctx, a, rule, index_array(counts), sum); });
@@ -175,6 +179,8 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
     if (source.nnz == 0 || !require_arrays_unless_none_counted(c.ctx, target, counts, target_names)) {
         return write_empty_offsets(c.ctx, target.offsets, a.rows);
     }
+    check_input(c.ctx, a, source_names);
+    check_indices(c.ctx, index_array(counts), a.rows, a.entries.bound + 1, {"nnzPerRow"});
 
     counts_to_offsets(c.ctx, index_array(counts), a.rows, target.offsets);
     copy_kept(c.ctx, a, rule, target, nullptr);
@@ -183,23 +189,18 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define SPROCKET_SIZE_BY_THRESHOLD(X, T, suffix)                                                                       \
+    hipsparseStatus_t hipsparse##X##pruneCsr2csr##suffix(                                                              \
+        hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
+        const int* csrRowPtrA, const int* csrColIndA, const T* threshold, hipsparseMatDescr_t descrC, const T*,        \
+        const int*, const int*, size_t* bufferSize)                                                                    \
+    {                                                                                                                  \
+        return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
+                        selection::by_threshold(threshold), descrC, bufferSize);                                       \
+    }
 #define SPROCKET_PRUNE_BY_THRESHOLD(X, T)                                                                              \
-    hipsparseStatus_t hipsparse##X##pruneCsr2csr_bufferSize(                                                           \
-        hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
-        const int* csrRowPtrA, const int* csrColIndA, const T* threshold, hipsparseMatDescr_t descrC, const T*,        \
-        const int*, const int*, size_t* bufferSize)                                                                    \
-    {                                                                                                                  \
-        return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_threshold(threshold), descrC, bufferSize);                                       \
-    }                                                                                                                  \
-    hipsparseStatus_t hipsparse##X##pruneCsr2csr_bufferSizeExt(                                                        \
-        hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
-        const int* csrRowPtrA, const int* csrColIndA, const T* threshold, hipsparseMatDescr_t descrC, const T*,        \
-        const int*, const int*, size_t* bufferSize)                                                                    \
-    {                                                                                                                  \
-        return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_threshold(threshold), descrC, bufferSize);                                       \
-    }                                                                                                                  \
+    SPROCKET_SIZE_BY_THRESHOLD(X, T, _bufferSize)                                                                      \
+    SPROCKET_SIZE_BY_THRESHOLD(X, T, _bufferSizeExt)                                                                   \
     hipsparseStatus_t hipsparse##X##pruneCsr2csrNnz(                                                                   \
         hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
         const int* csrRowPtrA, const int* csrColIndA, const T* threshold, hipsparseMatDescr_t descrC, int* csrRowPtrC, \
@@ -222,23 +223,18 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
 SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define SPROCKET_SIZE_BY_PERCENTAGE(X, T, suffix)                                                                      \
+    hipsparseStatus_t hipsparse##X##pruneCsr2csrByPercentage##suffix(                                                  \
+        hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
+        const int* csrRowPtrA, const int* csrColIndA, T percentage, hipsparseMatDescr_t descrC, const T*, const int*,  \
+        const int*, pruneInfo_t info, size_t* bufferSize)                                                              \
+    {                                                                                                                  \
+        return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
+                        selection::by_percentage(percentage, info), descrC, bufferSize);                               \
+    }
 #define SPROCKET_PRUNE_BY_PERCENTAGE(X, T)                                                                             \
-    hipsparseStatus_t hipsparse##X##pruneCsr2csrByPercentage_bufferSize(                                               \
-        hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
-        const int* csrRowPtrA, const int* csrColIndA, T percentage, hipsparseMatDescr_t descrC, const T*, const int*,  \
-        const int*, pruneInfo_t info, size_t* bufferSize)                                                              \
-    {                                                                                                                  \
-        return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_percentage(percentage, info), descrC, bufferSize);                               \
-    }                                                                                                                  \
-    hipsparseStatus_t hipsparse##X##pruneCsr2csrByPercentage_bufferSizeExt(                                            \
-        hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
-        const int* csrRowPtrA, const int* csrColIndA, T percentage, hipsparseMatDescr_t descrC, const T*, const int*,  \
-        const int*, pruneInfo_t info, size_t* bufferSize)                                                              \
-    {                                                                                                                  \
-        return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_percentage(percentage, info), descrC, bufferSize);                               \
-    }                                                                                                                  \
+    SPROCKET_SIZE_BY_PERCENTAGE(X, T, _bufferSize)                                                                     \
+    SPROCKET_SIZE_BY_PERCENTAGE(X, T, _bufferSizeExt)                                                                  \
     hipsparseStatus_t hipsparse##X##pruneCsr2csrNnzByPercentage(                                                       \
         hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
         const int* csrRowPtrA, const int* csrColIndA, T percentage, hipsparseMatDescr_t descrC, int* csrRowPtrC,       \

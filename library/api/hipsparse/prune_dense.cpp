@@ -70,6 +70,7 @@ void fill(call c, const dense_argument& source, const selection& keep, hipsparse
     if (!require_arrays_unless_empty(c.ctx, target, csr_names)) {
         return;
     }
+    check_offsets(c.ctx, target.offsets, target.rows, csr_names.offsets);
 
     if (keep.is_percentage()) {
         copy_counted(c.ctx, a, entries_of(target), {}, buffer);
@@ -81,21 +82,17 @@ void fill(call c, const dense_argument& source, const selection& keep, hipsparse
 } // namespace
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define SPROCKET_SIZE_BY_THRESHOLD(X, T, suffix)                                                                       \
+    hipsparseStatus_t hipsparse##X##pruneDense2csr##suffix(hipsparseHandle_t handle, int m, int n, const T* A,         \
+                                                           int lda, const T* threshold, hipsparseMatDescr_t descr,     \
+                                                           const T*, const int*, const int*, size_t* bufferSize)       \
+    {                                                                                                                  \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
+                        bufferSize);                                                                                   \
+    }
 #define SPROCKET_PRUNE_BY_THRESHOLD(X, T)                                                                              \
-    hipsparseStatus_t hipsparse##X##pruneDense2csr_bufferSize(hipsparseHandle_t handle, int m, int n, const T* A,      \
-                                                              int lda, const T* threshold, hipsparseMatDescr_t descr,  \
-                                                              const T*, const int*, const int*, size_t* bufferSize)    \
-    {                                                                                                                  \
-        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
-                        bufferSize);                                                                                   \
-    }                                                                                                                  \
-    hipsparseStatus_t hipsparse##X##pruneDense2csr_bufferSizeExt(                                                      \
-        hipsparseHandle_t handle, int m, int n, const T* A, int lda, const T* threshold, hipsparseMatDescr_t descr,    \
-        const T*, const int*, const int*, size_t* bufferSize)                                                          \
-    {                                                                                                                  \
-        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
-                        bufferSize);                                                                                   \
-    }                                                                                                                  \
+    SPROCKET_SIZE_BY_THRESHOLD(X, T, _bufferSize)                                                                      \
+    SPROCKET_SIZE_BY_THRESHOLD(X, T, _bufferSizeExt)                                                                   \
     hipsparseStatus_t hipsparse##X##pruneDense2csrNnz(hipsparseHandle_t handle, int m, int n, const T* A, int lda,     \
                                                       const T* threshold, hipsparseMatDescr_t descr, int* csrRowPtr,   \
                                                       int* nnzTotalDevHostPtr, void* buffer)                           \
@@ -115,21 +112,17 @@ void fill(call c, const dense_argument& source, const selection& keep, hipsparse
 SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type
+#define SPROCKET_SIZE_BY_PERCENTAGE(X, T, suffix)                                                                      \
+    hipsparseStatus_t hipsparse##X##pruneDense2csrByPercentage##suffix(                                                \
+        hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
+        const T*, const int*, const int*, pruneInfo_t info, size_t* bufferSize)                                        \
+    {                                                                                                                  \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
+                        descr, bufferSize);                                                                            \
+    }
 #define SPROCKET_PRUNE_BY_PERCENTAGE(X, T)                                                                             \
-    hipsparseStatus_t hipsparse##X##pruneDense2csrByPercentage_bufferSize(                                             \
-        hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
-        const T*, const int*, const int*, pruneInfo_t info, size_t* bufferSize)                                        \
-    {                                                                                                                  \
-        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
-                        descr, bufferSize);                                                                            \
-    }                                                                                                                  \
-    hipsparseStatus_t hipsparse##X##pruneDense2csrByPercentage_bufferSizeExt(                                          \
-        hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
-        const T*, const int*, const int*, pruneInfo_t info, size_t* bufferSize)                                        \
-    {                                                                                                                  \
-        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
-                        descr, bufferSize);                                                                            \
-    }                                                                                                                  \
+    SPROCKET_SIZE_BY_PERCENTAGE(X, T, _bufferSize)                                                                     \
+    SPROCKET_SIZE_BY_PERCENTAGE(X, T, _bufferSizeExt)                                                                  \
     hipsparseStatus_t hipsparse##X##pruneDense2csrNnzByPercentage(                                                     \
         hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
         int* csrRowPtr, int* nnzTotalDevHostPtr, pruneInfo_t info, void* buffer)                                       \

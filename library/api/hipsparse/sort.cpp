@@ -45,7 +45,7 @@ csr_view checked_lines(sort_shape shape, hipsparseDirection_t direction, const c
 {
     const bool by_row = direction == HIPSPARSE_DIRECTION_ROW;
     const csr_view a = arrays.view(by_row ? shape.m : shape.n, by_row ? shape.n : shape.m, shape.nnz, base);
-    require_arrays(a, by_row ? csr_names : csc_names);
+    require_arrays(a, names_for(direction));
     return a;
 }
 
@@ -69,6 +69,7 @@ void sort_compressed(call c, sort_shape shape, hipsparseDirection_t direction, h
     if (shape.check()) {
         const csr_view a = checked_lines(shape, direction, arrays, read_traits(descr, "descrA").base);
         require_non_null(buffer, "buffer");
+        check_input(c.ctx, a, names_for(direction));
         sort_rows(c.ctx, a, buffer);
     }
 }
@@ -101,6 +102,7 @@ void sort_coo(call c, sort_shape shape, hipsparseDirection_t direction, int* row
         const coo_view entries = checked_entries(shape, rows, columns, as_values(permutation));
         const coo_view a = direction == HIPSPARSE_DIRECTION_ROW ? entries : entries.transposed();
         require_non_null(buffer, "buffer");
+        check_input(c.ctx, entries, {"cooRows", "cooCols"});
         sort_entries(c.ctx, a, a, buffer);
     }
 }
@@ -134,12 +136,13 @@ void size_reversible(call, sort_shape shape, const compressed_arrays& arrays, cs
     *bytes = bytes_for<reversible_layout>(checked_lines(shape, HIPSPARSE_DIRECTION_ROW, arrays, 0));
 }
 
-csr_view check_reversible(sort_shape shape, hipsparseMatDescr_t descr, const compressed_arrays& arrays,
+csr_view check_reversible(call c, sort_shape shape, hipsparseMatDescr_t descr, const compressed_arrays& arrays,
                           csru2csrInfo_t info, void* buffer)
 {
     require_non_null(info, "info");
     const csr_view a = checked_lines(shape, HIPSPARSE_DIRECTION_ROW, arrays, read_traits(descr, "descrA").base);
     require_non_null(buffer, "buffer");
+    check_input(c.ctx, a, csr_names);
     return a;
 }
 
@@ -149,17 +152,20 @@ void sort_reversibly(call c, sort_shape shape, hipsparseMatDescr_t descr, const 
     if (!shape.check_strictly()) {
         return;
     }
-    csr_view a = check_reversible(shape, descr, arrays, info, buffer);
+    csr_view a = check_reversible(c, shape, descr, arrays, info, buffer);
     const scratch<reversible_layout> work(c.ctx, buffer, a);
     if (info->length != shape.nnz) {
         *info = {allocate_lasting(shape.nnz * sizeof(int)), shape.nnz};
     }
 
+    // Until it is whole, csr2csru must not scatter by it.
+    info->length = 0;
     const int* const permutation = static_cast<int*>(info->permutation.get());
     fill_sequence(c.ctx, index_array(permutation), shape.nnz, 0, 1);
     a.values = as_values(permutation);
     sort_rows(c.ctx, a, work->memory);
     gather(c.ctx, work->copy_of(c.ctx, arrays.values, shape.nnz), index_array(permutation), shape.nnz, arrays.values);
+    info->length = shape.nnz;
 }
 
 void undo_sort(call c, sort_shape shape, hipsparseMatDescr_t descr, const compressed_arrays& arrays,
@@ -168,7 +174,7 @@ void undo_sort(call c, sort_shape shape, hipsparseMatDescr_t descr, const compre
     if (!shape.check_strictly()) {
         return;
     }
-    const csr_view a = check_reversible(shape, descr, arrays, info, buffer);
+    const csr_view a = check_reversible(c, shape, descr, arrays, info, buffer);
     require(info->length == shape.nnz, "info holds no permutation of length nnz; csru2csr leaves one");
 
     const scratch<reversible_layout> work(c.ctx, buffer, a);

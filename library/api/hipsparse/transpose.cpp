@@ -39,6 +39,7 @@ public:
             require_arrays(target_, csc_names);
         }
         if (has_work()) {
+            check_input(ctx, source_, csr_names);
             transpose(ctx, source_, target_, buffer);
         } else if (source_.entries.bound == 0) {
             write_empty_offsets(ctx, target_.offsets, target_.rows);

@@ -24,8 +24,11 @@ void log(const char* name, const char* outcome, const char* reason = "")
 
 bool sends_on(fallback when, hipsparseStatus_t status)
 {
+    // The vendor would trust the matrix that SPROCKET_CHECK has just refused.
+    const bool bad_argument =
+        status == HIPSPARSE_STATUS_INVALID_VALUE && detail::last_status() != SPROCKET_INVALID_MATRIX;
     return (status == HIPSPARSE_STATUS_NOT_SUPPORTED && when != fallback::never) ||
-           (status == HIPSPARSE_STATUS_INVALID_VALUE && when == fallback::any_refusal);
+           (bad_argument && when == fallback::any_refusal);
 }
 
 } // namespace

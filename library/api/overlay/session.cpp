@@ -25,7 +25,7 @@ struct session::registry {
     std::shared_ptr<slot> slot_of(hipsparseHandle_t handle)
     {
         int device = 0;
-        detail::require(hipGetDevice(&device) == hipSuccess, "could not find a GPU", SPROCKET_NO_DEVICE);
+        detail::require(hipGetDevice(&device) == hipSuccess, "could not find a GPU and its driver", SPROCKET_NO_DEVICE);
         const std::lock_guard lock(mutex);
         std::shared_ptr<slot>& found = slots[handle][device];
         if (found == nullptr) {

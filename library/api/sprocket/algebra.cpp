@@ -4,6 +4,7 @@
 #include "algebra/reduce.hpp"
 #include "api/sprocket/checks.hpp"
 #include "api/sprocket/handles.hpp"
+#include "api/sprocket/inspect.hpp"
 
 using namespace sprocket::detail;
 
@@ -100,6 +101,12 @@ dense_view checked_elements(const sprocket_matrix* matrix, const std::string& na
 
 struct sized_vector : vector_view {
     int64_t length;
+    const char* index_field = nullptr;
+
+    void check(context& ctx, const char* name, sprocket_form form) const
+    {
+        check_indices(ctx, indices, is_sparse ? entries : 0, length, {index_field, nullptr, name}, form);
+    }
 };
 
 sized_vector checked_vector(const sprocket_matrix* vector, const std::string& name)
@@ -114,10 +121,11 @@ sized_vector checked_vector(const sprocket_matrix* vector, const std::string& na
     require_supported(vector->format == SPROCKET_COO, name + ".format is neither dense nor COO");
     require(length != 0 || vector->entries == 0, (name + " has entries, and a length of 0").c_str());
     const bool wide = vector->index_type == SPROCKET_INDEX64;
+    const char* const field = is_row ? "column_indices" : "row_indices";
     const value_array indices =
         checked_values(is_row ? vector->column_indices : vector->row_indices, wide ? SPROCKET_INT64 : SPROCKET_INT32,
-                       vector->entries, name + (is_row ? ".column_indices" : ".row_indices"));
-    return {{vector->entries, elements.values, true, {indices.data, wide, vector->base}}, length};
+                       vector->entries, name + "." + field);
+    return {{vector->entries, elements.values, true, {indices.data, wide, vector->base}}, length, field};
 }
 
 value_array checked_spmv_vector(const sprocket_matrix* vector, int64_t length, const std::string& name)
@@ -176,6 +184,14 @@ masked_job checked_job(sprocket_semiring semiring, const sprocket_matrix* mask, 
     return job;
 }
 
+void check_masked_input(context& ctx, const masked_job& job, sprocket_format format)
+{
+    check_input(ctx, job.mask, index_names::fields("mask", format));
+    const bool swapped = format == SPROCKET_CSC;
+    check_input(ctx, (swapped ? job.b : job.a).sparse, index_names::fields("a", format), SPROCKET_CANONICAL);
+    check_input(ctx, (swapped ? job.a : job.b).sparse, index_names::fields("b", format), SPROCKET_CANONICAL);
+}
+
 } // namespace
 
 sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation operation, const void* alpha,
@@ -199,6 +215,7 @@ sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation oper
         call.checked_scalar(alpha, out.type, "alpha");
         call.checked_scalar(beta, out.type, "beta");
         if (call.proceeds_with(multiply_bytes(matrix, out.type))) {
+            check_input(call.ctx(), view, index_names::fields("a", a->format));
             multiply(call.ctx(), matrix,
                      {scalar::at(alpha, call.on_device(), out.type), scalar::at(beta, call.on_device(), out.type), in,
                       out, operation == SPROCKET_CONJUGATE_TRANSPOSE},
@@ -238,6 +255,9 @@ sprocket_status sprocket_dot(sprocket_context* context, sprocket_semiring semiri
         const destination to{call.checked_scalar(result, x->value_type, "result"), call.checked_count(terms, "terms"),
                              call.on_device()};
         if (call.proceeds_with(reduce_bytes())) {
+            const sprocket_form form = first.is_sparse && second.is_sparse ? SPROCKET_CANONICAL : SPROCKET_WELL_FORMED;
+            first.check(call.ctx(), "x", form);
+            second.check(call.ctx(), "y", form);
             dot(call.ctx(), semiring, first, operation == SPROCKET_CONJUGATE_TRANSPOSE, second, to, call.workspace());
         }
     });
@@ -267,6 +287,7 @@ void sprocket::detail::masked_product_by(dot_kernel kernel, sprocket_context* co
     if (!call.proceeds_with(masked_product_bytes(job))) {
         return;
     }
+    check_masked_input(call.ctx(), job, mask->format);
     if (call.on_device()) {
         masked_product(call.ctx(), job, index_array(entries), call.workspace());
         return;

@@ -1,6 +1,6 @@
 #include "api/sprocket/checks.hpp"
 #include "api/sprocket/handles.hpp"
-#include "convert/pipeline/validate.hpp"
+#include "api/sprocket/inspect.hpp"
 
 using namespace sprocket::detail;
 
@@ -11,18 +11,6 @@ T& checked(T* pointer, const char* if_null)
 {
     require(pointer != nullptr, if_null);
     return *pointer;
-}
-
-std::string describe(sprocket_finding finding)
-{
-    const std::string position = std::to_string(finding.position);
-    switch (finding.defect) {
-    case SPROCKET_BAD_OFFSET:
-        return "offset " + position + " is out of place: offsets rise from the base to the number of entries";
-    case SPROCKET_BAD_INDEX: return "the entry at position " + position + " has an index outside the matrix";
-    case SPROCKET_UNSORTED: return "the entry at position " + position + " is out of order";
-    default: return "the entry at position " + position + " is a duplicate";
-    }
 }
 
 } // namespace
@@ -81,12 +69,7 @@ sprocket_status sprocket_validate(sprocket_context* context, const sprocket_matr
         require(!checked(context, "context is null").is_capturing(), "validation waits, so a graph cannot capture it",
                 SPROCKET_NOT_SUPPORTED);
         require_between(form, SPROCKET_WELL_FORMED, SPROCKET_CANONICAL, "form");
-        const sprocket_finding found = find_defect(*context, checked_matrix(matrix, "matrix", false), form);
-        if (finding != nullptr) {
-            *finding = found;
-        }
-        if (found.defect != SPROCKET_NO_DEFECT) {
-            throw error(SPROCKET_INVALID_MATRIX, describe(found));
-        }
+        const any_view view = checked_matrix(matrix, "matrix", false);
+        require_form(*context, view, form, index_names::fields("matrix", matrix->format), finding);
     });
 }

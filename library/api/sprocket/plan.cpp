@@ -16,6 +16,21 @@ int64_t most_entries(const any_view& target)
     return target.has_offsets() ? target.offsets.limit() : INT64_MAX;
 }
 
+/// Demands of the source what SPROCKET_ASSEMBLE_NONE says of it.
+void check_source(context& ctx, const conversion& job)
+{
+    const any_view& a = job.source;
+    const index_names names = index_names::fields("source", job.source_flipped ? SPROCKET_CSC : a.format);
+    const bool is_coo = a.format == SPROCKET_COO;
+    const bool in_order =
+        job.rule.assembly == SPROCKET_ASSEMBLE_NONE && !(is_coo && job.target.format == SPROCKET_DENSE);
+    const bool canonical = in_order && (job.target.format == SPROCKET_BSR || job.rule.keep == SPROCKET_KEEP_N_OF_M);
+    check_input(ctx, a, names, canonical ? SPROCKET_CANONICAL : SPROCKET_WELL_FORMED);
+    if (is_coo && in_order && !canonical) {
+        check_indices(ctx, a.row_indices, a.entries.bound, a.rows, names, SPROCKET_SORTED);
+    }
+}
+
 [[noreturn]] void overflow(int64_t entries, const std::string& limit)
 {
     throw error(SPROCKET_OVERFLOW, "the result has " + std::to_string(entries) + " entries, and " + limit);
@@ -80,6 +95,7 @@ int64_t plan::run_count()
 {
     counted_.reset();
     traced_.reset();
+    check_source(ctx_, job_);
     stages().count(ctx_);
     const extent entries = stages().entries();
     const int64_t found = entries.on_device ? read_index(ctx_, entries.on_device) : entries.bound;
@@ -146,6 +162,7 @@ void plan::convert(const sprocket_matrix* target, sprocket_outcome* outcome)
     };
 
     const baton::turn ordered(baton_, ctx_);
+    check_source(ctx_, job_);
     if (!stages_ && ctx_.is_capturing()) {
         // What is allocated during a capture belongs to the graph, so the plan cannot keep it.
         require(job_.rule.refreshable == 0, needs_warm_run, SPROCKET_NOT_SUPPORTED);

@@ -75,25 +75,26 @@ void check_segments(context& ctx, const any_view& a, defect_log log)
                    });
 }
 
-void check_coordinates(context& ctx, const coo_view& a, defect_log log)
+void check_coordinates(context& ctx, const coo_view& a, int stride, defect_log log)
 {
     for_each(ctx, a.entries, [=] __device__(int64_t i) {
-        const int64_t row = a.row_indices.get(i);
-        const int64_t column = a.column_indices.get(i);
+        const auto column_at = [&](int64_t entry) {
+            return a.column_indices ? a.column_indices.get(entry * stride) : 0;
+        };
+        const int64_t row = a.row_indices.get(i * stride);
+        const int64_t column = column_at(i);
         if (row < 0 || row >= a.rows || column < 0 || column >= a.columns) {
             log.note(SPROCKET_BAD_INDEX, i);
         } else if (i > 0) {
-            const int64_t row_before = a.row_indices.get(i - 1);
-            log.note(row_before != row ? order_defect(row_before, row)
-                                       : order_defect(a.column_indices.get(i - 1), column),
-                     i);
+            const int64_t row_before = a.row_indices.get((i - 1) * stride);
+            log.note(row_before != row ? order_defect(row_before, row) : order_defect(column_at(i - 1), column), i);
         }
     });
 }
 
 } // namespace
 
-sprocket_finding find_defect(context& ctx, const any_view& a, sprocket_form form)
+sprocket_finding find_defect(context& ctx, const any_view& a, sprocket_form form, int stride)
 {
     const device_memory memory = ctx.allocate(defect_kinds * sizeof(uint64_t));
     const defect_log log{static_cast<uint64_t*>(memory.get())};
@@ -103,9 +104,11 @@ sprocket_finding find_defect(context& ctx, const any_view& a, sprocket_form form
         if (const sprocket_finding found = log.first_up_to(ctx, SPROCKET_BAD_OFFSET); found.position >= 0) {
             return found;
         }
-        check_segments(ctx, a, log);
+        if (a.column_indices) {
+            check_segments(ctx, a, log);
+        }
     } else if (a.format == SPROCKET_COO) {
-        check_coordinates(ctx, a.coo(), log);
+        check_coordinates(ctx, a.coo(), stride, log);
     }
     return log.first_up_to(ctx, SPROCKET_BAD_INDEX + static_cast<int>(form));
 }
