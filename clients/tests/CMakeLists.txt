@@ -19,6 +19,9 @@ function(sprocket_add_gtest folder)
     if(sources)
         sprocket_kernel_sources(${sources})
     endif()
+    if(NOT arg_SHARDS)
+        return()
+    endif()
     foreach(shard RANGE 1 ${arg_SHARDS})
         math(EXPR index "${shard} - 1")
         add_test(NAME ${folder}.${shard} COMMAND ${target} --gtest_brief=1)
@@ -33,6 +36,23 @@ if(SPROCKET_BACKEND STREQUAL cuda)
 endif()
 sprocket_add_gtest(benchmarks SHARDS 1 LINK sprocket_bench)
 sprocket_add_gtest(hipsparse SHARDS 4 LINK sprocket_test_support sprocket_files roc::hipsparse)
+
+sprocket_add_gtest(robustness SHARDS 4 LINK sprocket_test_support roc::hipsparse)
+if(SPROCKET_BACKEND STREQUAL host)
+    # Faults are injected into the executor, and the large cases shrink.
+    target_include_directories(sprocket-test-robustness PRIVATE ${PROJECT_SOURCE_DIR}/library)
+    sprocket_add_gtest(large SHARDS 1 LINK sprocket_test_support roc::hipsparse)
+else()
+    set_source_files_properties(robustness/faults.cpp PROPERTIES HEADER_FILE_ONLY ON)
+    add_test(NAME no-device COMMAND sprocket-test-robustness --gtest_filter=NoDevice.*)
+    set_tests_properties(no-device PROPERTIES
+        ENVIRONMENT "CUDA_VISIBLE_DEVICES=-1;HIP_VISIBLE_DEVICES=-1" FAIL_REGULAR_EXPRESSION SKIPPED)
+    # This takes a GPU of 80 GB, so it runs only when asked for: ctest -C large -L large.
+    sprocket_add_gtest(large LINK sprocket_test_support roc::hipsparse)
+    add_test(NAME large CONFIGURATIONS large COMMAND sprocket-test-large)
+    set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
+endif()
+
 # These call libsprocket's private API.
 sprocket_add_gtest(convert SHARDS 1 LINK sprocket_test_support)
 target_include_directories(sprocket-test-convert PRIVATE ${PROJECT_SOURCE_DIR}/library)

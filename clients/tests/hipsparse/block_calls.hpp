@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reference/block.hpp"
-#include "tests/hipsparse/objects.hpp"
+#include "tests/support/objects.hpp"
 
 namespace clients::tests::blocks {
 

@@ -1,5 +1,5 @@
 // The descriptors of the generic calls. They only record pointers, so host addresses stand in for the arrays.
-#include "tests/hipsparse/objects.hpp"
+#include "tests/support/objects.hpp"
 
 #include <algorithm>
 #include <cstring>

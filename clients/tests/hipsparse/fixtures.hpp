@@ -10,7 +10,7 @@
 #include "common/generate.hpp"
 #include "reference/convert.hpp"
 #include "reference/prune.hpp"
-#include "tests/hipsparse/objects.hpp"
+#include "tests/support/objects.hpp"
 
 namespace clients::tests {
 

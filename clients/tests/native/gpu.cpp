@@ -5,78 +5,12 @@
 #include <cusparse.h>
 #endif
 
-#include <algorithm>
-#include <cstring>
-#include <numeric>
-
 namespace clients::tests {
 namespace {
 
-using std::int64_t;
-
-/// `period` over and over, by copies on the device.
-template <class T>
-device_array<T> repeated(const std::vector<T>& period, std::size_t size)
-{
-    device_array<T> all(size);
-    all.upload(period);
-    for (std::size_t done = period.size(); done < size; done *= 2) {
-        check_hip(
-            hipMemcpy(all.data() + done, all.data(), std::min(done, size - done) * sizeof(T), hipMemcpyDeviceToDevice));
-    }
-    return all;
-}
-
-std::vector<int64_t> multiples(int64_t count, int64_t step)
-{
-    std::vector<int64_t> all(count);
-    for (int64_t i = 0; i < count; ++i) {
-        all[i] = i * step;
-    }
-    return all;
-}
-
-// Takes about 45 GB of device memory; --gtest_also_run_disabled_tests runs it.
-TEST(native_large, DISABLED_a_transposition_of_more_than_2_to_the_31_entries_is_right)
-{
-    constexpr int64_t rows = 32784;
-    constexpr int64_t columns = 65536;
-    constexpr int64_t entries = rows * columns;
-    constexpr int64_t period = 127;
-    std::vector<int> one_row(columns);
-    std::vector<std::int8_t> cycle(period);
-    std::iota(one_row.begin(), one_row.end(), 0);
-    std::iota(cycle.begin(), cycle.end(), 0);
-    const device_array<int64_t> offsets(multiples(rows + 1, columns));
-    const device_array<int> indices = repeated(one_row, entries);
-    const device_array<std::int8_t> values = repeated(cycle, entries);
-    const device_array<int64_t> t_offsets(columns + 1);
-    const device_array<int> t_indices(entries);
-    const device_array<std::int8_t> t_values(entries);
-
-    const sprocket::context context;
-    const auto a = sprocket::csr(rows, columns, entries, offsets.data(), indices.data(), values.data());
-    const auto t = sprocket::csc(rows, columns, entries, t_offsets.data(), t_indices.data(), t_values.data());
-    sprocket::plan plan(context, a, sprocket::rule(), t);
-    ASSERT_EQ(plan.count(), 2'148'532'224);
-    plan.fill(t);
-
-    // Full columns with strictly ascending rows have only one set of indices.
-    EXPECT_EQ(t_offsets.download(), multiples(columns + 1, rows));
-    EXPECT_EQ(context.validate(t).position, -1);
-    std::vector<std::int8_t> expected(period * rows);
-    for (int64_t i = 0; i < period * rows; ++i) {
-        expected[i] = static_cast<std::int8_t>((i % rows * columns + i / rows) % period);
-    }
-    std::vector<std::int8_t> found(expected.size());
-    for (int64_t first = 0; first < entries; first += period * rows) {
-        const int64_t size = std::min(period * rows, entries - first);
-        check_hip(hipMemcpy(found.data(), t_values.data() + first, size, hipMemcpyDeviceToHost));
-        ASSERT_EQ(std::memcmp(found.data(), expected.data(), size), 0) << "from entry " << first;
-    }
-}
-
 #ifdef SPROCKET_TEST_CUSPARSE
+
+using std::int64_t;
 
 #define ASSERT_CUSPARSE(call) ASSERT_EQ(call, CUSPARSE_STATUS_SUCCESS)
 

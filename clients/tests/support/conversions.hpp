@@ -39,6 +39,8 @@ public:
     testing::AssertionResult holds(const coo_matrix& expected) const;
     /// Overwrites the arrays with those of a matrix that has as many entries.
     void assign(const coo_matrix& a) const;
+    /// The offsets, row indices, column indices and values, from 0 to 3.
+    const guarded& array(int which) const { return arrays_[which]; }
 
     sprocket_matrix view;
 
@@ -47,7 +49,7 @@ private:
     void allocate(const std::vector<image>& content);
 
     form form_;
-    std::vector<guarded> arrays_; ///< offsets, row indices, column indices, values
+    std::vector<guarded> arrays_;
 };
 
 enum class way { count_and_fill, convert, fill_and_refresh, convert_and_refresh };

@@ -1,8 +1,8 @@
 // hipSPARSE's objects and scalars, owned by a test.
 #pragma once
 
-#include "tests/hipsparse/routine.hpp"
 #include "tests/support/matrices.hpp"
+#include "tests/support/routine.hpp"
 
 #include <array>
 
@@ -39,6 +39,8 @@ public:
     scalar(hipsparsePointerMode_t mode, image content);
 
     operator argument() const;
+    void* data() const;
+    image download() const;
 
     /// Does not wait for a value in host memory, which must be there when the call returns.
     testing::AssertionResult is(std::int64_t total) const;

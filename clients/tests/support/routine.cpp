@@ -1,4 +1,4 @@
-#include "tests/hipsparse/routine.hpp"
+#include "tests/support/routine.hpp"
 
 #include <stdexcept>
 

@@ -1,4 +1,4 @@
-#include "tests/hipsparse/objects.hpp"
+#include "tests/support/objects.hpp"
 
 namespace clients::tests {
 namespace {
@@ -93,9 +93,19 @@ scalar::operator argument() const
     return device_.data() != nullptr ? argument(device_) : argument(host_.bytes.data());
 }
 
+void* scalar::data() const
+{
+    return device_.data() != nullptr ? device_.data() : const_cast<unsigned char*>(host_.bytes.data());
+}
+
+image scalar::download() const
+{
+    return device_.data() != nullptr ? device_.download() : host_;
+}
+
 testing::AssertionResult scalar::is(std::int64_t total) const
 {
-    return same_bits(device_.data() != nullptr ? device_.download() : host_, index_image({total}));
+    return same_bits(download(), index_image({total}));
 }
 
 scalar blank_total(hipsparsePointerMode_t mode)

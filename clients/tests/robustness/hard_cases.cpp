@@ -1,0 +1,186 @@
+// Inputs on which sparse libraries have gone wrong, each put to every family that takes it.
+#include "tests/robustness/trial.hpp"
+
+#include <cmath>
+
+namespace clients::tests {
+namespace {
+
+using sprocket::rule;
+using std::int64_t;
+
+class HardCases : public EachFamily {
+protected:
+    void run(const csr_matrix& a, sprocket_value_type type = SPROCKET_FLOAT32, double threshold = 0.25)
+    {
+        settings given = settings::varied(type, turn_++);
+        given.threshold = threshold;
+        given.lends_workspace = true;
+        GetParam().run(with_, a, given);
+    }
+
+private:
+    const session with_;
+    int turn_ = 0;
+};
+
+/// Row 0 is full, and the others hold their diagonal.
+csr_matrix arrow(int64_t side)
+{
+    csr_matrix a{side, side, {0}, reference::identity(side), number_list(2 * side - 1, 1)};
+    for (int64_t row = 1; row < side; ++row) {
+        a.offsets.push_back(static_cast<int64_t>(a.indices.size()));
+        a.indices.push_back(row);
+    }
+    a.offsets.push_back(2 * side - 1);
+    return a;
+}
+
+TEST_P(HardCases, OneEntryOrNone)
+{
+    for (int repeat = 0; repeat < 2; ++repeat) {
+        run({1, 1, {0, 1}, {0}, {7}});
+        run({4, 4, {0, 0, 0, 0, 0}});
+        run({3, 2, {0, 2, 2, 3}, {0, 1, 1}, {1, 2, 3}});
+    }
+}
+
+TEST_P(HardCases, SignsAndZerosOfEitherSign)
+{
+    for (const double threshold : {0.0, 0.25}) {
+        run({2, 3, {0, 3, 6}, {0, 1, 2, 0, 1, 2}, {3, -4.5, 0, -0.25, 0, 7}}, SPROCKET_FLOAT32, threshold);
+        run({2, 2, {0, 2, 4}, {0, 1, 0, 1}, {-0.0, 1, 0.0, -0.0}}, SPROCKET_FLOAT64, threshold);
+    }
+}
+
+TEST_P(HardCases, NansInfinitiesAndSubnormals)
+{
+    for (const sprocket_value_type type : value_types) {
+        run(generate::sparse(generate::ragged("", 20, 24, 8), type, generate::columns::sorted,
+                             generate::content::special),
+            type, 0);
+    }
+}
+
+TEST_P(HardCases, ColumnsUpToIntMax)
+{
+    for (const int64_t columns : {INT32_MAX, INT32_MAX, INT32_MAX - 1}) {
+        run({3, columns, {0, 3, 3, 5}, {0, 1 << 30, columns - 1, columns - 2, columns - 1}, {1, -2, 3, 0.125, 5}});
+    }
+}
+
+TEST_P(HardCases, MoreLinesThanAGridsSecondDimensionHolds)
+{
+    constexpr int64_t lines = 65'537;
+    const csr_matrix tall =
+        generate::sparse({"", lines, 2, [](int64_t row) { return row % 4096 == 0 ? 2 : 0; }}, SPROCKET_FLOAT32);
+    run(tall);
+    run(reference::transpose(tall));
+}
+
+TEST_P(HardCases, OneFullRowOrColumn)
+{
+    const csr_matrix a = arrow(has_gpu() ? 50'000 : 3000);
+    run(a, SPROCKET_FLOAT64);
+    run(reference::transpose(a));
+}
+
+INSTANTIATE_FOR_EACH_FAMILY(HardCases);
+
+TEST(HardCase, DuplicatesSurviveASortAndAddUpInAProduct)
+{
+    const session with;
+    const guarded_coo a({2, 2, {0, 1, 0}, {1, 0, 1}, {1.5, -1, 2.5}}, {});
+    const guarded x(value_image({1, 1}, SPROCKET_FLOAT32));
+    const guarded y(value_image({NAN, NAN}, SPROCKET_FLOAT32));
+    const float one = 1;
+    const float zero = 0;
+    const auto vector = [](const guarded& values) {
+        return make(ROUTINE(CreateDnVec), {2, values, HIP_R_32F}, ROUTINE(DestroyDnVec));
+    };
+    ROUTINE(SpMV).run({with.handle, 0, &one, describe_coo(a), vector(x), &zero, vector(y), HIP_R_32F, 0, nullptr});
+    EXPECT_TRUE(y.holds(value_image({4, -1}, SPROCKET_FLOAT32)));
+
+    const guarded order(index_image({0, 1, 2}));
+    const arguments coo = {with.handle, 2, 2, 3, a.rows, a.columns};
+    const guarded buffer(ROUTINE(Xcoosort_bufferSizeExt).size(coo));
+    ROUTINE(XcoosortByRow).run(coo + arguments{order, buffer});
+    EXPECT_TRUE(a.holds({2, 2, {0, 0, 1}, {1, 1, 0}, {1.5, -1, 2.5}}));
+    EXPECT_TRUE(order.holds(index_image({0, 2, 1})));
+}
+
+TEST(HardCase, ColumnsAround32BitsSurviveEveryRuleAndFormat)
+{
+    const rule rules[] = {rule(),
+                          rule().keep_above(1),
+                          rule().keep_largest(3),
+                          rule().keep_largest_per_row(1),
+                          rule().keep_n_of_m(1, 4),
+                          rule().keep_band(INT32_MAX - 9, INT64_MAX),
+                          rule().assemble(SPROCKET_ASSEMBLE_SUM)};
+    const sprocket_format formats[] = {SPROCKET_CSR, SPROCKET_COO, SPROCKET_BSR, SPROCKET_SLICED_ELL};
+    int turn = 0;
+    for (const int64_t columns : {int64_t{INT32_MAX}, int64_t{1} << 31, int64_t{3'000'000'000}, int64_t{1} << 40}) {
+        const coo_matrix a{
+            3, columns, {0, 0, 0, 2, 2}, {0, 1 << 30, columns - 1, columns - 2, columns - 1}, {1, -2, 3, 0.5, 7}};
+        for (const sprocket_format source : formats) {
+            for (const rule& how : rules) {
+                const auto widened = [&](form any) {
+                    any.index_type = columns - 1 + any.base > INT32_MAX ? SPROCKET_INDEX64 : any.index_type;
+                    return any;
+                };
+                ++turn;
+                expect_conversion(a, widened(form(source).varied(turn)), how,
+                                  widened(form(formats[turn % 4]).varied(turn + 500)),
+                                  static_cast<way>(turn / 4 % ways));
+            }
+        }
+    }
+}
+
+TEST(HardCase, APaddedSizeBeyond32BitsIsCountedOrRefused)
+{
+    // Its longest row times its rows is 2^31 + 2^16.
+    csr_matrix a = arrow(65536);
+    a.indices.erase(a.indices.begin() + 32769, a.indices.begin() + 65536);
+    a.values.resize(a.indices.size());
+    for (int64_t row = 1; row <= a.rows; ++row) {
+        a.offsets[row] -= 32767;
+    }
+    const session with;
+    const device_matrix source(reference::to_coo(a), form(SPROCKET_CSR));
+    const auto count = [&](const sprocket_matrix& target, int64_t& entries) {
+        return sprocket_count(sprocket::plan(with.context, source.view, rule(), target).get(), &entries);
+    };
+    int64_t entries = 0;
+    EXPECT_TRUE(fails(count(sprocket::sliced_ell(sprocket::csr<float>(a.rows, a.columns), 0), entries),
+                      SPROCKET_OVERFLOW, "2147549184 entries"));
+    EXPECT_EQ(count(sprocket::sliced_ell(sprocket::csr<float, int64_t, int>(a.rows, a.columns), 0), entries),
+              SPROCKET_SUCCESS);
+    EXPECT_EQ(entries, 2'147'549'184);
+
+    for (const family& each : all_families()) {
+        if (each.name == "csr2hyb" || each.name == "csrmv") {
+            each.run(with, a, {});
+        }
+    }
+}
+
+TEST(HardCase, ADenseMatrixTooLargeToAddressIsRefused)
+{
+    constexpr int64_t side = int64_t{1} << 32;
+    const session with;
+    const guarded element(sizeof(float));
+    const owned dense =
+        make(ROUTINE(CreateDnMat), {side, side, side, element, HIP_R_32F, HIPSPARSE_ORDER_ROW}, ROUTINE(DestroyDnMat));
+    const owned sparse =
+        make(ROUTINE(CreateCoo), {side, side, 0, nullptr, nullptr, nullptr, HIPSPARSE_INDEX_64I, 0, HIP_R_32F},
+             ROUTINE(DestroySpMat));
+    EXPECT_EQ(ROUTINE(DenseToSparse_analysis)({with.handle, dense, sparse, 0, element}),
+              HIPSPARSE_STATUS_INSUFFICIENT_RESOURCES);
+    EXPECT_EQ(ROUTINE(SparseToDense)({with.handle, sparse, dense, 0, element}),
+              HIPSPARSE_STATUS_INSUFFICIENT_RESOURCES);
+}
+
+} // namespace
+} // namespace clients::tests
