@@ -26,7 +26,10 @@ HIPSPARSE_EXPORT const char* hipsparseGetErrorString(hipsparseStatus_t status);
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseGetVersion(hipsparseHandle_t handle, int* version);
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseGetGitRevision(hipsparseHandle_t handle, char* rev);
 
-/** The stream that gets all work. At first it is the null stream. */
+/**
+ * The stream that gets all work. At first it is the null stream. The old one may still hold work, or be gone: the
+ * handle shares nothing between calls, and the caller orders those that share an array, a buffer or an info object.
+ */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSetStream(hipsparseHandle_t handle, hipStream_t streamId);
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseGetStream(hipsparseHandle_t handle, hipStream_t* streamId);
 

@@ -11,7 +11,10 @@
 extern "C" {
 #endif
 
-/** CSR, sorted or not, to CSC with ascending rows. SYMBOLIC leaves the values alone, and they may be null. Waits. */
+/**
+ * CSR, sorted or not, to CSC with ascending rows. SYMBOLIC leaves the values alone, and they may be null. Waits, unless
+ * a graph is capturing it.
+ */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseScsr2csc(hipsparseHandle_t handle, int m, int n, int nnz,
                                                      const float* csrVal, const int* csrRowPtr, const int* csrColInd,
                                                      float* cscVal, int* cscRowInd, int* cscColPtr,

@@ -22,6 +22,12 @@ else()
     add_executable(overlay-linked linked.c calls.c)
     target_link_libraries(overlay-linked PRIVATE sprocket::overlay roc::hipsparse)
 
+    add_executable(overlay-checked checked.c)
+    target_link_libraries(overlay-checked PRIVATE sprocket::overlay roc::hipsparse)
+    add_test(NAME overlay.checked COMMAND overlay-checked)
+    set_tests_properties(overlay.checked PROPERTIES ENVIRONMENT "SPROCKET_CHECK=1;SPROCKET_LOG=1"
+        PASS_REGULAR_EXPRESSION "hipsparseXcoo2csr failed: cooRowInd at position 1 is 7" FAIL_REGULAR_EXPRESSION "line ")
+
     add_library(overlay-old-vendor SHARED $<TARGET_OBJECTS:hipsparse> $<TARGET_OBJECTS:sprocket_routines>)
     target_link_libraries(overlay-old-vendor PRIVATE sprocket::sprocket sprocket::hip)
     set_target_properties(overlay-old-vendor PROPERTIES

@@ -78,6 +78,15 @@ TEST_P(HardCases, MoreLinesThanAGridsSecondDimensionHolds)
     run(reference::transpose(tall));
 }
 
+TEST_P(HardCases, FullWithDistinctValues)
+{
+    dense_matrix a{has_gpu() ? 1100 : 55, has_gpu() ? 1000 : 50};
+    for (int64_t i = 0; i < a.rows * a.columns; ++i) {
+        a.values.emplace_back(i + 1);
+    }
+    run(reference::all_elements(a));
+}
+
 TEST_P(HardCases, OneFullRowOrColumn)
 {
     const csr_matrix a = arrow(has_gpu() ? 50'000 : 3000);
@@ -126,7 +135,7 @@ TEST(HardCase, ColumnsAround32BitsSurviveEveryRuleAndFormat)
         for (const sprocket_format source : formats) {
             for (const rule& how : rules) {
                 const auto widened = [&](form any) {
-                    any.index_type = columns - 1 + any.base > INT32_MAX ? SPROCKET_INDEX64 : any.index_type;
+                    any.index_type = columns > INT32_MAX ? SPROCKET_INDEX64 : any.index_type;
                     return any;
                 };
                 ++turn;
@@ -135,6 +144,43 @@ TEST(HardCase, ColumnsAround32BitsSurviveEveryRuleAndFormat)
                                   static_cast<way>(turn / 4 % ways));
             }
         }
+    }
+}
+
+TEST(HardCase, NarrowIndicesStopAtIntMaxColumns)
+{
+    // Every index would fit, but not the one after the last, which kernels compute.
+    constexpr int64_t columns = int64_t{1} << 31;
+    const session with;
+    const auto wide = sprocket::coo<float, int64_t>(1, columns);
+    const auto narrow = sprocket::csr<float>(1, columns);
+    sprocket_plan* plan = nullptr;
+    EXPECT_TRUE(fails(sprocket_plan_create(with.context.get(), &narrow, nullptr, &wide, &plan), SPROCKET_OVERFLOW,
+                      "source.index_type"));
+    EXPECT_TRUE(fails(sprocket_plan_create(with.context.get(), &wide, nullptr, &narrow, &plan), SPROCKET_OVERFLOW,
+                      "target.index_type"));
+
+    const guarded element(sizeof(float));
+    const owned dense =
+        make(ROUTINE(CreateDnMat), {1, columns, 1, element, HIP_R_32F, HIPSPARSE_ORDER_COL}, ROUTINE(DestroyDnMat));
+    const owned sparse =
+        make(ROUTINE(CreateCoo), {1, columns, 0, nullptr, nullptr, nullptr, HIPSPARSE_INDEX_32I, 0, HIP_R_32F},
+             ROUTINE(DestroySpMat));
+    std::size_t bytes = 0;
+    EXPECT_EQ(ROUTINE(DenseToSparse_bufferSize)({with.handle, dense, sparse, 0, &bytes}),
+              HIPSPARSE_STATUS_INSUFFICIENT_RESOURCES);
+}
+
+TEST(HardCase, ALongRowIsSortedUpToTheLastColumn)
+{
+    for (const int base : {0, 1}) {
+        coo_matrix a{1, INT32_MAX, index_list(9000), generate::permutation(9000, 1), number_list(9000, 1)};
+        for (int64_t& column : a.column_indices) {
+            column = a.columns - 1 - column / 2 * 7;
+        }
+        form how(SPROCKET_CSR);
+        how.base = base;
+        expect_conversion(a, how, rule().assemble(SPROCKET_ASSEMBLE_SORT), how, way::count_and_fill);
     }
 }
 

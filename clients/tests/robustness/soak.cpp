@@ -57,9 +57,13 @@ TEST(Soak, HasNoMismatchAndDoesNotGrow)
         "and the test with its pools held %.0f MiB of the device\n",
         static_cast<long long>(done), grown(before.device, after.device), grown(before.host, after.host),
         grown(before.device, during.device));
-    // A block that leaked would also keep its pool alive.
-    EXPECT_LE(after.device - before.device, 16 * mebibyte);
-    EXPECT_LE(during.device - before.device, 1024 * mebibyte);
+    // Other processes count towards the device's usage, and CTest runs several, so this takes a soak that was asked
+    // for.
+    if (setting("SPROCKET_TEST_SOAK", 0) != 0) {
+        // A block that leaked would also keep its pool alive.
+        EXPECT_LE(after.device - before.device, 16 * mebibyte);
+        EXPECT_LE(during.device - before.device, 1024 * mebibyte);
+    }
     EXPECT_LE(after.host - before.host, has_gpu() ? 8 * mebibyte : mebibyte / 2);
     EXPECT_LE(during.host - before.host, 256 * mebibyte);
 }

@@ -1,5 +1,9 @@
 // Work stays on the stream that it was given, behind what that already holds.
 #include "tests/robustness/trial.hpp"
+#include "tests/support/captured.hpp"
+
+#include <cstring>
+#include <set>
 
 namespace clients::tests {
 namespace {
@@ -49,6 +53,14 @@ void run_behind_its_inputs(const call& each, hipStream_t stream, std::deque<guar
     each.succeed();
 }
 
+bool always_waits(const std::string& name)
+{
+    static const std::set<std::string> names = {
+        "hipsparseScsr2hyb", "hipsparseScsru2csr", "hipsparseDenseToSparse_analysis",
+        "sprocket_count",    "sprocket_fill",      "sprocket_validate"};
+    return names.count(name) != 0;
+}
+
 using Streams = EachFamily;
 
 TEST_P(Streams, RunsBehindTheWorkThatIsQueued)
@@ -76,6 +88,29 @@ TEST_P(Streams, TakesANewStreamForEachCallWhenTheOldOneIsGone)
         order(as_stream(current), test_stream());
     };
     GetParam().run(with, tiny_matrix(), given);
+}
+
+TEST_P(Streams, IsCapturedOrRefusedAndNeverBreaksTheCapture)
+{
+    const session with;
+    for (const int turn : {0, 3}) {
+        settings given = settings::varied(SPROCKET_FLOAT32, turn);
+        given.perform = [&](const call& each) {
+            sprocket_status status = SPROCKET_SUCCESS;
+            const captured graph([&] { status = each.run(); });
+            if (status == SPROCKET_SUCCESS) {
+                graph.replay();
+                check_hip(hipStreamSynchronize(test_stream()));
+                return;
+            }
+            EXPECT_TRUE(fails(status, SPROCKET_NOT_SUPPORTED, "captur")) << each.name;
+            const bool must_warm_up = std::strstr(sprocket_last_error(), "refreshable") != nullptr;
+            EXPECT_TRUE(given.mode == HIPSPARSE_POINTER_MODE_HOST || must_warm_up || always_waits(each.name))
+                << each.name;
+            each.succeed();
+        };
+        GetParam().run(with, tiny_matrix(), given);
+    }
 }
 
 INSTANTIATE_FOR_EACH_FAMILY(Streams);

@@ -13,6 +13,7 @@ sprocket_status counterpart(hipsparseStatus_t status)
 {
     switch (status) {
     case HIPSPARSE_STATUS_SUCCESS: return SPROCKET_SUCCESS;
+    case HIPSPARSE_STATUS_NOT_SUPPORTED: return SPROCKET_NOT_SUPPORTED;
     case HIPSPARSE_STATUS_ALLOC_FAILED: return SPROCKET_OUT_OF_MEMORY;
     case HIPSPARSE_STATUS_EXECUTION_FAILED: return SPROCKET_DEVICE_ERROR;
     case HIPSPARSE_STATUS_INVALID_VALUE: return SPROCKET_INVALID_MATRIX; // the scripts pass no bad argument

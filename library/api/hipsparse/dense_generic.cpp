@@ -73,9 +73,9 @@ operands to_sparse_operands(hipsparseConstDnMatDescr_t a, hipsparseSpMatDescr_t 
 {
     require_enum(algorithm, HIPSPARSE_DENSETOSPARSE_ALG_DEFAULT, HIPSPARSE_DENSETOSPARSE_ALG_DEFAULT, "alg");
     const operands both = read_operands(b, "matB", a, "matA");
-    const int64_t largest_index = greater(both.dense.columns, both.is_coo ? both.dense.rows : 0) - 1;
-    require(largest_index <= both.entries.column_indices.limit(), "the indices of matB are too narrow for its shape",
-            SPROCKET_OVERFLOW);
+    const int64_t indexed = greater(both.dense.columns, both.is_coo ? both.dense.rows : 0);
+    require(both.entries.column_indices.wide || indexed <= INT32_MAX,
+            "the indices of matB are too narrow for its shape", SPROCKET_OVERFLOW);
     return both;
 }
 

@@ -103,6 +103,7 @@ void csr2hyb(call c, int m, int n, hipsparseMatDescr_t descriptor, value_array v
 {
     require_shape(m, n);
     require_enum(partition, HIPSPARSE_HYB_PARTITION_AUTO, HIPSPARSE_HYB_PARTITION_MAX, "partitionType");
+    require(!c.ctx.is_capturing(), "csr2hyb waits, so a graph cannot capture it", SPROCKET_NOT_SUPPORTED);
     hyb_matrix made{{m, n, partition}, SPROCKET_PATTERN, {}};
     if (m > 0 && n > 0) {
         require_non_negative(partition == HIPSPARSE_HYB_PARTITION_USER ? user_width : 0, "userEllWidth");

@@ -155,6 +155,8 @@ void sort_reversibly(call c, sort_shape shape, hipsparseMatDescr_t descr, const 
     csr_view a = check_reversible(c, shape, descr, arrays, info, buffer);
     const scratch<reversible_layout> work(c.ctx, buffer, a);
     if (info->length != shape.nnz) {
+        require(!c.ctx.is_capturing(), "info must grow for this nnz, so call csru2csr once before capturing it",
+                SPROCKET_NOT_SUPPORTED);
         *info = {allocate_lasting(shape.nnz * sizeof(int)), shape.nnz};
     }
 

@@ -57,7 +57,7 @@ void transpose_typed(call c, int m, int n, int nnz, const compressed_arrays& csr
                      hipsparseAction_t action, hipsparseIndexBase_t base)
 {
     transposition(m, n, nnz, csr, csc, action, base).run(c.ctx, nullptr);
-    if (dialect.typed_csr2csc_waits) {
+    if (dialect.typed_csr2csc_waits && !c.ctx.is_capturing()) {
         c.ctx.wait();
     }
 }

@@ -76,8 +76,9 @@ void describe_sparse(const sprocket_matrix& matrix, const std::string& name, any
         view.slice_height = matrix.slice_height != 0 ? matrix.slice_height : greater<int64_t>(matrix.rows, 1);
     }
     const int64_t indexed = greater(divide_up(view.columns, view.block_width), view.has_offsets() ? 0 : view.rows);
-    require_of(indexed - 1 <= view.column_indices.limit(), name, ".index_type is too narrow for the matrix's shape",
-               SPROCKET_OVERFLOW);
+    // Not 2^31 in base 0 either: kernels count such lines, and go one past an index, in 32 bits.
+    require_of(view.column_indices.wide || indexed <= INT32_MAX, name,
+               ".index_type is too narrow for the matrix's shape", SPROCKET_OVERFLOW);
 }
 
 void check_keep(const sprocket_rule& rule, const any_view& source)
