@@ -19,6 +19,12 @@ foreach(check headers exports vendor-link vendor-declarations)
     set_tests_properties(abi.${check} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+set(released Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/released.py --backend ${SPROCKET_BACKEND}
+    --cxx ${CMAKE_CXX_COMPILER} --sprocket $<TARGET_FILE:sprocket> --dropin $<TARGET_FILE:hipsparse>
+    --overlay $<TARGET_FILE:sprocket_overlay>)
+add_test(NAME abi.released COMMAND_EXPAND_LISTS COMMAND ${released} -- "${caller_flags}")
+add_custom_target(sprocket-record-abi COMMAND ${released} --record -- "${caller_flags}" COMMAND_EXPAND_LISTS VERBATIM)
+
 add_test(NAME abi.install
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
         -DBACKEND=${SPROCKET_BACKEND} -DGENERATOR=${CMAKE_GENERATOR} -DC_COMPILER=${CMAKE_C_COMPILER}
