@@ -40,6 +40,18 @@ else()
     if(SPROCKET_BACKEND STREQUAL "host" AND NOT SPROCKET_SANITIZERS)
         add_test(NAME overlay.differential COMMAND ${python} ${here}/differential.py ${overlay} --check-numpy
             --vendor $<TARGET_FILE:hipsparse> --runtime $<TARGET_FILE:sprocket> sprocketHost)
+
+        # The drop-in's handles and descriptors under cuSPARSE's names, and the calls that the overlay leaves to it.
+        add_library(overlay-cusparse-vendor SHARED $<TARGET_OBJECTS:hipsparse> $<TARGET_OBJECTS:sprocket_routines>)
+        target_link_libraries(overlay-cusparse-vendor PRIVATE sprocket::sprocket)
+        set_target_properties(overlay-cusparse-vendor PROPERTIES
+            OUTPUT_NAME cusparse LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+        foreach(name Create CreateMatDescr CreatePruneInfo GetStream GetPointerMode SetPointerMode GetMatType
+                     GetMatIndexBase SetMatIndexBase Xcsr2bsrNnz Scsr2bsr Dcsr2bsr Ccsr2bsr Zcsr2bsr)
+            target_link_options(overlay-cusparse-vendor PRIVATE LINKER:--defsym=cusparse${name}=hipsparse${name})
+        endforeach()
+        add_test(NAME overlay.dialect COMMAND ${python} ${here}/dialect.py $<TARGET_FILE:overlay-for-cusparse>
+            $<TARGET_FILE:overlay-cusparse-vendor> $<TARGET_FILE:sprocket>)
     endif()
 endif()
 

@@ -237,7 +237,7 @@ def all_cases(is_cusparse: bool, thorough: bool) -> Iterator[Case]:
                 yield case(prune, "special", special, dense=dense, percent=False, amount=threshold)
             for percentage in (0, 20, 40, 85, 100):
                 yield case(prune, "special", special, dense=dense, percent=True, amount=percentage)
-            for count in (100, 1000, 12345, 1000003) if thorough else ():
+            for count in (100, 1000, 12345, 1000003) if thorough else (100,):
                 yield Case(
                     f"percentage_ranks {dtype} dense={dense} count={count}",
                     partial(percentage_ranks, dtype=dtype, dense=dense, count=count),
