@@ -24,6 +24,11 @@ if(SPROCKET_SANITIZERS)
     add_link_options(-fsanitize=${SPROCKET_SANITIZERS})
 endif()
 
+option(SPROCKET_COVERAGE "Count the lines of library/ that run, for gcov" OFF)
+if(SPROCKET_COVERAGE)
+    add_link_options(--coverage)
+endif()
+
 # Each back end fills in these two targets, and defines sprocket_kernel_sources(FILES...).
 #   sprocket_runtime   HIP's host API
 #   sprocket_platform  what the library's own code needs besides

@@ -2,6 +2,14 @@ file(GLOB kernels CONFIGURE_DEPENDS platform/*.hip primitives/*.hip convert/*.hi
 file(GLOB sources CONFIGURE_DEPENDS
     platform/${SPROCKET_BACKEND}/*.cpp core/*.cpp primitives/*.cpp convert/*.cpp algebra/*.cpp api/sprocket/*.cpp)
 sprocket_kernel_sources(${kernels})
+if(SPROCKET_COVERAGE)
+    add_compile_options(--coverage)
+endif()
+if(SPROCKET_SANITIZERS MATCHES thread)
+    # A fiber enters these files' functions on one thread and may leave them on another, which unbalances the call stacks.
+    set_source_files_properties(platform/host/executor.cpp platform/host/fiber.cpp PROPERTIES
+        COMPILE_OPTIONS --param=tsan-instrument-func-entry-exit=0)
+endif()
 
 # The tests of primitives link these objects directly, since the library hides them.
 add_library(sprocket_objects OBJECT ${kernels} ${sources})

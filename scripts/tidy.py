@@ -19,6 +19,7 @@ from pathlib import Path
 
 # From version 22 it skips system headers, which makes it several times as fast.
 CLANG_TIDY = "clang-tidy-22"
+ANALYZER = "-*,clang-analyzer-core.*,clang-analyzer-cplusplus.*,clang-analyzer-deadcode.*,clang-analyzer-unix.*"
 ROOT = Path(__file__).resolve().parent.parent
 STAMPS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "sprocket" / "tidy"
 
@@ -26,12 +27,12 @@ STAMPS = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "sproc
 @dataclass(frozen=True)
 class Unit:
     file: Path
-    build: Path
     directory: str
     arguments: list[str]
+    options: list[str]  # of clang-tidy
 
 
-def units_of(builds: list[Path]) -> list[Unit]:
+def units_of(builds: list[Path], options: list[str]) -> list[Unit]:
     units: dict[Path, Unit] = {}
     for build in builds:
         for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -40,7 +41,7 @@ def units_of(builds: list[Path]) -> list[Unit]:
             # Kernels are linted as the host back end compiles them, as plain C++.
             for_gpu = Path(arguments[0]).name == "nvcc" or "--offload-arch" in entry["command"]
             if not for_gpu and not file.is_relative_to(build.resolve()):
-                units.setdefault(file, Unit(file, build, entry["directory"], arguments))
+                units.setdefault(file, Unit(file, entry["directory"], arguments, ["-p", str(build), *options]))
     return list(units.values())
 
 
@@ -50,7 +51,7 @@ def stamp_of(unit: Unit) -> Path:
     flags = unit.arguments[:output] + unit.arguments[output + 2 :]
     rule = subprocess.check_output([*flags, "-M"], cwd=unit.directory, text=True)
     files = shlex.split(rule.replace("\\\n", " "))[1:]
-    configuration = subprocess.check_output([CLANG_TIDY, "-p", unit.build, "--dump-config", unit.file], text=True)
+    configuration = subprocess.check_output([CLANG_TIDY, *unit.options, "--dump-config", unit.file], text=True)
     version = subprocess.check_output([CLANG_TIDY, "--version"], text=True)
 
     digest = hashlib.sha256(f"{flags}{configuration}{version}".replace(str(ROOT), "").encode())
@@ -64,7 +65,7 @@ def lint(unit: Unit) -> bool:
     if stamp.exists():
         return True
     start = time.monotonic()
-    result = subprocess.run([CLANG_TIDY, "--quiet", "-p", unit.build, unit.file], capture_output=True, text=True)
+    result = subprocess.run([CLANG_TIDY, "--quiet", *unit.options, unit.file], capture_output=True, text=True)
     findings = re.sub(r"\d+ warnings? generated\.\n", "", result.stdout + result.stderr)
     print(f"{time.monotonic() - start:5.1f} s  {os.path.relpath(unit.file, ROOT)}\n{findings}", end="", flush=True)
     if result.returncode == 0:
@@ -76,11 +77,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("builds", type=Path, nargs="+", help="folders that hold a compile_commands.json")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--only", default="", help="lint only the files whose path contains this")
+    parser.add_argument("--only", default="", help="a regular expression for the paths to lint")
+    parser.add_argument("--analyzer", action="store_true", help="run the slow path-sensitive checks instead")
     options = parser.parse_args()
 
     STAMPS.mkdir(parents=True, exist_ok=True)
-    units = [unit for unit in units_of(options.builds) if options.only in str(unit.file)]
+    units = units_of(options.builds, [f"--checks={ANALYZER}"] if options.analyzer else [])
+    units = [unit for unit in units if re.search(options.only, os.path.relpath(unit.file, ROOT))]
     with ThreadPoolExecutor(options.jobs) as pool:
         failed = [str(unit.file) for unit, passed in zip(units, pool.map(lint, units), strict=True) if not passed]
     print(f"{len(units) - len(failed)} of {len(units)} files pass")

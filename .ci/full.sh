@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# The stages that only `.ci/run --full` adds, because each takes minutes.
+# shellcheck disable=SC2154 # .ci/run sets jobs and venv.
+
+# shellcheck disable=SC2034
+slow_stages=(threads coverage planted analyzer fuzz)
+
+stage_threads() {
+    build threads
+    TSAN_OPTIONS=halt_on_error=1 build/threads/bin/sprocket-test-robustness --gtest_filter='*Threads*' |
+        tee build/threads/log
+    # A filter that matches nothing passes too.
+    grep -q '^\[       OK \]' build/threads/log
+}
+
+stage_coverage() {
+    install_python_tools
+    build coverage
+    find build/coverage -name '*.gcda' -delete
+    ctest --preset coverage --parallel "$jobs"
+    "$venv/bin/gcovr" build/coverage --filter library/ --merge-lines --exclude-noncode-lines -j "$jobs" \
+        --gcov-suspicious-hits-threshold 0 --txt --fail-under-line 95
+}
+
+stage_planted() {
+    python3 scripts/plant_bugs.py --jobs "$jobs"
+}
+
+stage_analyzer() {
+    configure host
+    python3 scripts/tidy.py --jobs "$jobs" --analyzer --only '^(library|clients/common/files)/' build/host
+}
+
+# SPROCKET_FUZZ_SECONDS sets the time for each reader. The corpus stays in build/fuzz, and grows from run to run.
+stage_fuzz() {
+    install_packages clang-22
+    build fuzz
+    cd build/fuzz || return
+    python3 ../../clients/fuzz/seeds.py corpus
+    local reader
+    for reader in market npy npz; do
+        if ! "bin/sprocket-fuzz-$reader" "corpus/$reader" -max_total_time="${SPROCKET_FUZZ_SECONDS:-1200}" \
+            -max_len=2048 -timeout=30 -artifact_prefix="$PWD/$reader-" 2>"$reader.log"; then
+            tail -n 60 "$reader.log"
+            return 1
+        fi
+        echo "$reader: $(tail -n 1 "$reader.log")"
+    done
+}
