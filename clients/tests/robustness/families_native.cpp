@@ -7,18 +7,6 @@ namespace {
 using sprocket::rule;
 using std::int64_t;
 
-form in_layout(sprocket_format format, const layout& like)
-{
-    form how(format, like.type);
-    how.base = like.base;
-    how.offset_type = like.offset_type;
-    how.index_type = like.index_type;
-    how.order = like.order;
-    how.gap = like.gap;
-    how.misaligned = like.misaligned;
-    return how;
-}
-
 /// Every other entry twice, in no order.
 coo_matrix scrambled(const coo_matrix& a)
 {
@@ -31,8 +19,8 @@ coo_matrix scrambled(const coo_matrix& a)
 
 void convert(trial& t, sprocket_format from_format, rule how, sprocket_format to_format, way steps)
 {
-    const form from = in_layout(from_format, t.form);
-    const form to = in_layout(to_format, t.form);
+    const form from = t.native(from_format);
+    const form to = t.native(to_format);
     const coo_matrix a =
         how.assembly == SPROCKET_ASSEMBLE_NONE ? reference::to_coo(t.a) : scrambled(reference::to_coo(t.a));
     how.threshold = t.threshold;
@@ -88,7 +76,7 @@ family conversion(const char* name, unsigned demands, sprocket_format from, cons
 void validate(trial& t)
 {
     for (const sprocket_format format : {SPROCKET_CSR, SPROCKET_COO, SPROCKET_BSR, SPROCKET_SLICED_ELL}) {
-        const device_matrix a(reference::to_coo(t.a), in_layout(format, t.form));
+        const device_matrix a(reference::to_coo(t.a), t.native(format));
         t.run("sprocket_validate", arrays_of(a, "matrix"),
               [&] { return sprocket_validate(t.context, &a.view, SPROCKET_CANONICAL, nullptr); });
     }

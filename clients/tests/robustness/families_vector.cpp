@@ -103,15 +103,6 @@ void run_algebra(trial& t, const char* name, const inputs& reads,
     t.run(name, reads, [&] { return function(&options); });
 }
 
-form native_form(const trial& t, sprocket_format format)
-{
-    form how(format, t.type);
-    how.base = t.form.base;
-    how.offset_type = t.form.offset_type;
-    how.index_type = t.form.index_type;
-    return how;
-}
-
 void add_up(trial& t)
 {
     const sparse_vector v(t, t.plain);
@@ -133,12 +124,12 @@ void add_up(trial& t)
               {v.generic_indices(), {&v.x}, {&v.y}});
     });
 
-    const device_matrix first(reference::to_coo(x), native_form(t, SPROCKET_COO));
+    const device_matrix first(reference::to_coo(x), t.native(SPROCKET_COO));
     const auto along = [](const device_matrix& a, const char* name) {
         return inputs{arrays_of(a, name)[2], {&a.array(3)}};
     };
     for (const sprocket_format format : {SPROCKET_DENSE, SPROCKET_COO}) {
-        const device_matrix second(reference::to_coo(y), native_form(t, format));
+        const device_matrix second(reference::to_coo(y), t.native(format));
         expect_sum(product, [&](void* result) {
             run_algebra(t, "sprocket_dot", along(first, "x") + along(second, "y"), [&](const auto* options) {
                 return sprocket_dot(t.context, SPROCKET_PLUS_TIMES, SPROCKET_NO_TRANSPOSE, &first.view, &second.view,
@@ -234,7 +225,7 @@ void generic_products(trial& t)
 void native_products(trial& t)
 {
     for (const sprocket_format format : {SPROCKET_CSR, SPROCKET_CSC, SPROCKET_COO}) {
-        const device_matrix a(reference::to_coo(t.a), native_form(t, format));
+        const device_matrix a(reference::to_coo(t.a), t.native(format));
         expect_products(t, [&](const product& p) {
             sprocket_matrix x = sprocket::dense<void>(p.x_size, 1, p.x);
             sprocket_matrix y = sprocket::dense<void>(p.y_size, 1, p.y);
@@ -259,7 +250,7 @@ void masked_product(trial& t)
     const csr_matrix pattern = reference::to_csr(band);
     const auto expected = reference::masked_product(SPROCKET_PLUS_TIMES, pattern, SPROCKET_STRUCTURAL_MASK, t.a, t.a);
     const bool as_csc = t.form.base == 1;
-    const form how = native_form(t, as_csc ? SPROCKET_CSC : SPROCKET_CSR);
+    const form how = t.native(as_csc ? SPROCKET_CSC : SPROCKET_CSR);
     const auto oriented = [&](const coo_matrix& a) { return as_csc ? reference::transpose(a) : a; };
     const device_matrix mask(oriented(band), how);
     const device_matrix a(oriented(reference::to_coo(t.a)), how);

@@ -43,7 +43,7 @@ namespace {
 
 using host::fault;
 
-/// Makes the call with a fault, and again without if that struck. Returns whether it did.
+/// Makes the call with a fault, and returns whether that struck. If so, the call is ready to be repeated.
 bool strike(const call& each, fault kind, int spared)
 {
     const snapshot before(each);
@@ -59,39 +59,42 @@ bool strike(const call& each, fault kind, int spared)
     // The executor's launches allocate on the host, so only device memory is sure to run out before any work starts.
     before.expect_unchanged(kind == fault::allocation);
     before.restore();
-    each.succeed();
     return true;
 }
 
-/// Runs the script once for each fault that it can meet, and returns how many those are.
+/// Returns how many faults the script can meet. A plan keeps what it has allocated, so for each fault in device memory
+/// the script starts afresh; the far more numerous others strike one call until it gets through.
 int strike_everywhere(const family& script, fault kind)
 {
     settings given = settings::varied(SPROCKET_FLOAT32, static_cast<int>(kind));
+    int calls = 0;
+    int victim = -1;
+    int spared = 0;
+    int strikes = 0;
     const auto run = [&] {
+        calls = 0;
         script.run(session(), tiny_matrix(), given);
         check_hip(hipDeviceSynchronize());
         return std::pair(host::allocated_bytes(), live_blocks.load());
     };
-    int calls = 0;
-    int victim = -1;
-    int spared = 0;
-    bool struck = false;
     given.perform = [&](const call& each) {
-        if (calls++ == victim) {
-            struck = strike(each, kind, spared);
-        } else {
-            each.succeed();
+        if (calls++ != victim) {
+            return each.succeed();
         }
+        while (strike(each, kind, spared)) {
+            ++spared;
+            ++strikes;
+            if (kind == fault::allocation) {
+                return each.succeed();
+            }
+        }
+        spared = 0;
     };
     const auto held = run();
     const int all_calls = calls;
-    int strikes = 0;
-    for (victim = 0; victim < all_calls && !testing::Test::HasFailure(); victim += struck ? 0 : 1) {
-        calls = 0;
+    for (victim = 0; victim < all_calls && !testing::Test::HasFailure(); victim += spared == 0 ? 1 : 0) {
         const auto held_now = run();
-        EXPECT_EQ(held_now, held) << "device bytes and host blocks, after call " << victim << " spared " << spared;
-        spared = struck ? spared + 1 : 0;
-        strikes += struck ? 1 : 0;
+        EXPECT_EQ(held_now, held) << "device bytes and host blocks, after faults in call " << victim;
     }
     return strikes;
 }

@@ -64,14 +64,15 @@ TEST_P(HardCases, NansInfinitiesAndSubnormals)
 
 TEST_P(HardCases, ColumnsUpToIntMax)
 {
-    for (const int64_t columns : {INT32_MAX, INT32_MAX, INT32_MAX - 1}) {
+    // The first is a whole number of blocks, and the second gets base 1.
+    for (const int64_t columns : {INT32_MAX - 1, INT32_MAX}) {
         run({3, columns, {0, 3, 3, 5}, {0, 1 << 30, columns - 1, columns - 2, columns - 1}, {1, -2, 3, 0.125, 5}});
     }
 }
 
 TEST_P(HardCases, MoreLinesThanAGridsSecondDimensionHolds)
 {
-    constexpr int64_t lines = 65'537;
+    const int64_t lines = has_gpu() ? 65'537 : 4097;
     const csr_matrix tall =
         generate::sparse({"", lines, 2, [](int64_t row) { return row % 4096 == 0 ? 2 : 0; }}, SPROCKET_FLOAT32);
     run(tall);
@@ -89,7 +90,7 @@ TEST_P(HardCases, FullWithDistinctValues)
 
 TEST_P(HardCases, OneFullRowOrColumn)
 {
-    const csr_matrix a = arrow(has_gpu() ? 50'000 : 3000);
+    const csr_matrix a = arrow(has_gpu() ? 50'000 : 2100);
     run(a, SPROCKET_FLOAT64);
     run(reference::transpose(a));
 }

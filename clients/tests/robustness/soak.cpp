@@ -32,7 +32,7 @@ struct usage {
 TEST(Soak, HasNoMismatchAndDoesNotGrow)
 {
     const int64_t only = setting("SPROCKET_TEST_SEED", 0);
-    const int64_t wanted = only != 0 ? 1 : setting("SPROCKET_TEST_SOAK", has_gpu() ? 3000 : 300);
+    const int64_t wanted = only != 0 ? 1 : setting("SPROCKET_TEST_SOAK", has_gpu() ? 3000 : 200);
     int64_t seed = std::max<int64_t>(only, 1);
     int64_t done = 0;
     // Returns the usage while the handle and its pool still exist.

@@ -146,6 +146,18 @@ trial::trial(const session& with, const csr_matrix& matrix, const settings& give
     ROUTINE(SetPointerMode).run({handle, mode});
 }
 
+form trial::native(sprocket_format format) const
+{
+    tests::form how(format, form.type);
+    how.base = form.base;
+    how.offset_type = form.offset_type;
+    how.index_type = form.index_type;
+    how.order = form.order;
+    how.gap = form.gap;
+    how.misaligned = form.misaligned;
+    return how;
+}
+
 void trial::run(const routine& function, const arguments& given, const inputs& reads) const
 {
     const arguments all = arguments{handle} + given;

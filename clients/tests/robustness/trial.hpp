@@ -81,6 +81,9 @@ class trial : public settings {
 public:
     trial(const session& with, const csr_matrix& matrix, const settings& given);
 
+    /// The layout, for the native API.
+    tests::form native(sprocket_format format) const;
+
     /// Of a routine that takes the handle first.
     void run(const routine& function, const arguments& given, const inputs& reads) const;
     void run(const std::string& name, const inputs& reads, const std::function<sprocket_status()>& function) const;

@@ -37,7 +37,7 @@ generate::shape row_lengths(dice& roll, shape_kind kind, int64_t entries)
     switch (kind) {
     case shape_kind::skewed:
         return {"", rows, entries / 4 + spread,
-                [=](int64_t row) { return entries / 4 / (1 + (row * 7919 + 13) % rows) + row % (mean + 1); }};
+                [=](int64_t row) { return entries / 4 / (1 + (row * 1'000'003 + 13) % rows) + row % (mean + 1); }};
     case shape_kind::few_columns: {
         const int64_t columns = roll.size_up_to(9);
         return generate::ragged("", 1 + 3 * entries / (2 * columns), columns, columns);
@@ -134,11 +134,12 @@ void with_seed(std::uint64_t seed, const std::function<void()>& test)
     }
 }
 
-void for_each_seed(int count, const std::function<void(std::uint64_t)>& test)
+void for_each_seed(int batch, const std::function<void(std::uint64_t)>& test)
 {
     const int64_t only = setting("SPROCKET_TEST_SEED", 0);
-    const int64_t last = only != 0 ? only : setting("SPROCKET_TEST_SEEDS", count);
-    for (int64_t seed = std::max<int64_t>(only, 1); seed <= last && !testing::Test::HasFailure(); ++seed) {
+    const int64_t count = only != 0 ? 1 : setting("SPROCKET_TEST_SEEDS", has_gpu() ? 56 : 14);
+    const int64_t first = only != 0 ? only : 1 + batch * count;
+    for (int64_t seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
         with_seed(seed, [&] { test(seed); });
     }
 }

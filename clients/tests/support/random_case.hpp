@@ -50,7 +50,8 @@ std::int64_t setting(const char* name, std::int64_t otherwise);
 /// Runs `test` so that each failure tells how to replay it.
 void with_seed(std::uint64_t seed, const std::function<void()>& test);
 
-/// For the seeds from 1 to SPROCKET_TEST_SEEDS, which defaults to `count`, or for SPROCKET_TEST_SEED alone.
-void for_each_seed(int count, const std::function<void(std::uint64_t)>& test);
+/// For SPROCKET_TEST_SEED, or else for SPROCKET_TEST_SEEDS of them: by default 56 on a GPU and 14 without. Each `batch`
+/// has other seeds, so that a few tests share the kinds of shape between them.
+void for_each_seed(int batch, const std::function<void(std::uint64_t)>& test);
 
 } // namespace clients::tests

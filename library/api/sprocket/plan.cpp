@@ -23,7 +23,7 @@ void check_source(context& ctx, const conversion& job)
     const index_names names = index_names::fields("source", job.source_flipped ? SPROCKET_CSC : a.format);
     const bool is_coo = a.format == SPROCKET_COO;
     const bool in_order =
-        job.rule.assembly == SPROCKET_ASSEMBLE_NONE && !(is_coo && job.target.format == SPROCKET_DENSE);
+        job.rule.assembly == SPROCKET_ASSEMBLE_NONE && (!is_coo || job.target.format != SPROCKET_DENSE);
     const bool canonical = in_order && (job.target.format == SPROCKET_BSR || job.rule.keep == SPROCKET_KEEP_N_OF_M);
     check_input(ctx, a, names, canonical ? SPROCKET_CANONICAL : SPROCKET_WELL_FORMED);
     if (is_coo && in_order && !canonical) {

@@ -26,7 +26,10 @@ bool disarm()
 bool strikes(fault kind)
 {
     const bool exempt = kind == fault::host_allocation && runtime_depth != 0;
-    return countdown != 0 && kind == armed_kind && !exempt && --countdown == 0;
+    if (countdown == 0 || kind != armed_kind || exempt) {
+        return false;
+    }
+    return --countdown == 0;
 }
 
 inside_runtime::inside_runtime()
