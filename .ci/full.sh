@@ -26,9 +26,11 @@ stage_planted() {
     python3 scripts/plant_bugs.py --jobs "$jobs"
 }
 
+# It takes up to half a minute a file, so it gets the code that owns memory or parses files.
 stage_analyzer() {
     configure host
-    python3 scripts/tidy.py --jobs "$jobs" --analyzer --only '^(library|clients/common/files)/' build/host
+    python3 scripts/tidy.py --jobs "$jobs" --analyzer build/host \
+        --only '^(library/(core|api/overlay|api/sprocket/(plan|context))|clients/common/files)'
 }
 
 # SPROCKET_FUZZ_SECONDS sets the time for each reader. The corpus stays in build/fuzz, and grows from run to run.

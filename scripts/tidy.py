@@ -66,7 +66,7 @@ def lint(unit: Unit) -> bool:
         return True
     start = time.monotonic()
     result = subprocess.run([CLANG_TIDY, "--quiet", *unit.options, unit.file], capture_output=True, text=True)
-    findings = re.sub(r"\d+ warnings? generated\.\n", "", result.stdout + result.stderr)
+    findings = re.sub(r"\d+ warnings? generated\.\n|.* Processing file .*\n", "", result.stdout + result.stderr)
     print(f"{time.monotonic() - start:5.1f} s  {os.path.relpath(unit.file, ROOT)}\n{findings}", end="", flush=True)
     if result.returncode == 0:
         stamp.touch()
