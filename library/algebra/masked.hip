@@ -106,7 +106,7 @@ public:
           groups_(memory.take_indices(entries_, wide_)), positions_(memory.take_indices(entries_, wide_)),
           grouped_{entries_, memory.take_indices(entries_, wide_), memory.take_indices(entries_, wide_),
                    memory.take_indices(entries_, wide_)},
-          sort_(memory, entries_, wide_, position_type()),
+          sort_(memory, entries_, job.mask.rows, position_type()),
           results_{memory.take_values(entries_, job.c.values.type), memory.take<uint8_t>(entries_)},
           marks_(memory, entries_)
     {
@@ -125,10 +125,9 @@ public:
     /// The sort is stable, so the entries of a row, which share a vector, stay together.
     void sort_by_group(context& ctx, const csr_view& mask) const
     {
-        const coo_view from{mask.rows, no_result + 1, entries_, {}, groups_, {positions_.data, position_type()}};
-        const coo_view to{mask.rows,     no_result + 1,   entries_,
-                          grouped_.rows, grouped_.groups, {grouped_.positions.data, position_type()}};
-        sort_(ctx, {from, to, mask.offsets}, {0, bits_for(no_result + 1)});
+        const records from{groups_, {}, {positions_.data, position_type()}};
+        const records to{grouped_.groups, grouped_.rows, {grouped_.positions.data, position_type()}};
+        sort_(ctx, {entries_, from, to, {mask.offsets, mask.rows}}, {0, bits_for(no_result + 1)});
     }
 
     void compute(context& ctx, const masked_job& job) const
@@ -144,8 +143,8 @@ public:
     void compact(context& ctx, const csr_view& mask, const csr_view& c, index_array total) const
     {
         marks_.mark(ctx, {results_.found, SPROCKET_BOOL}, entries_, {});
-        marks_.rank(ctx);
-        marks_.write_offsets(ctx, mask.rows, mask.offsets, c.offsets, total, c.entries.bound);
+        marks_.rank(ctx, total);
+        marks_.write_offsets(ctx, mask.rows, mask.offsets, c.offsets, c.entries.bound);
         move_marked(ctx, marks_.view(), coo_view{mask.rows, mask.columns, entries_, {}, mask.indices, results_.values},
                     entries_of(c));
     }

@@ -65,7 +65,7 @@ public:
 
     SPROCKET_DEVICE void prefetch_columns(row of) const
     {
-        constexpr int line = 64 / sizeof(Index);
+        constexpr int line = prefetch_bytes / sizeof(Index);
         for (Index k = 0; k < of.length; k += line) {
             prefetch(indices_.from(of.first + k).data);
         }

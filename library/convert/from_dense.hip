@@ -1,5 +1,6 @@
 #include "convert/from_dense.hpp"
 
+#include "primitives/across.hpp"
 #include "primitives/compact.hpp"
 #include "primitives/for_each.hpp"
 #include "primitives/select.hpp"
@@ -13,8 +14,12 @@ namespace {
 struct by_rule_layout {
     ranked_mask mask;
     compaction compact;
+    compaction_across compact_across;
 
-    by_rule_layout(workspace& memory, const dense_view& a) : mask(memory, a), compact(memory, a.elements()) {}
+    by_rule_layout(workspace& memory, const dense_view& a)
+        : mask(memory, a), compact(memory, a.elements()), compact_across(memory, a)
+    {
+    }
 };
 
 struct by_rank_layout {
@@ -31,8 +36,8 @@ void count_by_mask(context& ctx, const ranked_mask& mask, const dense_view& a, k
                    index_array total)
 {
     mask.mark(ctx, a, rule);
-    mask.rank(ctx);
-    mask.write_offsets(ctx, a.rows, {}, offsets, total);
+    mask.rank(ctx, total);
+    mask.write_offsets(ctx, a.rows, {}, offsets);
 }
 
 } // namespace
@@ -72,9 +77,7 @@ void count_above_rank(context& ctx, const dense_view& a, int64_t rank, keep_rule
 
 void copy_counted(context& ctx, const dense_view& a, const coo_view& c, index_array offsets, void* buffer)
 {
-    const scratch<ranked_mask> mask(ctx, buffer, a);
-    mask->write_offsets(ctx, a.rows, {}, offsets, {}, c.entries.bound);
-    move_marked(ctx, mask->view(), a, c);
+    move_marked(ctx, scratch<ranked_mask>(ctx, buffer, a)->view(), a, c, offsets);
 }
 
 void copy_kept(context& ctx, const dense_view& a, keep_rule rule, const coo_view& c, index_array offsets,
@@ -87,11 +90,19 @@ void copy_kept(context& ctx, const dense_view& a, keep_rule rule, const coo_view
         return;
     }
     // Elements arrive in another order than they leave in, so none can be placed before all are tested.
-    mask.mark(ctx, a, rule);
-    mask.rank(ctx);
-    move_marked(ctx, mask.view(), a, c);
-    mask.write_offsets(ctx, a.rows, {}, offsets, total, c.entries.bound);
+    count_by_mask(ctx, mask, a, rule, {}, total);
+    move_marked(ctx, mask.view(), a, c, offsets);
     write_outcome(ctx, {a.elements(), total}, c.entries.bound, outcome);
+}
+
+void copy_kept_to_offsets(context& ctx, const dense_view& a, keep_rule rule, const csr_view& c, void* buffer)
+{
+    const scratch<by_rule_layout> work(ctx, buffer, a);
+    if (work->mask.view().across) {
+        work->compact_across(ctx, a, rule, c);
+    } else {
+        work->compact(ctx, a, rule, entries_of(c), {}, {}, nullptr);
+    }
 }
 
 } // namespace sprocket::detail

@@ -37,4 +37,8 @@ SPROCKET_PRIVATE void copy_kept(context& ctx, const dense_view& a, keep_rule rul
                                 index_array offsets, index_array total, void* buffer,
                                 sprocket_outcome* outcome = nullptr);
 
+/// The same where `c` has its offsets, which lets any dense order be read once. Its indices are 32-bit.
+SPROCKET_PRIVATE void copy_kept_to_offsets(context& ctx, const dense_view& a, keep_rule rule, const csr_view& c,
+                                           void* buffer);
+
 } // namespace sprocket::detail

@@ -35,8 +35,8 @@ void count_by_mask(context& ctx, const ranked_mask& mask, const csr_view& a, kee
                    index_array total)
 {
     mask.mark(ctx, a.values, a.entries, rule);
-    mask.rank(ctx);
-    mask.write_offsets(ctx, a.rows, a.offsets, offsets, total);
+    mask.rank(ctx, total);
+    mask.write_offsets(ctx, a.rows, a.offsets, offsets);
 }
 
 template <class Word>

@@ -11,9 +11,7 @@ struct sort_layout {
     coo_view spare;
 
     sort_layout(workspace& memory, const coo_view& a, const coo_view& sorted)
-        : pass(memory, a.entries.bound,
-               a.row_indices.wide || a.column_indices.wide || sorted.row_indices.wide || sorted.column_indices.wide,
-               sorted.values.type),
+        : pass(memory, a.entries.bound, greater(a.rows, a.columns), sorted.values.type),
           spare{a.rows,
                 a.columns,
                 a.entries,
@@ -44,12 +42,12 @@ void sort_entries(context& ctx, const coo_view& a, const coo_view& sorted, void*
     const int passes = column_digits.count + row_digits.count;
     coo_view from = a;
     for (int i = 0; i < passes; ++i) {
-        coo_view to = (passes - i) % 2 == 1 ? sorted : work->spare;
-        to.entries = a.entries;
+        const coo_view& to = (passes - i) % 2 == 1 ? sorted : work->spare;
         if (i < column_digits.count) {
-            work->pass(ctx, {from, to}, column_digits[i]);
+            work->pass(ctx, {a.entries, records::of(from), records::of(to)}, column_digits[i]);
         } else {
-            work->pass(ctx, {from.transposed(), to.transposed()}, row_digits[i - column_digits.count]);
+            work->pass(ctx, {a.entries, records::of(from.transposed()), records::of(to.transposed())},
+                       row_digits[i - column_digits.count]);
         }
         from = to;
     }

@@ -9,6 +9,7 @@
 #include "core/workspace.hpp"
 #include "primitives/digit_rank.hpp"
 #include "primitives/entry_walk.hpp"
+#include "primitives/for_each.hpp"
 
 namespace sprocket::detail {
 
@@ -35,6 +36,15 @@ struct sortable {
             values.set<Index>(i, value);
         }
     }
+
+    template <int Threads>
+    SPROCKET_DEVICE void prefetch(int64_t first, int count) const
+    {
+        block_prefetch<Threads>(keys.from(first).data, count * keys.element_bytes());
+        if (values) {
+            block_prefetch<Threads>(values.from(first).data, count * values.element_bytes());
+        }
+    }
 };
 
 struct chunk {
@@ -51,7 +61,7 @@ struct chunk {
 struct chunk_counts {
     int64_t whole_rows;
     int64_t parts;
-    unsigned long long longest_row;
+    uint64_t longest_row;
 };
 
 /// Chunks that are whole rows fill the list from the front, and parts of rows from the back.
@@ -63,21 +73,37 @@ struct chunk_list {
 
     SPROCKET_DEVICE chunk& part(int64_t i) const { return chunks[capacity - 1 - i]; }
 
-    SPROCKET_DEVICE void add(chunk found) const
+    SPROCKET_DEVICE void add(interval row) const
     {
-        if (found.row_end - found.row_first <= chunk_size) {
-            chunks[atomic_add(&counts->whole_rows, int64_t{1})] = found;
-        } else {
-            part(atomic_add(&counts->parts, int64_t{1})) = found;
-            atomicMax(&counts->longest_row, static_cast<unsigned long long>(found.row_end - found.row_first));
+        const int64_t length = row.last - row.first;
+        if (length <= chunk_size) {
+            chunks[atomic_add(&counts->whole_rows, int64_t{1})] = {row.first, row.first, row.last};
+            return;
+        }
+        atomic_max(&counts->longest_row, length);
+        int64_t i = atomic_add(&counts->parts, divide_up(length, chunk_size));
+        for (int64_t first = row.first; first < row.last; first += chunk_size) {
+            part(i++) = {first, row.first, row.last};
         }
     }
 };
 
+void list_longer_rows(context& ctx, row_offsets a, chunk_list list)
+{
+    ctx.clear(list.counts, sizeof(chunk_counts));
+    for_each_loaded(
+        ctx, a.rows, [=] __device__(int64_t row) { return a.entries_of(row); },
+        [=] __device__(int64_t /*row*/, interval row) {
+            if (row.last - row.first > longest_short_row) {
+                list.add(row);
+            }
+        });
+}
+
 /// A block owns the rows that start in its tile, short of a margin into which the last of them may reach.
 template <class Index>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::short_rows<Index>::threads, tuning::short_rows<Index>::resident)
-    sort_short_rows_kernel(row_offsets a, extent entries, sortable data, chunk_list longer)
+    sort_short_rows_kernel(row_offsets a, extent entries, sortable data)
 {
     using tile = tuning::short_rows<Index>;
     /// A key and, below it, its place in the row: no two are equal, and equal keys keep their order.
@@ -94,49 +120,43 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::short_rows<Index>::threads, tunin
         return;
     }
     const wave_slice<tile::items> slice(tile_first, tile_end);
-    Index rows[tile::items];
-    find_rows<tile>(a, tile_first, tile_end, shared.marks, rows);
 
-    int starts[tile::items];
-    int lengths[tile::items]; // 0 for entries that this block does not sort
-    SPROCKET_UNROLL
-    for (int round = 0; round < tile::items; ++round) {
-        const chunk here{slice.position(round), a.offsets.get(rows[round]), a.offsets.get(rows[round] + int64_t{1})};
-        const bool is_short = here.row_end - here.row_first <= longest_short_row;
-        const bool is_ours = here.row_first >= tile_first && here.row_first < tile_first + owned;
-        starts[round] = static_cast<int>(here.row_first - tile_first);
-        lengths[round] = slice.has(round) && is_short && is_ours ? static_cast<int>(here.row_end - here.row_first) : 0;
-        const bool starts_chunk = ((here.first - here.row_first) & (longer.chunk_size - 1)) == 0;
-        if (slice.has(round) && !is_short && starts_chunk && here.first < tile_first + owned) {
-            longer.add(here);
-        }
-    }
+    // Where the row starts in the tile and, above that, where it ends; 0 for rows that this block does not sort.
+    constexpr int end_shift = 16;
+    Index spans[tile::items];
+    find_rows<tile>(a, tile_first, tile_end, shared.marks, spans, [&](int64_t /*number*/, interval row) {
+        const int64_t length = row.last - row.first;
+        const bool is_ours =
+            length > 1 && length <= longest_short_row && row.first >= tile_first && row.first < tile_first + owned;
+        return is_ours ? (row.last - tile_first) << end_shift | (row.first - tile_first) : 0;
+    });
+    const auto start_of = [&](int round) { return static_cast<int>(spans[round] & ((1 << end_shift) - 1)); };
 
     Index keys[tile::items];
     Index values[tile::items];
     SPROCKET_UNROLL
     for (int round = 0; round < tile::items; ++round) {
-        keys[round] = lengths[round] > 1 ? data.keys.get<Index>(slice.position(round)) : 0;
-        values[round] = lengths[round] > 1 ? data.value<Index>(slice.position(round)) : 0;
+        spans[round] = slice.has(round) ? spans[round] : 0;
+        keys[round] = spans[round] != 0 ? data.keys.get<Index>(slice.position(round)) : 0;
+        values[round] = spans[round] != 0 ? data.value<Index>(slice.position(round)) : 0;
     }
     SPROCKET_UNROLL
     for (int round = 0; round < tile::items; ++round) {
         const int at = slice.start + slice.offset(round);
         shared.keys[at] = static_cast<Unique>(keys[round]) << tuning::short_row_bits |
-                          ((at - starts[round]) & (longest_short_row - 1));
+                          ((at - start_of(round)) & (longest_short_row - 1));
     }
     __syncthreads();
 
     SPROCKET_UNROLL
     for (int round = 0; round < tile::items; ++round) {
-        if (lengths[round] > 1) {
+        if (spans[round] != 0) {
             const Unique own = shared.keys[slice.start + slice.offset(round)];
-            const Unique* const row = shared.keys + starts[round];
             int smaller = 0;
-            for (int i = 0; i < lengths[round]; ++i) {
-                smaller += row[i] < own ? 1 : 0;
+            for (int i = start_of(round); i < static_cast<int>(spans[round] >> end_shift); ++i) {
+                smaller += shared.keys[i] < own ? 1 : 0;
             }
-            data.set<Index>(tile_first + starts[round] + smaller, keys[round], values[round]);
+            data.set<Index>(tile_first + start_of(round) + smaller, keys[round], values[round]);
         }
     }
 }
@@ -150,21 +170,32 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
     struct storage {
         Index keys[tile::size];
         Index values[tile::size];
+        digit_counts<tile::threads> digits;
     };
     auto& shared = block_shared<storage>();
     const chunk_counts counts = *list.counts;
+    const auto listed = [&](int64_t i) {
+        return i < counts.parts                       ? list.part(i)
+               : i < counts.parts + counts.whole_rows ? list.chunks[i - counts.parts]
+                                                      : chunk{};
+    };
+    chunk next = listed(block_index());
     for (int64_t i = block_index(); i < counts.parts + counts.whole_rows; i += block_count()) {
-        const chunk own = i < counts.parts ? list.part(i) : list.chunks[i - counts.parts];
+        const chunk own = next;
+        next = listed(i + block_count());
         const int count = count_before(own.row_end, own.first, tile::size);
-        const wave_slice<tile::items> slice(own.first, own.first + count, (count + tile::threads - 1) / tile::threads);
+        const int rounds = wave_uniform((count + tile::threads - 1) / tile::threads);
+        const wave_slice<tile::items> slice(own.first, own.first + count, rounds);
         Index keys[tile::items];
         Index values[tile::items];
         slice.load(keys, [&](int64_t at) { return home.keys.get<Index>(at); }, last_key<Index>);
         slice.load(values, [&](int64_t at) { return home.value<Index>(at); });
 
+        home.prefetch<tile::threads>(next.first, count_before(next.row_end, next.first, tile::size)); // PC
+
         for (int pass = 0; pass < digits.count; ++pass) {
             int slots[tile::items];
-            rank_by_digit<tile>(slice, keys, digits[pass], slots);
+            rank_by_digit<tile>(shared.digits, keys, rounds, digits[pass], slots);
             slice.for_each([&](int round) {
                 shared.keys[slots[round]] = keys[round];
                 shared.values[slots[round]] = values[round];
@@ -180,17 +211,43 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
     }
 }
 
+/// `keys` holds two sorted runs, the second from `middle`. Lists where this thread's share of their merge comes from.
+template <int Items, class Index>
+SPROCKET_DEVICE void merge_own_share(const Index* keys, int middle, int count, uint16_t* merged)
+{
+    const int first = thread_index() * Items;
+    if (first >= count) {
+        return;
+    }
+    int left = first_where(greater(0, first - (count - middle)), lesser(first, middle),
+                           [&](int at) { return keys[at] > keys[middle + first - at - 1]; });
+    int right = middle + first - left;
+    Index left_key = keys[left];
+    Index right_key = keys[right];
+    SPROCKET_UNROLL
+    for (int k = 0; k < Items; ++k) {
+        const bool takes_left = left < middle && (right >= count || left_key <= right_key);
+        const int taken = takes_left ? left++ : right++;
+        merged[first + k] = static_cast<uint16_t>(taken);
+        const Index following = keys[lesser(taken + 1, count)];
+        left_key = takes_left ? following : left_key;
+        right_key = takes_left ? right_key : following;
+    }
+}
+
 /// Merges sorted runs of 2^pass chunks in pairs. A block makes one chunk of the result at a time.
 template <class Index>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning::row_chunk<Index>::resident)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Index>::threads, tuning::merge_chunks<Index>::resident)
     merge_chunks_kernel(chunk_list list, int pass, sortable home, sortable spare)
 {
-    using tile = tuning::row_chunk<Index>;
+    using tile = tuning::merge_chunks<Index>;
     struct storage {
-        Index keys[tile::size];
+        Index keys[tile::size + 1]; ///< what the chunk takes of the left run, then of the right
+        uint16_t merged[tile::size];
     };
     auto& shared = block_shared<storage>();
     const int64_t run = int64_t{tile::size} << pass;
+    await_previous_kernel();
     const chunk_counts counts = *list.counts;
     for (int64_t i = block_index(); i < counts.parts && run < static_cast<int64_t>(counts.longest_row);
          i += block_count()) {
@@ -202,7 +259,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
         const sortable from = passes_left % 2 == 0 ? home : spare;
         const sortable to = passes_left % 2 == 0 ? spare : home;
         const int count = count_before(own.row_end, own.first, tile::size);
-        const int64_t done = (own.first - own.row_first) & (2 * run - 1);
+        const int64_t done = ((own.first - own.row_first) / tile::size & ((int64_t{2} << pass) - 1)) * tile::size;
         const int64_t left = own.first - done;
         const int64_t right = lesser(left + run, own.row_end);
         const int64_t right_length = lesser(run, own.row_end - right);
@@ -215,24 +272,26 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
                        (rival < right_length && from.keys.get<Index>(left + at) > from.keys.get<Index>(right + rival));
             });
         const auto from_left = static_cast<int>(taken.last - taken.first);
-        const auto source = [&](int64_t at) {
-            return at < from_left ? left + taken.first + at : right + done - taken.first + at - from_left;
-        };
+        const int64_t left_first = left + taken.first;
+        const int64_t right_first = right + done - taken.first;
+        const auto source = [&](int at) { return at + (at < from_left ? left_first : right_first - from_left); };
         const wave_slice<tile::items> slice(0, count);
-        Index keys[tile::items];
-        Index values[tile::items];
-        slice.load(keys, [&](int64_t at) { return from.keys.get<Index>(source(at)); });
-        slice.load(values, [&](int64_t at) { return from.value<Index>(source(at)); });
-        slice.for_each([&](int round) { shared.keys[slice.start + slice.offset(round)] = keys[round]; });
+        Index items[tile::items];
+        slice.load(items, [&](int64_t at) { return from.keys.get<Index>(source(static_cast<int>(at))); });
+        if (from.values) {
+            block_prefetch<tile::threads>(from.values.from(left_first).data, from_left * from.values.element_bytes());
+            block_prefetch<tile::threads>(from.values.from(right_first).data,
+                                          (count - from_left) * from.values.element_bytes());
+        }
+        slice.for_each([&](int round) { shared.keys[slice.start + slice.offset(round)] = items[round]; });
         __syncthreads();
 
+        merge_own_share<tile::items>(shared.keys, from_left, count, shared.merged);
+        wave_sync();
+        const auto merged = [&](int round) { return shared.merged[slice.start + slice.offset(round)]; };
+        slice.load(items, [&](int64_t at) { return from.value<Index>(source(shared.merged[at])); });
         slice.for_each([&](int round) {
-            const int at = slice.start + slice.offset(round);
-            const bool is_left = at < from_left;
-            const Index least_later = keys[round] + (is_left ? 0 : 1); // the left run wins ties
-            const int rival = first_where(is_left ? from_left : 0, is_left ? count : from_left,
-                                          [&](int k) { return shared.keys[k] >= least_later; });
-            to.set<Index>(own.first + at + rival - from_left, keys[round], values[round]);
+            to.set<Index>(own.first + slice.position(round), shared.keys[merged(round)], items[round]);
         });
     }
 }
@@ -271,21 +330,26 @@ void sort_rows(context& ctx, const csr_view& a, void* buffer)
     const sortable home{
         a.indices, {a.values.type == SPROCKET_PATTERN ? nullptr : a.values.data, a.values.element_bytes() == 8, 0}};
 
-    ctx.clear(work->list.counts, sizeof(chunk_counts));
     with_index(work->wide || key_bits > 32 || a.rows > INT32_MAX, [&](auto index) {
         using tile = tuning::short_rows<decltype(index)>;
         launch(ctx, sort_short_rows_kernel<decltype(index)>,
                {divide_up(a.entries.bound, tile::size - longest_short_row), tile::threads}, {a.offsets, a.rows},
-               a.entries, home, work->list);
+               a.entries, home);
     });
+    if (a.entries.bound <= longest_short_row) {
+        return;
+    }
+    list_longer_rows(ctx, {a.offsets, a.rows}, work->list);
     with_index(work->wide, [&](auto index) {
         using Index = decltype(index);
         using tile = tuning::row_chunk<Index>;
-        const grid shape = resident_grid(ctx, work->list.capacity, tile::threads);
-        launch(ctx, sort_chunks_kernel<Index>, shape, work->list, digit_sequence::for_keys_below(a.columns), home,
-               work->spare);
+        launch(ctx, sort_chunks_kernel<Index>,
+               resident_grid(ctx, work->list.capacity, tile::threads, tuning::chunk_blocks), work->list,
+               digit_sequence::for_keys_below(a.columns), home, work->spare);
+        const grid shape =
+            resident_grid(ctx, work->list.capacity, tile::threads, tuning::merge_chunks<Index>::resident);
         for (int pass = 0; pass < bits_for(divide_up(a.entries.bound, tile::size)); ++pass) {
-            launch(ctx, merge_chunks_kernel<Index>, shape, work->list, pass, home, work->spare);
+            launch(ctx, merge_chunks_kernel<Index>, shape.early(), work->list, pass, home, work->spare);
         }
     });
 }

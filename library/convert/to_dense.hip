@@ -160,13 +160,18 @@ struct place_entry {
 void densify(context& ctx, const coo_view& a, index_array offsets, const dense_view& d, void* buffer)
 {
     const scratch<to_dense_layout> work(ctx, buffer, d);
-    if (a.entries.bound == 0 || (offsets && work->tiling.pieces == 1)) {
-        write_tiles(ctx, a, a.entries.bound == 0 ? index_array() : offsets, d, *work);
+    if (offsets && a.entries.bound > 0 && work->tiling.pieces == 1) {
+        write_tiles(ctx, a, offsets, d, *work);
         return;
     }
-    find_cuts(ctx, a, offsets, *work);
-    write_tiles(ctx, a, work->cuts, d, *work);
-    const extent unplaced(a.entries.bound, index_array(work->unplaced));
+    extent unplaced = a.entries;
+    if (a.entries.bound <= d.elements() / tuning::elements_per_scattered_entry) {
+        write_tiles(ctx, a, {}, d, *work);
+    } else {
+        find_cuts(ctx, a, offsets, *work);
+        write_tiles(ctx, a, work->cuts, d, *work);
+        unplaced.on_device = index_array(work->unplaced);
+    }
     with_word(d.values.type, [&](auto word) {
         const place_entry<decltype(word)> place{a, d};
         if (offsets) {

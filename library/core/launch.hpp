@@ -7,16 +7,12 @@
 
 namespace sprocket::detail {
 
-struct grid {
-    int64_t blocks;
-    int threads;
-};
-
 /// As many blocks as the chip runs at once, and no more than there are tiles. The kernel loops over its share.
-inline grid resident_grid(const context& ctx, int64_t tiles, int threads)
+inline grid resident_grid(const context& ctx, int64_t tiles, int threads, int resident_blocks = 0)
 {
     constexpr int threads_per_multiprocessor = 2048;
-    return {lesser<int64_t>(tiles, int64_t{ctx.multiprocessors()} * threads_per_multiprocessor / threads), threads};
+    const int each = resident_blocks != 0 ? resident_blocks : threads_per_multiprocessor / threads;
+    return {lesser<int64_t>(tiles, int64_t{ctx.multiprocessors()} * each), threads};
 }
 
 /// For a kernel that loops over tiles of `count`: a block for each, unless only the device knows how many there are.
@@ -36,9 +32,7 @@ void launch(context& ctx, void (*kernel)(Parameters...), grid shape, std::common
     }
     require(shape.blocks <= UINT32_MAX / shape.threads, "the matrix has more tiles than a grid holds",
             SPROCKET_OVERFLOW);
-    check(launch_kernel(kernel, static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.threads),
-                        stream_of(ctx), arguments...),
-          "launch a kernel");
+    check(launch_kernel(kernel, shape, stream_of(ctx), arguments...), "launch a kernel");
 }
 
 SPROCKET_DEVICE int thread_index()

@@ -12,6 +12,13 @@ SPROCKET_DEVICE Storage& block_shared()
     return storage;
 }
 
+template <class Storage>
+SPROCKET_DEVICE Storage& launch_shared()
+{
+    extern __shared__ __attribute__((aligned(16))) unsigned char launch_bytes[];
+    return *reinterpret_cast<Storage*>(launch_bytes);
+}
+
 SPROCKET_DEVICE int popcount(std::uint32_t bits)
 {
     return static_cast<int>(__popc(bits));
@@ -45,16 +52,6 @@ SPROCKET_DEVICE int highest_bit(std::uint64_t bits)
 SPROCKET_DEVICE std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b)
 {
     return __umul64hi(a, b);
-}
-
-/// Reports this launch's own result, whatever error the caller's earlier work left behind.
-template <class... Parameters>
-hipError_t launch_kernel(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, hipStream_t stream,
-                         Parameters... arguments)
-{
-    void* addresses[] = {&arguments...};
-    return SPROCKET_LAUNCH_KERNEL(reinterpret_cast<const void*>(kernel), dim3(blocks), dim3(threads), addresses, 0,
-                                  stream);
 }
 
 } // namespace sprocket::detail

@@ -6,17 +6,23 @@
 //   wave_uniform(number)         a number that all lanes share, in a form that lets the compiler know it
 //   shuffle_word(word, lane)     another lane's 32 bits
 //   wave_sync()                  orders the shared-memory accesses of a wave's lanes
+//   fall_in_step()               a hint: waits for the blocks that SPROCKET_BLOCKS_IN_STEP groups with this one, if the
+//                                chip can. It orders no memory, and the grid must be whole groups.
+//   admit_next_kernel()          lets the next kernel start, if its grid starts early
+//   await_previous_kernel()      the same, and waits until the previous one has ended
 //   spin_pause()                 belongs in every loop that waits for another wave
 //   load_relaxed, store_relaxed  64-bit device-scope atomics
 //   load_word_once(address)      a load of 4 or 8 bytes that the caches need not keep
-//   prefetch(address)            asks for a line of memory, where the chip can
+//   prefetch(address)            asks for the `prefetch_bytes` of memory around it, where the chip can
 //   block_shared<T>()            the block's one uninitialised T in shared memory
+//   launch_shared<T>()           the same in the bytes that the launch asked for, which may exceed 48 KiB
 //   popcount, lowest_bit, highest_bit, multiply_high, and launch_kernel on the host side.
 //
 // Every lane of a wave takes part in each wave operation, and every thread of a block in each barrier.
 #pragma once
 
 #include "platform/attributes.hpp"
+#include "platform/grid.hpp"
 
 #if defined(SPROCKET_BACKEND_AMD)
 #include "platform/amd/kernel.hpp"
@@ -36,11 +42,13 @@ constexpr int narrowest_wave = 32;
 /// For host code too: no wave has more lanes than this.
 constexpr int widest_wave = 64;
 
+constexpr int prefetch_bytes = 64;
+
 /// For data that streams past, so that it does not push reused data out of the caches.
 template <class T>
 SPROCKET_DEVICE T load_once(const T* address)
 {
-    if constexpr (sizeof(T) > 8) {
+    if constexpr (sizeof(T) != 4 && sizeof(T) != 8) {
         return *address;
     } else {
         using word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;

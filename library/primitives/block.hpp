@@ -43,6 +43,16 @@ SPROCKET_DEVICE partial_sum<T> block_exclusive_sum(T value)
     return {waves.before + through - value, waves.total};
 }
 
+/// Asks the cache for `bytes` of memory that the block will soon read.
+template <int Threads>
+SPROCKET_DEVICE void block_prefetch(const void* first, int bytes)
+{
+    SPROCKET_KEEP_ROLLED
+    for (int at = thread_index() * prefetch_bytes; at < bytes; at += Threads * prefetch_bytes) {
+        prefetch(static_cast<const char*>(first) + at);
+    }
+}
+
 /// store(i, load(i)) for i = first, first + step, ... below `end`, with several loads in flight before their stores.
 /// A load may be repeated. Unlike the rest of this file, threads may call it on their own.
 template <class Count, class Load, class Store>

@@ -19,7 +19,8 @@ void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outco
 
 /// By a ranked mask. Reads only the sectors that hold a kept element.
 void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c);
-void move_marked(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c);
+/// Also writes the offsets, which may be null, and which stop growing at the capacity.
+void move_marked(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c, index_array offsets);
 
 /// The layout for testing and moving in one pass.
 class compaction {

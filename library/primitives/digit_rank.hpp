@@ -33,6 +33,8 @@ struct digit_sequence {
         const int shift = bits * i / count;
         return {shift, bits * (i + 1) / count - shift};
     }
+
+    int bits_after(int i) const { return bits - (*this)[i + 1].shift; }
 };
 
 constexpr int most_digit_values = 1 << tuning::radix_bits;
@@ -51,18 +53,20 @@ SPROCKET_DEVICE lane_mask lanes_with_digit(int own)
     return same;
 }
 
-/// Gives each key its slot in the sorted tile, by the whole block. Thread d returns the first slot of digit d.
-/// Keys past the end are last_key, and get slots past the end. A barrier must separate two calls.
+template <int Threads>
+struct alignas(16) digit_counts {
+    uint16_t seen[Threads / narrowest_wave][most_digit_values]; ///< by wave
+};
+
+/// Gives the keys of each thread's first `rounds` their slots in the sorted tile, by the whole block. Thread d returns
+/// the first slot of digit d. Keys past the end are last_key, and get slots past the end. The next barrier frees
+/// `shared`.
 template <class Tile, class Index>
-SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&keys)[Tile::items], digit by,
-                                  int (&slots)[Tile::items])
+SPROCKET_DEVICE int rank_by_digit(digit_counts<Tile::threads>& shared, const Index (&keys)[Tile::items], int rounds,
+                                  digit by, int (&slots)[Tile::items])
 {
     static_assert(Tile::threads >= most_digit_values && Tile::size <= UINT16_MAX);
     constexpr int waves = Tile::threads / wave_size;
-    struct storage {
-        uint16_t seen[waves][most_digit_values];
-    };
-    auto& shared = block_shared<storage>();
     uint16_t* const seen = shared.seen[wave_index()];
     for (int value = lane_index(); value < by.values(); value += wave_size) {
         seen[value] = 0;
@@ -71,7 +75,7 @@ SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&k
 
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
-        if (slice.any_has(round)) {
+        if (round < rounds) {
             const int own = by.of(keys[round]);
             const lane_mask same = lanes_with_digit(own);
             slots[round] = seen[own] + popcount(same & lanes_before());
@@ -105,8 +109,9 @@ SPROCKET_DEVICE int rank_by_digit(wave_slice<Tile::items> slice, const Index (&k
 
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
-        slots[round] =
-            slice.any_has(round) ? slots[round] + seen[by.of(keys[round])] : slice.start + slice.offset(round);
+        if (round < rounds) {
+            slots[round] += seen[by.of(keys[round])];
+        }
     }
     return first_slot;
 }

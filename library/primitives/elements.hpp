@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/views.hpp"
+#include "primitives/block.hpp"
 #include "primitives/divisor.hpp"
-#include "primitives/wave.hpp"
 
 namespace sprocket::detail {
 
@@ -24,7 +24,7 @@ struct element_sequence {
     SPROCKET_DEVICE void load(wave_slice<Items> slice, Word (&items)[Items]) const
     {
         if (contiguous_) {
-            slice.load(items, [&](int64_t i) { return values.get<Word>(i); });
+            slice.load(items, [&](int64_t i) { return load_once(static_cast<const Word*>(values.data) + i); });
             return;
         }
         const row_splitter::origin start = rows_.at(slice.first);
@@ -35,13 +35,13 @@ struct element_sequence {
         }
     }
 
-    /// By a block, a line a thread.
+    /// By the whole block.
     template <class Tile, class Word>
     SPROCKET_DEVICE void prefetch_tile(int64_t first, int64_t end) const
     {
-        const int own = thread_index() * static_cast<int>(128 / sizeof(Word));
-        if (contiguous_ && own < Tile::size && first + own < end) {
-            prefetch(static_cast<const Word*>(values.data) + first + own);
+        if (contiguous_ && first < end) {
+            block_prefetch<Tile::threads>(static_cast<const Word*>(values.data) + first,
+                                          count_before(end, first, Tile::size) * sizeof(Word));
         }
     }
 

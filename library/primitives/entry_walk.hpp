@@ -11,6 +11,15 @@ struct row_offsets {
     index_array offsets;
     int64_t rows = 0;
 
+    SPROCKET_DEVICE interval entries_of(int64_t row) const { return {offsets.get(row), offsets.get(row + 1)}; }
+
+    template <int Threads>
+    SPROCKET_DEVICE void prefetch(interval span) const
+    {
+        const int count = count_before(span.last + 1, span.first, tuning::most_rows_to_prefetch);
+        block_prefetch<Threads>(offsets.from(span.first).data, count * offsets.element_bytes());
+    }
+
     /// The rows of a batch of entries from `first`, known to lie in `among` (both ends included). The searches take
     /// each step together, so that their loads overlap.
     template <class Index>
@@ -38,14 +47,20 @@ struct row_offsets {
     }
 };
 
+struct row_number_label {
+    SPROCKET_DEVICE int64_t operator()(int64_t row, interval /*entries*/) const { return row; }
+};
+
 /// Finds the row of each entry in this wave's slice of the tile [tile_first, tile_end), by the whole block.
-/// `marks` is shared memory for a tile; the caller's next barrier frees it.
+/// `marks` is shared memory for a tile; the caller's next barrier frees it. In place of the row's number, entries
+/// can get label(row, its offsets), which is not negative. find_span() passes a barrier, and returns rows that
+/// include the tile's.
 ///
 /// Each row marks the entry where it starts, and entries take the nearest mark before them. Where empty rows would
 /// make that the slower way, entries search instead.
-template <class Tile, class Index>
-SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
-                               Index (&rows)[Tile::items])
+template <class Tile, class Index, class FindSpan, class Label = row_number_label>
+SPROCKET_DEVICE void find_rows_among(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
+                                     Index (&rows)[Tile::items], FindSpan find_span, Label label = {})
 {
     constexpr Index unmarked = -1;
     constexpr int slice_size = Tile::items * wave_size;
@@ -55,25 +70,33 @@ SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_e
     for (int round = 0; round < Tile::items; ++round) {
         marks[slice.start + slice.offset(round)] = unmarked;
     }
-    const interval span = a.block_rows_of({tile_first, tile_end - 1}, tuning::row_search_slack);
+    const interval span = find_span();
 
+    if (span.last - span.first > Tile::threads * tuning::batch) { // PF1
+        a.prefetch<Tile::threads>(span);
+    }
     if (span.last - span.first < most_rows_to_mark) {
         batched(
             thread_index(), static_cast<int>(span.last - span.first) + 1, Tile::threads,
-            [&](int i) { return interval{a.offsets.get(span.first + i), a.offsets.get(span.first + i + 1)}; },
+            [&](int i) { return a.entries_of(span.first + i); },
             [&](int i, interval row) {
                 // Also at the start of each slice that the row reaches into, so that waves need nothing of each other.
                 const int end = count_before(row.last, tile_first, Tile::size);
                 for (int at = count_before(row.first, tile_first, Tile::size); at < end;
                      at += slice_size - at % slice_size) {
-                    marks[at] = static_cast<Index>(span.first + i);
+                    marks[at] = static_cast<Index>(label(span.first + i, row));
                 }
             });
     } else {
         static_assert(Tile::size % tuning::batch == 0);
         SPROCKET_KEEP_ROLLED
         for (int at = thread_index() * tuning::batch; at < tile_end - tile_first; at += Tile::threads * tuning::batch) {
-            a.rows_of(tile_first + at, span, marks + at);
+            Index found[tuning::batch];
+            a.rows_of(tile_first + at, span, found);
+            SPROCKET_UNROLL
+            for (int k = 0; k < tuning::batch; ++k) {
+                marks[at + k] = static_cast<Index>(label(found[k], a.entries_of(found[k])));
+            }
         }
     }
     __syncthreads();
@@ -81,16 +104,21 @@ SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_e
     Index carried = 0;
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
-        if (slice.any_has(round)) {
-            const Index mark = marks[slice.start + slice.offset(round)];
-            const lane_mask marked = ballot(mark != unmarked) & lanes_through();
-            const Index nearest = shuffle(mark, highest_bit(marked | 1));
-            rows[round] = marked != 0 ? nearest : carried;
-            carried = shuffle(rows[round], wave_size - 1);
-        } else {
-            rows[round] = carried;
-        }
+        const Index mark = marks[slice.start + slice.offset(round)];
+        const lane_mask marked = ballot(mark != unmarked) & lanes_through();
+        const Index nearest = shuffle(mark, highest_bit(marked | 1));
+        rows[round] = marked != 0 ? nearest : carried;
+        carried = shuffle(rows[round], wave_size - 1);
     }
+}
+
+/// The same, with a search for the tile's rows.
+template <class Tile, class Index, class Label = row_number_label>
+SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
+                               Index (&rows)[Tile::items], Label label = {})
+{
+    const auto search = [&] { return a.block_rows_of({tile_first, tile_end - 1}, tuning::row_search_slack); };
+    find_rows_among<Tile>(a, tile_first, tile_end, marks, rows, search, label);
 }
 
 template <class Index, class Tile, class Visit>
@@ -101,7 +129,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, Tile::resident)
         Index marks[Tile::size];
     };
     const int64_t end = entries.get();
-    for (int64_t first = block_index() * Tile::size; first < end; first += block_count() * Tile::size) {
+    // Backwards: graphs tend to end in their emptiest rows, whose tiles take longest.
+    for (int64_t first = (block_count() - 1 - block_index()) * Tile::size; first < end;
+         first += block_count() * Tile::size) {
         Index rows[Tile::items];
         find_rows<Tile>(a, first, lesser<int64_t>(first + Tile::size, end), block_shared<storage>().marks, rows);
         visit(wave_slice<Tile::items>(first, end), rows);

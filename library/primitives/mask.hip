@@ -1,6 +1,7 @@
 #include "primitives/mask.hpp"
 
 #include "core/dispatch.hpp"
+#include "primitives/across.hpp"
 #include "primitives/elements.hpp"
 #include "primitives/for_each.hpp"
 #include "primitives/magnitude.hpp"
@@ -16,7 +17,7 @@ mask_view shape_for(const dense_view& a)
 {
     const bool across = a.column_stride != 1 && a.columns >= shortest_row_across;
     const int64_t row_bits = across ? round_up(a.columns, 64) : a.columns;
-    return {nullptr, nullptr, a.rows * row_bits, row_bits, across};
+    return {nullptr, nullptr, nullptr, a.rows * row_bits, row_bits, across};
 }
 
 template <class Word>
@@ -32,43 +33,37 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, 0)
     mask.mark(slice, [&](int round) { return keep(values[round]); });
 }
 
-/// A thread makes one 64-bit word of one row, and its neighbours those of the next rows, so loads are coalesced.
-template <class Word>
-struct mark_across {
-    dense_view a;
-    keep_rule rule;
-    mask_view mask;
-    divisor rows;
-
-    SPROCKET_DEVICE void operator()(int64_t i) const
-    {
-        if (i >= mask.bits / 64) {
-            mask.words<uint64_t>()[i] = 0;
-            return;
+/// A block ranks the groups of a chunk, and leaves the chunk's count to be scanned. One chunk needs no scan.
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::rank_groups::threads, 0)
+    rank_groups_kernel(mask_view mask, index_array total)
+{
+    using tile = tuning::rank_groups;
+    await_previous_kernel();
+    const wave_slice<tile::items> slice(block_index() * tile::size, mask.padded_bits() / mask_view::group_bits);
+    bit_group groups[tile::items];
+    slice.load(groups, [&](int64_t i) { return mask.groups[i]; });
+    int before[tile::items];
+    int in_wave = 0;
+    SPROCKET_UNROLL
+    for (int round = 0; round < tile::items; ++round) {
+        int count = 0;
+        SPROCKET_UNROLL
+        for (const uint64_t word : groups[round].words) {
+            count += popcount(word);
         }
-        constexpr int items = tuning::mark<Word>::items;
-        const auto [word, row] = rows.divide(i);
-        const int count = count_before(a.columns, word * 64, 64);
-        const keep_test<Word> keep(rule, a.values.type);
-        const Word* element = static_cast<const Word*>(a.values.data) + a.position(row, word * 64);
-        uint64_t bits = 0;
-        for (int first = 0; first < count; first += items) {
-            Word values[items];
-            SPROCKET_UNROLL
-            for (int k = 0; k < items; ++k) {
-                values[k] = *element;
-                element += k + 1 < count - first ? a.column_stride : 0;
-            }
-            uint32_t kept = 0;
-            SPROCKET_UNROLL
-            for (int k = 0; k < items; ++k) {
-                kept |= keep(values[k]) ? 1U << k : 0;
-            }
-            bits |= uint64_t{kept} << first;
-        }
-        mask.words<uint64_t>()[row * (mask.row_bits / 64) + word] = bits & UINT64_MAX >> (64 - count);
+        const int through = in_wave + wave_inclusive_scan(count);
+        before[round] = through - count;
+        in_wave = shuffle(through, wave_size - 1);
     }
-};
+    const partial_sum<int> waves = sum_over_waves<tile::threads>(in_wave);
+    slice.for_each([&](int round) { mask.group_ranks[slice.position(round)] = waves.before + before[round]; });
+    if (thread_index() == 0) {
+        mask.chunk_ranks[block_index()] = block_count() > 1 ? waves.total : 0;
+        if (block_count() == 1 && total) {
+            total.set(0, waves.total);
+        }
+    }
+}
 
 void mark_in_order(context& ctx, const element_sequence& source, keep_rule rule, const mask_view& mask)
 {
@@ -82,13 +77,15 @@ void mark_in_order(context& ctx, const element_sequence& source, keep_rule rule,
 } // namespace
 
 ranked_mask::ranked_mask(workspace& memory, mask_view shape)
-    : view_(shape), count_bits_(memory, shape.padded_bits() / mask_view::group_bits)
+    : view_(shape), chunks_(divide_up(shape.padded_bits(), mask_view::chunk_bits)), scan_(memory, chunks_ + 1, true)
 {
-    view_.groups = memory.take<platform::bit_group>(shape.padded_bits() / mask_view::group_bits);
-    view_.ranks = memory.take<int64_t>(shape.padded_bits() / mask_view::group_bits);
+    view_.groups = memory.take<bit_group>(shape.padded_bits() / mask_view::group_bits);
+    view_.group_ranks = memory.take<int32_t>(shape.padded_bits() / mask_view::group_bits);
+    view_.chunk_ranks = memory.take<int64_t>(chunks_ + 1);
 }
 
-ranked_mask::ranked_mask(workspace& memory, int64_t entries) : ranked_mask(memory, mask_view{nullptr, nullptr, entries})
+ranked_mask::ranked_mask(workspace& memory, int64_t entries)
+    : ranked_mask(memory, mask_view{nullptr, nullptr, nullptr, entries})
 {
 }
 
@@ -101,41 +98,30 @@ void ranked_mask::mark(context& ctx, value_array values, extent count, keep_rule
 
 void ranked_mask::mark(context& ctx, const dense_view& a, keep_rule rule) const
 {
-    if (!view_.across) {
+    if (view_.across) {
+        mark_across(ctx, a, rule, view_);
+    } else {
         mark_in_order(ctx, element_sequence(a), rule, view_);
-        return;
     }
-    with_word(a.values.type, [&](auto word) {
-        for_each<1>(ctx, view_.padded_bits() / 64, mark_across<decltype(word)>{a, rule, view_, divisor(a.rows)});
-    });
 }
 
-void ranked_mask::rank(context& ctx) const
+void ranked_mask::rank(context& ctx, index_array total) const
 {
-    count_bits_(ctx, view_.groups, view_.ranks, view_.padded_bits() / mask_view::group_bits);
+    launch(ctx, rank_groups_kernel, grid{chunks_, tuning::rank_groups::threads}.early(chunks_ > 1), view_, total);
+    if (chunks_ > 1) {
+        scan_(ctx, index_array(view_.chunk_ranks), chunks_ + 1, total);
+    }
 }
 
 void ranked_mask::write_offsets(context& ctx, int64_t rows, index_array source_offsets, index_array offsets,
-                                index_array total, int64_t capacity) const
+                                int64_t capacity) const
 {
-    if (!offsets && !total) {
-        return;
-    }
-    const int64_t first_row = offsets ? 0 : rows;
     for_each_loaded(
-        ctx, rows + 1 - first_row,
-        [=, mask = view_] __device__(int64_t i) {
-            const int64_t row = first_row + i;
+        ctx, offsets ? rows + 1 : 0,
+        [=, mask = view_] __device__(int64_t row) {
             return mask.rank(source_offsets ? lesser(source_offsets.get(row), mask.bits) : row * mask.row_bits);
         },
-        [=] __device__(int64_t i, int64_t kept) {
-            if (offsets) {
-                offsets.set(i, lesser(kept, capacity));
-            }
-            if (total && first_row + i == rows) {
-                total.set(0, kept);
-            }
-        });
+        [=] __device__(int64_t row, int64_t kept) { offsets.set(row, lesser(kept, capacity)); });
 }
 
 } // namespace sprocket::detail

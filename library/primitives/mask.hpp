@@ -1,21 +1,51 @@
 // A bit for each element of a source, set where the element is kept. Once ranked, the mask answers in constant time
 // where any element goes, so offsets are look-ups and entries move with no communication between blocks.
-// It takes 1.25 bits an element.
+// It takes 1.125 bits an element.
 #pragma once
 
 #include "core/views.hpp"
 #include "core/workspace.hpp"
 #include "primitives/keep_rule.hpp"
 #include "primitives/scan.hpp"
+#include "primitives/tuning.hpp"
 #include "primitives/wave.hpp"
 
 namespace sprocket::detail {
 
-struct mask_view {
-    static constexpr int group_bits = platform::bit_group::bits;
+/// As many bits as one memory sector holds.
+struct alignas(16) bit_group {
+    uint64_t words[4];
+};
 
-    platform::bit_group* groups = nullptr;
-    int64_t* ranks = nullptr; ///< the set bits before each group
+/// The target's row index only if it has them.
+template <class Index, class Word>
+SPROCKET_DEVICE void set_entry(const coo_view& c, int64_t at, Index row, Index column, Word value)
+{
+    if (c.row_indices) {
+        c.row_indices.set<Index>(at, row);
+    }
+    c.column_indices.set<Index>(at, column);
+    c.values.set(at, value);
+}
+
+struct offsets_share {
+    index_array offsets; ///< may be null
+    int64_t rows = 0;
+    int64_t per_block = 0;
+
+    static offsets_share among(int64_t blocks, index_array offsets, int64_t rows)
+    {
+        return {offsets, rows, divide_up(rows, greater<int64_t>(blocks, 1))};
+    }
+};
+
+struct mask_view {
+    static constexpr int group_bits = 8 * sizeof(bit_group);
+    static constexpr int chunk_bits = tuning::rank_groups::size * group_bits;
+
+    bit_group* groups = nullptr;
+    int32_t* group_ranks = nullptr; ///< the set bits before each group, within its chunk
+    int64_t* chunk_ranks = nullptr; ///< the set bits before each chunk
     int64_t bits = 0;
     /// For a dense source, the bits from one row to the next.
     int64_t row_bits = 0;
@@ -41,14 +71,31 @@ struct mask_view {
     SPROCKET_DEVICE int64_t rank(int64_t position) const
     {
         const auto at = static_cast<uint64_t>(position);
-        const platform::bit_group group = groups[at / group_bits];
+        const bit_group group = groups[at / group_bits];
         int within = 0;
         SPROCKET_UNROLL
         for (int word = 0; word < group_bits / 64; ++word) {
             const int wanted = static_cast<int>(at % group_bits) - 64 * word;
             within += wanted > 0 ? popcount(group.words[word] << greater(64 - wanted, 0)) : 0;
         }
-        return ranks[at / group_bits] + within;
+        return rank_of_group(at) + within;
+    }
+
+    /// The same for the start of its group.
+    SPROCKET_DEVICE int64_t rank_of_group(uint64_t position) const
+    {
+        return chunk_ranks[position / chunk_bits] + group_ranks[position / group_bits];
+    }
+
+    /// Each block of a grid writes its share of a dense source's offsets, as `write_offsets` would.
+    SPROCKET_DEVICE void write_share(offsets_share share, int64_t capacity) const
+    {
+        const int64_t first = block_index() * share.per_block;
+        const int64_t end =
+            block_index() + 1 < block_count() ? lesser(first + share.per_block, share.rows) : share.rows + 1;
+        for (int64_t row = lesser(first, share.rows) + thread_index(); row < end && share.offsets; row += blockDim.x) {
+            share.offsets.set(row, lesser(rank(row * row_bits), capacity));
+        }
     }
 
     /// Sets a wave's slice of the mask to kept(round), which is false past the slice's end.
@@ -81,18 +128,20 @@ public:
 
     void mark(context& ctx, value_array values, extent count, keep_rule rule) const;
     void mark(context& ctx, const dense_view& a, keep_rule rule) const;
-    void rank(context& ctx) const;
+    /// Also writes how many bits are set, unless `total` is null.
+    void rank(context& ctx, index_array total = {}) const;
 
-    /// Writes the rows + 1 offsets of the kept entries, and their total; either may be null. `source_offsets` is null
-    /// for a dense source. Offsets stop growing at `capacity`; the total does not.
-    void write_offsets(context& ctx, int64_t rows, index_array source_offsets, index_array offsets, index_array total,
+    /// Writes the rows + 1 offsets of the kept entries, unless `offsets` is null. They stop growing at `capacity`.
+    /// `source_offsets` is null for a dense source.
+    void write_offsets(context& ctx, int64_t rows, index_array source_offsets, index_array offsets,
                        int64_t capacity = extent::unbounded) const;
 
 private:
     ranked_mask(workspace& memory, mask_view shape);
 
     mask_view view_;
-    prefix_bit_count count_bits_;
+    int64_t chunks_;
+    prefix_sum scan_;
 };
 
 } // namespace sprocket::detail

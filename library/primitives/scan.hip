@@ -1,6 +1,8 @@
 #include "primitives/scan.hpp"
 
 #include "core/dispatch.hpp"
+#include "platform/scan.hpp"
+#include "primitives/arrays.hpp"
 #include "primitives/block.hpp"
 
 namespace sprocket::detail {
@@ -9,26 +11,17 @@ namespace {
 
 using tile = tuning::short_scan;
 
-struct read_count {
-    index_array counts;
-    SPROCKET_DEVICE int64_t operator()(int64_t i) const { return counts.get(i); }
-};
-
-struct read_bit_count {
-    const platform::bit_group* groups;
-    SPROCKET_DEVICE int64_t operator()(int64_t i) const { return platform::count_bits{}(groups[i]); }
-};
-
-template <class Read>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0) short_scan_kernel(Read read, index_array out, int count)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0)
+    short_scan_kernel(index_array out, int count, index_array total)
 {
+    await_previous_kernel();
     const int rounds = static_cast<int>(divide_up(count, tile::threads));
     const int first = thread_index() * rounds;
     int64_t items[tile::items];
     int64_t own_sum = 0;
     SPROCKET_UNROLL
     for (int k = 0; k < tile::items; ++k) {
-        items[k] = k < rounds && first + k + 1 < count ? read(first + k) : 0;
+        items[k] = k < rounds && first + k + 1 < count ? out.without_base().get(first + k) : 0;
         own_sum += items[k];
     }
     int64_t sum = block_exclusive_sum<tile::threads>(own_sum).before;
@@ -38,6 +31,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0) short_scan_kernel(Read 
             out.set(first + k, sum);
         }
         sum += items[k];
+    }
+    if (total && thread_index() == tile::threads - 1) {
+        total.set(0, sum);
     }
 }
 
@@ -60,34 +56,16 @@ prefix_sum::prefix_sum(workspace& memory, int64_t most_items, bool wide)
     storage_ = memory.take_bytes(static_cast<int64_t>(bytes_));
 }
 
-void prefix_sum::operator()(context& ctx, index_array items, int64_t count) const
+void prefix_sum::operator()(context& ctx, index_array items, int64_t count, index_array total) const
 {
     if (count <= tile::size) {
-        launch(ctx, short_scan_kernel<read_count>, {1, tile::threads}, {items.without_base()}, items,
-               static_cast<int>(count));
+        launch(ctx, short_scan_kernel, grid{1, tile::threads}.early(), items, static_cast<int>(count), total);
         return;
     }
+    ctx.clear(items.from(count - 1).data, items.element_bytes()); // the vendors read it
     std::size_t bytes = bytes_;
     vendor_sum(storage_, bytes, items, count, stream_of(ctx));
-}
-
-prefix_bit_count::prefix_bit_count(workspace& memory, int64_t most_groups)
-{
-    if (most_groups > tile::size) {
-        check(platform::exclusive_bit_count(nullptr, bytes_, nullptr, nullptr, most_groups, nullptr), "size a scan");
-    }
-    storage_ = memory.take_bytes(static_cast<int64_t>(bytes_));
-}
-
-void prefix_bit_count::operator()(context& ctx, const platform::bit_group* groups, int64_t* before, int64_t count) const
-{
-    if (count <= tile::size) {
-        launch(ctx, short_scan_kernel<read_bit_count>, {1, tile::threads}, {groups}, index_array(before),
-               static_cast<int>(count));
-        return;
-    }
-    std::size_t bytes = bytes_;
-    check(platform::exclusive_bit_count(storage_, bytes, groups, before, count, stream_of(ctx)), "run a scan");
+    copy_indices(ctx, items.from(count - 1), total, total ? 1 : 0);
 }
 
 } // namespace sprocket::detail

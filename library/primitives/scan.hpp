@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/workspace.hpp"
-#include "platform/scan.hpp"
 
 namespace sprocket::detail {
 
@@ -12,20 +11,8 @@ public:
     prefix_sum(workspace& memory, int64_t most_items, bool wide);
 
     /// In place: items[i] becomes the array's base plus the sum of the items before i. The last item is not summed, so
-    /// that n counts and one spare element become n + 1 offsets.
-    void operator()(context& ctx, index_array items, int64_t count) const;
-
-private:
-    std::size_t bytes_ = 0;
-    void* storage_;
-};
-
-/// A layout for counting the set bits before each group.
-class prefix_bit_count {
-public:
-    prefix_bit_count(workspace& memory, int64_t most_groups);
-
-    void operator()(context& ctx, const platform::bit_group* groups, int64_t* before, int64_t count) const;
+    /// that n counts and one spare element become n + 1 offsets. `total`, unless null, gets the last of them too.
+    void operator()(context& ctx, index_array items, int64_t count, index_array total = {}) const;
 
 private:
     std::size_t bytes_ = 0;

@@ -9,62 +9,140 @@ namespace sprocket::detail {
 
 namespace {
 
-constexpr int most_bins = 1 << tuning::select_first_digit_bits;
+constexpr int bins = 1 << tuning::select_digit_bits;
+/// After the bins, the histogram counts the keys below the window.
+constexpr int below = bins;
 constexpr int most_blocks = 1024;
 constexpr int elements_per_stashed_key = 6;
 constexpr int64_t not_stashed = -1;
 
-struct digit_pass {
-    int shift;
-    int bits;
-    bool first;
-};
+/// A key's bin is its distance from the window's least, shifted down by this.
+SPROCKET_DEVICE int shift_for(key_window window)
+{
+    return greater(highest_bit((window.greatest - window.least) | 1) + 1 - tuning::select_digit_bits, 0);
+}
 
-/// The keys that can still be the answer. Each block stashes those of its own tiles as soon as they fit its share,
-/// and never reads the source again; typically the source is read twice.
+/// Clears the histogram, and opens the window: on all keys or, if `guesses`, on those that rank near `rank` in a
+/// sample.
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select_sample::threads, 0)
+    open_window_kernel(element_sequence source, int key_bits, int64_t rank, bool guesses, key_window* window,
+                       int64_t* histogram)
+{
+    using tile = tuning::select_sample;
+    using Key = key_of<Word>;
+    for (int bin = thread_index(); bin <= below; bin += tile::threads) {
+        histogram[bin] = 0;
+    }
+    Key ends[2] = {};
+    int unknown_bits = key_bits;
+    if (guesses) {
+        const int64_t count = source.count.get();
+        Key keys[tile::items];
+        SPROCKET_UNROLL
+        for (int k = 0; k < tile::items; ++k) {
+            keys[k] = magnitude_key(source.get<Word>(sample_position(k * tile::threads + thread_index(), count)),
+                                    source.values.type);
+        }
+        const float share = static_cast<float>(rank) / static_cast<float>(count);
+        const float margin = tuning::select_deviations * (::sqrtf(tile::size * share * (1 - share)) + 1);
+        const int ranks[2] = {static_cast<int>(share * tile::size - margin),
+                              static_cast<int>(share * tile::size + margin)};
+
+        // Bisects for both ends at once, with a count in each half of a word.
+        for (const int last = greater(key_bits - tuning::select_guessed_bits, 0); unknown_bits > last;) {
+            const Key bit = Key{1} << --unknown_bits;
+            int smaller = 0;
+            SPROCKET_UNROLL
+            for (const Key key : keys) {
+                smaller += (key < (ends[0] | bit) ? 1 : 0) + (key < (ends[1] | bit) ? 1 << 16 : 0);
+            }
+            smaller = sum_over_waves<tile::threads>(wave_reduce(smaller)).total;
+            ends[0] |= (smaller & 0xffff) <= ranks[0] ? bit : 0;
+            ends[1] |= smaller >> 16 <= ranks[1] ? bit : 0;
+            __syncthreads();
+        }
+    }
+    if (thread_index() == 0) {
+        *window = {ends[0], ends[1] | (unknown_bits > 0 ? UINT64_MAX >> (64 - unknown_bits) : 0), false};
+    }
+}
+
+/// The keys in the window. Each block stashes those of its own tiles as soon as they fit its share, and reads the
+/// source again only if the answer turns out to lie elsewhere.
 template <class Key>
 struct stash_view {
     Key* keys;
-    int64_t* counts; ///< by block
+    int64_t* counts; ///< by block: how many keys it stashed, and how many below those it passed over
     int block_capacity;
 };
 
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select<Word>::threads, tuning::select<Word>::resident)
-    count_candidates_kernel(element_sequence source, digit_pass pass, const selection* so_far,
-                            stash_view<key_of<Word>> stash, int64_t* histogram)
+    count_window_kernel(element_sequence source, const key_window* so_far, bool is_first,
+                        stash_view<key_of<Word>> stash, int64_t* histogram)
 {
     using tile = tuning::select<Word>;
     using Key = key_of<Word>;
     struct storage {
-        uint32_t bins[most_bins];
+        uint32_t counts[bins];
         uint32_t stashed;
     };
     auto& shared = block_shared<storage>();
-    const uint32_t bins = 1U << pass.bits;
-    for (uint32_t bin = thread_index(); bin < bins; bin += tile::threads) {
-        shared.bins[bin] = 0;
+    await_previous_kernel();
+    const key_window window = *so_far;
+    if (window.least == window.greatest && !is_first) {
+        return;
+    }
+    for (int bin = thread_index(); bin < bins; bin += tile::threads) {
+        shared.counts[bin] = 0;
     }
     if (thread_index() == 0) {
         shared.stashed = 0;
     }
-    const Key least = pass.first ? 0 : static_cast<Key>(so_far->key);
-    const int64_t stashed = pass.first ? not_stashed : stash.counts[block_index()];
+    int64_t* const own_counts = stash.counts + 2 * block_index();
+    const int64_t stashed = window.stash_holds_it ? own_counts[0] : not_stashed;
     const auto capacity = static_cast<uint32_t>(stash.block_capacity);
     Key* const own_stash = stash.keys + block_index() * capacity;
-    const auto count_if_candidate = [&](Key key) {
-        const Key digit = static_cast<Key>(key - least) >> pass.shift;
-        if (digit < bins) {
-            atomicAdd(&shared.bins[digit], 1U);
-        }
-        return digit < bins;
-    };
+    const auto least = static_cast<Key>(window.least);
+    const auto span = static_cast<Key>(window.greatest - window.least);
+    const int shift = shift_for(window);
+    int64_t smaller = stashed != not_stashed && thread_index() == 0 ? own_counts[1] : 0;
     __syncthreads();
 
+    const auto count = [&](wave_slice<tile::items> slice, const Key(&keys)[tile::items]) {
+        uint32_t inside = 0;
+        uint32_t before = 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            inside |= static_cast<Key>(keys[round] - least) <= span ? 1U << round : 0;
+            before |= keys[round] < least ? 1U << round : 0;
+        }
+        inside &= slice.rounds_held();
+        smaller += popcount(before & slice.rounds_held());
+        const int through = wave_inclusive_scan(popcount(inside));
+        const uint32_t wave_first =
+            lane_index() == wave_size - 1 ? atomicAdd(&shared.stashed, static_cast<uint32_t>(through)) : 0;
+        uint32_t slot = shuffle(wave_first, wave_size - 1) + through - popcount(inside);
+        const uint32_t to_stash = slot + popcount(inside) <= capacity ? inside : 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            if ((inside >> round & 1) != 0) {
+                atomicAdd(&shared.counts[(keys[round] - least) >> shift], 1U);
+            }
+            if ((to_stash >> round & 1) != 0) {
+                own_stash[slot++] = keys[round];
+            }
+        }
+    };
+    Key keys[tile::items];
     if (stashed != not_stashed) {
-        batched(
-            thread_index(), static_cast<int>(stashed), tile::threads, [&](int i) { return own_stash[i]; },
-            [&](int /*i*/, Key key) { count_if_candidate(key); });
+        for (int64_t first = 0; first < stashed; first += tile::size) {
+            const wave_slice<tile::items> slice(first, stashed);
+            slice.load(keys, [&](int64_t i) { return own_stash[i]; });
+            __syncthreads(); // the stash shrinks in place
+            count(slice, keys);
+        }
     } else {
         const int64_t end = source.count.get();
         for (int64_t first = block_index() * tile::size; first < end; first += block_count() * tile::size) {
@@ -73,36 +151,39 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select<Word>::threads, tuning::se
             source.load(slice, values);
             SPROCKET_UNROLL
             for (int round = 0; round < tile::items; ++round) {
-                const Key key = magnitude_key(values[round], source.values.type);
-                if (slice.has(round) && count_if_candidate(key) && !pass.first) {
-                    if (const uint32_t slot = atomicAdd(&shared.stashed, 1U); slot < capacity) {
-                        own_stash[slot] = key;
-                    }
-                }
+                keys[round] = magnitude_key(values[round], source.values.type);
             }
+            count(slice, keys);
         }
     }
-    __syncthreads();
+    smaller = sum_over_waves<tile::threads>(wave_reduce(smaller)).total;
 
-    if (thread_index() == 0 && stashed == not_stashed) {
-        stash.counts[block_index()] =
-            !pass.first && shared.stashed <= capacity ? int64_t{shared.stashed} : int64_t{not_stashed};
+    if (thread_index() == 0) {
+        own_counts[0] = shared.stashed <= capacity ? int64_t{shared.stashed} : int64_t{not_stashed};
+        own_counts[1] = smaller;
+        atomic_add(&histogram[below], smaller);
     }
-    for (uint32_t bin = thread_index(); bin < bins; bin += tile::threads) {
-        if (shared.bins[bin] != 0) {
-            atomic_add(&histogram[bin], int64_t{shared.bins[bin]});
+    for (int bin = thread_index(); bin < bins; bin += tile::threads) {
+        if (shared.counts[bin] != 0) {
+            atomic_add(&histogram[bin], int64_t{shared.counts[bin]});
         }
     }
 }
 
-constexpr int choose_threads = 1024;
+constexpr int narrow_threads = 1024;
 
-/// Adds the digit whose bin holds the wanted rank to the key, and clears the histogram for the next pass.
-__global__ void SPROCKET_LAUNCH_BOUNDS(choose_threads, 0)
-    choose_digit_kernel(digit_pass pass, int64_t rank, int64_t* histogram, selection* so_far)
+/// Narrows the window to the bin that holds the wanted rank or, if none does, turns it to the side that does. Clears
+/// the histogram for the next pass.
+__global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
+    narrow_window_kernel(int key_bits, int64_t rank, bool is_first, int64_t* histogram, key_window* so_far)
 {
-    constexpr int items = most_bins / choose_threads;
-    const selection earlier = pass.first ? selection{0, rank, 0} : *so_far;
+    constexpr int items = bins / narrow_threads;
+    await_previous_kernel();
+    const key_window window = *so_far;
+    if (window.least == window.greatest && !is_first) {
+        return;
+    }
+    const int64_t in_window = rank - histogram[below];
     int64_t counts[items];
     int64_t own_sum = 0;
     SPROCKET_UNROLL
@@ -111,22 +192,32 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(choose_threads, 0)
         histogram[thread_index() * items + k] = 0;
         own_sum += counts[k];
     }
-    int64_t within = earlier.equal_before - block_exclusive_sum<choose_threads>(own_sum).before;
+    const partial_sum<int64_t> sum = block_exclusive_sum<narrow_threads>(own_sum);
+    const int shift = shift_for(window);
+    int64_t within = in_window - sum.before;
     SPROCKET_UNROLL
     for (int k = 0; k < items; ++k) {
         if (within >= 0 && within < counts[k]) {
-            *so_far = {earlier.key | static_cast<uint64_t>(thread_index() * items + k) << pass.shift, within,
-                       counts[k]};
+            const uint64_t least = window.least + (static_cast<uint64_t>(thread_index() * items + k) << shift);
+            *so_far = {least, least + lesser(window.greatest - least, (uint64_t{1} << shift) - 1), true};
         }
         within -= counts[k];
+    }
+    if (thread_index() == 0) {
+        histogram[below] = 0;
+        if (in_window < 0) {
+            *so_far = {0, window.least - 1, false};
+        } else if (in_window >= sum.total) {
+            *so_far = {window.greatest + 1, UINT64_MAX >> (64 - key_bits), false};
+        }
     }
 }
 
 } // namespace
 
 radix_select::radix_select(workspace& memory, int64_t elements, value_type type)
-    : result_(memory.take<selection>(1)), histogram_(memory.take<int64_t>(most_bins)),
-      stashed_(memory.take<int64_t>(most_blocks)), stash_capacity_(elements / elements_per_stashed_key),
+    : window_(memory.take<key_window>(1)), histogram_(memory.take<int64_t>(below + 1)),
+      stashed_(memory.take<int64_t>(2 * most_blocks)), stash_capacity_(elements / elements_per_stashed_key),
       stash_(memory.take_bytes(stash_capacity_, bytes_of(type) <= 4 ? 4 : 8))
 {
 }
@@ -144,23 +235,25 @@ void radix_select::operator()(context& ctx, const dense_view& a, int64_t rank) c
 
 void radix_select::run(context& ctx, const element_sequence& source, int64_t rank) const
 {
-    ctx.clear(histogram_, most_bins * sizeof(int64_t));
     with_word(source.values.type, [&](auto word) {
         using Word = decltype(word);
         using tile = tuning::select<Word>;
-        const grid shape =
-            resident_grid(ctx, lesser<int64_t>(source.count.bound / tile::size + 1, most_blocks), tile::threads);
+        const grid shape = resident_grid(ctx, lesser<int64_t>(source.count.bound / tile::size + 1, most_blocks),
+                                         tile::threads, tile::resident);
         const stash_view<key_of<Word>> stash{
             static_cast<key_of<Word>*>(stash_), stashed_,
             static_cast<int>(lesser<int64_t>(stash_capacity_ / shape.blocks, INT32_MAX / 2))};
-        const int all_bits = key_bits(source.values.type);
-        for (int left = all_bits; left > 0;) {
-            const bool first = left == all_bits;
-            const int bits = lesser(left, first ? tuning::select_first_digit_bits : tuning::select_digit_bits);
-            left -= bits;
-            const digit_pass pass{left, bits, first};
-            launch(ctx, count_candidates_kernel<Word>, shape, source, pass, result_, stash, histogram_);
-            launch(ctx, choose_digit_kernel, {1, choose_threads}, pass, rank, histogram_, result_);
+        const int bits = key_bits(source.values.type);
+        const bool guesses = source.count.bound >= tuning::fewest_to_sample;
+        launch(ctx, open_window_kernel<Word>, {1, tuning::select_sample::threads}, source, bits, rank, guesses, window_,
+               histogram_);
+
+        // Enough passes for a wrong guess; those after the window has closed return at once.
+        const int64_t passes = divide_up(bits, tuning::select_digit_bits) + (guesses ? 1 : 0);
+        for (int pass = 0; pass < passes; ++pass) {
+            launch(ctx, count_window_kernel<Word>, shape.early(guesses), source, window_, pass == 0, stash, histogram_);
+            launch(ctx, narrow_window_kernel, grid{1, narrow_threads}.early(guesses), bits, rank, pass == 0, histogram_,
+                   window_);
         }
     });
 }

@@ -1,18 +1,29 @@
-// Finds the magnitude of a given rank, digit by digit from the top, with no wait for the host.
+// Finds the magnitude of a given rank by narrowing a window of keys, a digit at a time, with no wait for the host.
+//
+// For a large source the first window is a guess from a sample. It nearly always holds the answer and few other keys,
+// which are stashed, so the source is read once. A wrong guess costs more reads, and never changes the result.
 #pragma once
 
 #include "core/views.hpp"
 #include "core/workspace.hpp"
+#include "primitives/tuning.hpp"
 
 namespace sprocket::detail {
 
 struct element_sequence;
 
-struct selection {
-    uint64_t key;         ///< first, so that a keep_rule can take the whole as its threshold
-    int64_t equal_before; ///< of the elements with that key, how many rank below the selected one
-    int64_t equal;        ///< how many have that key
+struct key_window {
+    uint64_t least; ///< first, so that a keep_rule can take the whole as its threshold
+    uint64_t greatest;
+    bool stash_holds_it;
 };
+
+/// The i-th element of the sample: one from each equal stretch, and at no fixed stride.
+SPROCKET_HOST_DEVICE int64_t sample_position(int i, int64_t count)
+{
+    const int64_t stretch = count / tuning::select_sample::size;
+    return i * stretch + static_cast<int64_t>((i * 0x9e3779b9U >> 16) * static_cast<uint64_t>(stretch) >> 16);
+}
 
 /// A layout with room for the keys of one element in six.
 class radix_select {
@@ -24,13 +35,13 @@ public:
     void operator()(context& ctx, value_array values, extent count, int64_t rank) const;
     void operator()(context& ctx, const dense_view& a, int64_t rank) const;
 
-    /// In device memory.
-    const selection* result() const { return result_; }
+    /// In device memory: a window of that element's key alone.
+    const key_window* result() const { return window_; }
 
 private:
     void run(context& ctx, const element_sequence& source, int64_t rank) const;
 
-    selection* result_;
+    key_window* window_;
     int64_t* histogram_;
     int64_t* stashed_;
     int64_t stash_capacity_;

@@ -22,9 +22,23 @@ public:
     SPROCKET_DEVICE int64_t take() const { return atomic_add(ticket_, int64_t{1}); }
 
     /// By one thread, as early as it can: other blocks wait for this.
-    SPROCKET_DEVICE void publish(int64_t tile, int sum) const
+    SPROCKET_DEVICE void publish(int64_t tile, int64_t sum) const
     {
         store_relaxed(state(tile), static_cast<uint64_t>(sum) + 1);
+    }
+
+    /// visit(sum) for each tile of [first, end) as it is published, dealt to the block's threads in turn.
+    template <int Threads, class Visit>
+    SPROCKET_DEVICE void await(int64_t first, int64_t end, Visit visit) const
+    {
+        batched(
+            first + thread_index(), end, Threads, [&](int64_t tile) { return load_relaxed(state(tile)); },
+            [&](int64_t tile, uint64_t seen) {
+                for (; seen == 0; seen = load_relaxed(state(tile))) {
+                    spin_pause();
+                }
+                visit(static_cast<int64_t>(seen) - 1);
+            });
     }
 
     /// The sum over tiles [first, end), by the whole block. A barrier must separate two calls.
@@ -32,14 +46,7 @@ public:
     SPROCKET_DEVICE int64_t sum(int64_t first, int64_t end) const
     {
         int64_t own = 0;
-        batched(
-            first + thread_index(), end, Threads, [&](int64_t tile) { return load_relaxed(state(tile)); },
-            [&](int64_t tile, uint64_t seen) {
-                for (; seen == 0; seen = load_relaxed(state(tile))) {
-                    spin_pause();
-                }
-                own += static_cast<int64_t>(seen) - 1;
-            });
+        await<Threads>(first, end, [&](int64_t published) { own += published; });
         return sum_over_waves<Threads>(wave_reduce(own)).total;
     }
 

@@ -31,6 +31,21 @@ template <class Word>
 using mark = tile<256, items_of<Word>(16)>;
 /// Each thread owns a 32-bit word of the mask.
 using move_marked = tile<256, 32, 8>;
+/// Where a thread loads more than 4 bytes an element.
+constexpr int move_marked_wide_resident = 6;
+/// Its items are groups of 256 bits.
+using rank_groups = tile<256, 4>;
+/// For dense matrices that are read across memory. A tile has as many rows as a thread has items: one line a column.
+SPROCKET_HOST_DEVICE constexpr int across_items(std::size_t value_bytes)
+{
+    return 128 / static_cast<int>(greater<std::size_t>(value_bytes, 4));
+}
+template <class Word>
+using across = tile<256, across_items(sizeof(Word)), 4>;
+/// It holds one tile in registers while it writes another.
+constexpr int compact_across_resident = 3;
+/// A tile that keeps no more than this fetches them one by one.
+constexpr int most_moved_unturned = 256;
 /// Loads that a thread has in flight in loops of unknown length.
 constexpr int batch = 4;
 
@@ -38,9 +53,13 @@ template <class Word, class Tag>
 using compact = tile<256, items_of<Word, Tag>(sizeof(Tag) < 4 ? 28 : 16), 4>;
 
 template <class Word>
-using select = tile<512, items_of<Word>(16)>;
-constexpr int select_first_digit_bits = 12;
-constexpr int select_digit_bits = 10;
+using select = tile<512, items_of<Word>(16), 2>;
+constexpr int select_digit_bits = 12;
+constexpr int64_t fewest_to_sample = 1 << 21;
+using select_sample = tile<512, 16>;
+/// A guessed window reaches this many standard deviations each way, and has ends of this precision.
+constexpr float select_deviations = 4;
+constexpr int select_guessed_bits = 20;
 
 /// Rows of up to `items` << largest_team_bits entries are ranked by teams of lanes, and longer ones by a block or, cut
 /// into pieces, by the chip.
@@ -63,6 +82,7 @@ template <class Index>
 using write_rows = tile<256, items_of<Index>(16), sizeof(Index) == 4 ? 8 : 0>;
 /// A search for a tile's rows stops this near, since reading that many offsets costs less than two more probes.
 constexpr int row_search_slack = 200;
+constexpr int most_rows_to_prefetch = 1 << 16;
 template <class Index>
 using find_offsets = tile<256, items_of<Index>(16), 8>;
 
@@ -87,25 +107,42 @@ using fetch_cells = tile<256, items_of<Word>(8)>;
 
 template <class Word>
 using dense_tile = tile<256, items_of<Word>(32), 4>;
+/// In a sparser matrix, a scatter over cleared memory costs less than finding each tile's entries.
+constexpr int elements_per_scattered_entry = 128;
 /// Where rows run across memory, this many make a run long enough to write.
 constexpr int dense_tile_rows_across = 64;
 
+constexpr int radix_threads = 256;
+constexpr int radix_tiles_in_step = 4;
 template <class Index, class Word>
-using radix_pass = tile<512, items_of<Index, Word>(18), 1>;
+using radix_pass = tile<radix_threads, items_of<Index, Word>(28), 2>;
+/// A wave counts keys for each of this many groups, which then fill a sector with each digit's offsets.
+constexpr int groups_split_together = 8;
+using split_groups = tile<256, 32>;
 constexpr int radix_bits = 8;
 
 /// Rows of up to 2^short_row_bits entries are sorted by counting, longer ones in chunks of a tile.
 constexpr int short_row_bits = 8;
+
 template <class Index>
-using short_rows = tile<256, sizeof(Index) == 4 ? 12 : 8>;
+using short_rows = tile<256, 8, sizeof(Index) == 4 ? 5 : 0>;
 template <class Index>
-using row_chunk = tile<256, items_of<Index>(16), 3>;
+using row_chunk = tile<256, items_of<Index>(16) + 1, 3>;
+/// For each multiprocessor; several times what it holds, since chunks differ in length.
+constexpr int chunk_blocks = 12;
+/// The same tile. Its odd number of items keeps threads that merge side by side on different banks.
+template <class Index>
+using merge_chunks = tile<256, row_chunk<Index>::items, 4>;
 
 template <class Number>
 using multiply_rows = tile<256, greater(items_of<Number>(8), 4), sizeof(Number) == 4 ? 5 : 0>;
-/// Blocks take more steps, up to this many, once there are enough of them to fill the chip several times.
+/// The blocks that a chip runs at once, and how many times that many there would be if all were of the full size.
+constexpr int multiply_rows_generation = 660;
+constexpr int multiply_rows_generations = 2;
 constexpr int multiply_rows_most_steps = 1 << 20;
-constexpr int multiply_rows_blocks = 2640;
+constexpr int multiply_rows_most_halvings = 3;
+/// The rest of the first-level cache holds x.
+constexpr int multiply_rows_shared_percent = 25;
 using multiply_entries = tile<256, 4>;
 /// The slots of an ELL row that one thread multiplies.
 constexpr int ell_piece = 32;

@@ -84,7 +84,7 @@ TEST(Executor, RefusesWhatAnAmdGpuCannotLaunch)
     EXPECT_EQ(failure_of(use_shared_memory<65536>), "");
     EXPECT_FAILS_WITH("64 KiB", use_shared_memory<65537>);
     EXPECT_FAILS_WITH("block size", [] {}, {1, 2048});
-    EXPECT_EQ(launch_kernel(+[] {}, 1U << 24, 256, nullptr), hipErrorInvalidConfiguration);
+    EXPECT_EQ(launch_kernel(+[] {}, {1 << 24, 256}, nullptr), hipErrorInvalidConfiguration);
 }
 
 TEST(Executor, VariesWhichThreadRunsFirst)

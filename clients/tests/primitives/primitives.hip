@@ -3,10 +3,12 @@
 #include "primitives/divisor.hpp"
 #include "primitives/magnitude.hpp"
 #include "primitives/search.hpp"
+#include "primitives/select.hpp"
 #include "primitives/tile_queue.hpp"
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cfloat>
 #include <cmath>
 
@@ -138,6 +140,58 @@ TEST(Modulus, IsExactWhereSquaresWouldOverflowOrVanish)
     for (const double scale : {0x1p-1074, 0x1p-600, 0x1p-403, 1.0, 0x1p497, 0x1p600, 0x1p1020}) {
         EXPECT_EQ(evaluate<double>(1, scaled_modulus{scale})[0], 13 * scale);
     }
+}
+
+template <class Real>
+void expect_selected(std::vector<Real> values, int64_t rank)
+{
+    const value_type type = sizeof(Real) == 4 ? SPROCKET_FLOAT32 : SPROCKET_FLOAT64;
+    const auto count = static_cast<int64_t>(values.size());
+    const device_array<Real> on_device(values);
+    context ctx;
+    const scratch<radix_select> select(ctx, nullptr, count, type);
+    (*select)(ctx, {on_device.data(), type}, count, rank);
+    Real selected = 0;
+    ctx.read(&selected, select->result(), sizeof selected);
+    std::nth_element(values.begin(), values.begin() + rank, values.end());
+    EXPECT_EQ(selected, values[rank]) << "rank " << rank;
+}
+
+template <class Real>
+std::vector<Real> enough_to_sample()
+{
+    std::vector<Real> values(tuning::fewest_to_sample + 77);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = static_cast<Real>(i * 0x9e3779b97f4a7c15 >> 11) / Real{0x1p53};
+    }
+    return values;
+}
+
+TEST(Select, FindsAnyRankFromAGuess)
+{
+    const std::vector<float> values = enough_to_sample<float>();
+    for (const int64_t rank : {int64_t{0}, tuning::fewest_to_sample / 2, static_cast<int64_t>(values.size()) - 1}) {
+        expect_selected(values, rank);
+    }
+    expect_selected(enough_to_sample<double>(), 12345);
+}
+
+TEST(Select, RecoversFromASampleThatMisleadsEitherWay)
+{
+    for (const float sampled : {0.0F, 0.75F}) {
+        std::vector<float> values = enough_to_sample<float>();
+        for (int i = 0; i < tuning::select_sample::size; ++i) {
+            values[sample_position(i, static_cast<int64_t>(values.size()))] = sampled;
+        }
+        expect_selected(values, tuning::fewest_to_sample / 2);
+    }
+}
+
+TEST(Select, RereadsWhatTiesKeepOutOfTheStash)
+{
+    std::vector<float> values = enough_to_sample<float>();
+    std::fill_n(values.begin() + 5000, values.size() / 2, 0.0F);
+    expect_selected(values, static_cast<int64_t>(values.size()) / 2 + 3);
 }
 
 /// One block publishes for all the others.

@@ -188,6 +188,9 @@ void* trial::buffer(std::size_t bytes)
     if (bytes > static_cast<std::size_t>((4 << 20) + 256 * size)) {
         throw std::runtime_error("a buffer of " + std::to_string(bytes) + " bytes is out of proportion");
     }
+    if (fresh_buffers) {
+        return fresh_buffers_.emplace_back(bytes).data();
+    }
     const image content{SPROCKET_INT8, std::vector<unsigned char>(bytes, buffer_content)};
     return buffers_.emplace_back(content, misaligns_buffers).data();
 }

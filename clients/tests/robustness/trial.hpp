@@ -69,6 +69,7 @@ struct settings {
     bool lends_workspace = false; ///< to the native calls, which otherwise draw on the pool
     bool misaligns_buffers = false;
     unsigned char buffer_content = garbage;
+    bool fresh_buffers = false; ///< never written, and without guards
     /// Makes each call, and leaves its results where a wait for the test stream finds them.
     std::function<void(const call&)> perform = &call::succeed;
 
@@ -103,6 +104,7 @@ public:
 
 private:
     std::deque<guarded> buffers_;
+    std::vector<device_array<unsigned char>> fresh_buffers_;
 };
 
 /// What a family asks of its matrix.

@@ -26,6 +26,15 @@ TEST_P(Workspace, NeedsNoMoreThanItsSizeAndNoAlignmentOrContent)
     }
 }
 
+/// Under compute-sanitizer's initcheck, this shows any read of scratch memory that nothing wrote.
+TEST_P(Workspace, MayBeFreshMemory)
+{
+    settings given;
+    given.lends_workspace = true;
+    given.fresh_buffers = true;
+    GetParam().run(session(), sample_matrix(), given);
+}
+
 INSTANTIATE_FOR_EACH_FAMILY(Workspace);
 
 } // namespace

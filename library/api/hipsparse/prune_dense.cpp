@@ -75,7 +75,7 @@ void fill(call c, const dense_argument& source, const selection& keep, hipsparse
     if (keep.is_percentage()) {
         copy_counted(c.ctx, a, entries_of(target), {}, buffer);
     } else {
-        copy_kept(c.ctx, a, keep.rule(c, a.values.type, no_floor), entries_of(target), {}, {}, buffer);
+        copy_kept_to_offsets(c.ctx, a, keep.rule(c, a.values.type, no_floor), target, buffer);
     }
 }
 

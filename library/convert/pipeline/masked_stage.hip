@@ -1,7 +1,6 @@
 #include "convert/pipeline/masked_stage.hpp"
 
 #include "primitives/compact.hpp"
-#include "primitives/for_each.hpp"
 
 namespace sprocket::detail {
 
@@ -15,11 +14,6 @@ ranked_mask mask_for(workspace& memory, const any_view& a, bool in_row_order)
     return {memory, in_row_order ? dense_view::row_major(a.rows, a.columns, a.columns, a.values) : a.dense()};
 }
 
-void write_total(context& ctx, mask_view mask, index_array total)
-{
-    for_each<1>(ctx, total ? 1 : 0, [=] __device__(int64_t /*only*/) { total.set(0, mask.rank(mask.bits)); });
-}
-
 } // namespace
 
 masked_stage::masked_stage(workspace& memory, const any_view& a, bool in_row_order, const any_view& result)
@@ -31,16 +25,15 @@ masked_stage::masked_stage(workspace& memory, const any_view& a, bool in_row_ord
 void masked_stage::count(context& ctx) const
 {
     mark(ctx);
-    mask_.rank(ctx);
-    write_total(ctx, mask_.view(), result_.entries.on_device);
+    mask_.rank(ctx, result_.entries.on_device);
 }
 
 void masked_stage::write(context& ctx, const any_view& to) const
 {
-    mask_.write_offsets(ctx, a_.rows, a_.offsets, to.offsets, {}, to.entries.bound);
     if (a_.format == SPROCKET_DENSE) {
-        move_marked(ctx, mask_.view(), a_.dense(), to.coo());
+        move_marked(ctx, mask_.view(), a_.dense(), to.coo(), to.offsets);
     } else {
+        mask_.write_offsets(ctx, a_.rows, a_.offsets, to.offsets, to.entries.bound);
         move_marked(ctx, mask_.view(), a_.coo(), to.coo());
     }
 }

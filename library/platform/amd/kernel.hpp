@@ -5,11 +5,12 @@
 
 #include <type_traits>
 
-#define SPROCKET_LAUNCH_KERNEL hipLaunchKernel
 #include "platform/gpu.hpp"
+#include "platform/grid.hpp"
 
 /// Occupancy is left to the compiler: a register cap tuned on another vendor's chip would only cause spills.
 #define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads)
+#define SPROCKET_BLOCKS_IN_STEP(blocks)
 
 namespace sprocket::detail {
 
@@ -52,6 +53,10 @@ SPROCKET_DEVICE void wave_sync()
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
+SPROCKET_DEVICE void fall_in_step() {}
+SPROCKET_DEVICE void admit_next_kernel() {}
+SPROCKET_DEVICE void await_previous_kernel() {}
+
 SPROCKET_DEVICE void spin_pause()
 {
     __builtin_amdgcn_s_sleep(1);
@@ -65,6 +70,15 @@ SPROCKET_DEVICE std::uint64_t load_relaxed(const std::uint64_t* address)
 SPROCKET_DEVICE void store_relaxed(std::uint64_t* address, std::uint64_t value)
 {
     __hip_atomic_store(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+/// Reports this launch's own result, whatever error the caller's earlier work left behind.
+template <class... Parameters>
+hipError_t launch_kernel(void (*kernel)(Parameters...), grid shape, hipStream_t stream, Parameters... arguments)
+{
+    void* addresses[] = {&arguments...};
+    return hipLaunchKernel(reinterpret_cast<const void*>(kernel), dim3(shape.blocks), dim3(shape.threads), addresses,
+                           shape.shared_bytes, stream);
 }
 
 } // namespace sprocket::detail

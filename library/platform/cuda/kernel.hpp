@@ -3,11 +3,17 @@
 
 #include <hip/hip_runtime_api.h>
 
-#define SPROCKET_LAUNCH_KERNEL cudaLaunchKernel
+#include "platform/cuda/launch.hpp"
 #include "platform/gpu.hpp"
 
 /// A kernel's block size, and how many blocks its registers must let a multiprocessor hold (0: any).
 #define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads, resident_blocks)
+
+#if __CUDA_ARCH__ >= 900
+#define SPROCKET_BLOCKS_IN_STEP(blocks) __cluster_dims__(blocks, 1, 1)
+#else
+#define SPROCKET_BLOCKS_IN_STEP(blocks)
+#endif
 
 namespace sprocket::detail {
 
@@ -59,6 +65,28 @@ SPROCKET_DEVICE void wave_sync()
     __syncwarp();
 }
 
+SPROCKET_DEVICE void fall_in_step()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;");
+#endif
+}
+
+SPROCKET_DEVICE void admit_next_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+SPROCKET_DEVICE void await_previous_kernel()
+{
+    admit_next_kernel();
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
+
 SPROCKET_DEVICE void spin_pause()
 {
     __nanosleep(40);
@@ -74,6 +102,13 @@ SPROCKET_DEVICE std::uint64_t load_relaxed(const std::uint64_t* address)
 SPROCKET_DEVICE void store_relaxed(std::uint64_t* address, std::uint64_t value)
 {
     asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(value) : "memory");
+}
+
+template <class... Parameters>
+hipError_t launch_kernel(void (*kernel)(Parameters...), grid shape, hipStream_t stream, Parameters... arguments)
+{
+    void* addresses[] = {&arguments...};
+    return launch_erased(reinterpret_cast<const void*>(kernel), shape, stream, addresses);
 }
 
 } // namespace sprocket::detail

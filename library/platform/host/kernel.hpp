@@ -1,6 +1,7 @@
 // The kernel language on the host executor; platform/kernel.hpp says what each name means.
 #pragma once
 
+#include "platform/grid.hpp"
 #include "platform/host/executor.hpp"
 #include "platform/host/stream.hpp"
 
@@ -12,6 +13,7 @@
 #define __device__
 #define __host__
 #define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks)
+#define SPROCKET_BLOCKS_IN_STEP(blocks)
 
 namespace sprocket::detail {
 
@@ -52,6 +54,10 @@ inline Word load_word_once(const Word* address)
 
 inline void prefetch(const void* /*address*/) {}
 
+inline void fall_in_step() {}
+inline void admit_next_kernel() {}
+inline void await_previous_kernel() {}
+
 inline int wave_uniform(int number)
 {
     return static_cast<int>(shuffle_word(number, 0));
@@ -67,6 +73,12 @@ Storage& block_shared()
 {
     static const char identity = 0;
     return *static_cast<Storage*>(host::shared_memory(&identity, sizeof(Storage)));
+}
+
+template <class Storage>
+Storage& launch_shared()
+{
+    return block_shared<Storage>();
 }
 
 inline int popcount(std::uint32_t bits)
@@ -98,8 +110,6 @@ inline std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b)
 {
     return static_cast<std::uint64_t>(static_cast<__uint128_t>(a) * b >> 64);
 }
-
-inline void __threadfence() {} // NOLINT(bugprone-reserved-identifier): HIP's name
 
 // One fiber runs at a time and gives way only where it says so, which makes plain accesses atomic.
 
@@ -144,10 +154,9 @@ T atomicMax(T* address, T value)
 }
 
 template <class... Parameters>
-hipError_t launch_kernel(void (*kernel)(Parameters...), unsigned blocks, unsigned threads, hipStream_t stream,
-                         Parameters... arguments)
+hipError_t launch_kernel(void (*kernel)(Parameters...), grid shape, hipStream_t stream, Parameters... arguments)
 {
-    return host::submit_kernel(stream, blocks, threads, [=] { kernel(arguments...); });
+    return host::submit_kernel(stream, shape.blocks, shape.threads, [=] { kernel(arguments...); });
 }
 
 } // namespace sprocket::detail

@@ -1,4 +1,4 @@
-// An exclusive sum of transformed items that asks for storage and spoils it, as the vendors' scans do.
+// An exclusive sum that asks for storage and spoils it, as the vendors' scans do.
 #pragma once
 
 #include "platform/host/executor.hpp"
@@ -9,9 +9,9 @@
 
 namespace sprocket::detail::platform {
 
-template <class In, class Transform, class Sum>
-hipError_t vendor_scan(void* storage, std::size_t& storage_bytes, const In* in, Transform transform, Sum* out,
-                       Sum first, std::int64_t count, hipStream_t stream)
+template <class Sum>
+hipError_t vendor_scan(void* storage, std::size_t& storage_bytes, const Sum* in, Sum* out, Sum first,
+                       std::int64_t count, hipStream_t stream)
 {
     const auto needed = static_cast<std::size_t>(count / 128 + 256);
     if (storage == nullptr) {
@@ -26,7 +26,7 @@ hipError_t vendor_scan(void* storage, std::size_t& storage_bytes, const In* in, 
         Sum sum = first;
         for (std::int64_t i = 0; i < count; ++i) {
             // The last item is in no sum, and may be garbage.
-            out[i] = std::exchange(sum, i + 1 < count ? sum + transform(in[i]) : sum);
+            out[i] = std::exchange(sum, i + 1 < count ? sum + in[i] : sum);
         }
         return hipSuccess;
     });

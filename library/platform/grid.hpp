@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace sprocket::detail {
+
+struct grid {
+    std::int64_t blocks;
+    int threads;
+    std::size_t shared_bytes = 0; ///< for launch_shared
+
+    // Hints, which a chip may ignore.
+    bool starts_early = false; ///< the kernel opens with await_previous_kernel, so it may be started before that ends
+    int shared_percent = 0;    ///< if not 0, the most of the first-level cache that shared memory should take
+
+    grid early(bool wanted = true) const { return {blocks, threads, shared_bytes, wanted, shared_percent}; }
+};
+
+} // namespace sprocket::detail
