@@ -26,7 +26,7 @@ stage_planted() {
     python3 scripts/plant_bugs.py --jobs "$jobs"
 }
 
-# It takes up to half a minute a file, so it gets the code that owns memory or parses files.
+# It takes many seconds a file, so it gets the code that owns memory or parses files.
 stage_analyzer() {
     configure host
     python3 scripts/tidy.py --jobs "$jobs" --analyzer build/host \
@@ -37,6 +37,7 @@ stage_analyzer() {
 stage_fuzz() {
     install_packages clang-22
     build fuzz
+    python3 scripts/tidy.py --only ^clients/fuzz build/fuzz
     cd build/fuzz || return
     python3 ../../clients/fuzz/seeds.py corpus
     local reader

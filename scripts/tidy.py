@@ -49,7 +49,7 @@ def stamp_of(unit: Unit) -> Path:
     """Hashes whole files and not preprocessed text, since comments and macros matter to a linter."""
     output = unit.arguments.index("-o")
     flags = unit.arguments[:output] + unit.arguments[output + 2 :]
-    rule = subprocess.check_output([*flags, "-M"], cwd=unit.directory, text=True)
+    rule = subprocess.check_output([*(flag for flag in flags if flag != "-c"), "-M"], cwd=unit.directory, text=True)
     files = shlex.split(rule.replace("\\\n", " "))[1:]
     configuration = subprocess.check_output([CLANG_TIDY, *unit.options, "--dump-config", unit.file], text=True)
     version = subprocess.check_output([CLANG_TIDY, "--version"], text=True)

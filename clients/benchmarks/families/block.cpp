@@ -27,7 +27,9 @@ host_csr in_blocks(const host_csr& csr)
             // A row may be too long to sort.
             for (int* end = std::is_sorted_until(out, out + count); end != out + count;) {
                 int* const middle = std::exchange(end, std::is_sorted_until(end, out + count));
-                std::inplace_merge(out, middle, end);
+                std::vector<int> merged(end - out);
+                std::merge(out, middle, middle, end, merged.begin());
+                std::copy(merged.begin(), merged.end(), out);
             }
         });
 
