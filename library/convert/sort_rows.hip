@@ -191,7 +191,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
         slice.load(keys, [&](int64_t at) { return home.keys.get<Index>(at); }, last_key<Index>);
         slice.load(values, [&](int64_t at) { return home.value<Index>(at); });
 
-        home.prefetch<tile::threads>(next.first, count_before(next.row_end, next.first, tile::size)); // PC
+        home.prefetch<tile::threads>(next.first, count_before(next.row_end, next.first, tile::size));
 
         for (int pass = 0; pass < digits.count; ++pass) {
             int slots[tile::items];

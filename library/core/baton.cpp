@@ -29,7 +29,8 @@ baton::turn::turn(baton& owner, const context& ctx) : owner_(ctx.is_capturing() 
     }
     if (owner.event_ == nullptr) {
         owner.event_ = make_event();
-    } else if (owner.stream_ != ctx.stream()) {
+    } else {
+        // Also if the stream looks the same: it may be a new one at the address of one that was destroyed.
         check(hipStreamWaitEvent(stream_of(ctx), event_in(owner.event_), 0), "order the new stream after the old");
     }
     owner.stream_ = ctx.stream();
@@ -45,7 +46,7 @@ baton::turn::~turn()
 
 void baton::follow(const context& ctx) const noexcept
 {
-    if (event_ != nullptr && stream_ != ctx.stream()) {
+    if (event_ != nullptr) {
         std::ignore = hipStreamWaitEvent(stream_of(ctx), event_in(event_), 0);
     }
 }

@@ -72,7 +72,7 @@ SPROCKET_DEVICE void find_rows_among(row_offsets a, int64_t tile_first, int64_t 
     }
     const interval span = find_span();
 
-    if (span.last - span.first > Tile::threads * tuning::batch) { // PF1
+    if (span.last - span.first > Tile::threads * tuning::batch) {
         a.prefetch<Tile::threads>(span);
     }
     if (span.last - span.first < most_rows_to_mark) {

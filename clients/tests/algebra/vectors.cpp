@@ -70,6 +70,28 @@ TEST(Spmv, TakesEveryFormatAndOperation)
     }
 }
 
+/// The last blocks are halved once, and twice; the large tests go on from there.
+TEST(Spmv, LeavesNoGapBetweenBlocksOfDifferentSizes)
+{
+    if (!has_gpu()) {
+        GTEST_SKIP() << "too large for the host back end";
+    }
+    constexpr auto type = SPROCKET_FLOAT64;
+    const double alpha = 1;
+    const double beta = 0;
+    for (const std::int64_t rows : {600'001, 1'200'001}) {
+        const csr_matrix a = generate::sparse({"a", rows, 1000, [](std::int64_t row) { return row % 19; }}, type);
+        const csr_matrix x = random_row(a.columns, a.columns, type, 2);
+        const csr_matrix y = random_row(rows, rows, type, 3);
+        const operand out(y, SPROCKET_DENSE, {type});
+        sprocket::check(sprocket_spmv(algebra_context(), SPROCKET_NO_TRANSPOSE, &alpha,
+                                      operand(a, SPROCKET_CSR, {type}), operand(x, SPROCKET_DENSE, {type}), &beta, out,
+                                      nullptr));
+        EXPECT_TRUE(within_rounding(out.dense().values.download(),
+                                    reference::multiply(alpha, reference::to_coo(a), x.values, beta, y.values)));
+    }
+}
+
 TEST(Spmv, RefusesEachBadArgument)
 {
     operand a({2, 2, {0, 2, 3}, {1, 1, 0}, {1.5, 2.5, -1}}, SPROCKET_CSR, {});

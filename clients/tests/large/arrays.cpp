@@ -211,6 +211,8 @@ huge_matrix Large::to_sparse(const owned& dense, const form& to, int64_t rows, i
     huge_matrix result(to, rows, columns, entries);
     const owned sparse = result.describe();
     const arguments both = {dense, sparse, HIPSPARSE_DENSETOSPARSE_ALG_DEFAULT};
+    EXPECT_LE(ROUTINE(DenseToSparse_bufferSize).size(arguments{handle} + both),
+              static_cast<std::size_t>(rows * columns / 4 + 16 * (rows + columns) + (1 << 16)));
     const huge scratch = buffer(ROUTINE(DenseToSparse_bufferSize), both);
     run(ROUTINE(DenseToSparse_analysis), both + arguments{scratch});
     int64_t size[3] = {};

@@ -33,7 +33,7 @@ public:
     double reduced(sprocket_monoid monoid) const;
 
     /// Compares windows: both ends, around each position whose offset in elements or bytes is a power of two, and
-    /// evenly between. All other elements must at least have been written.
+    /// evenly between. All other elements (of bytes, one in four) must at least have been written.
     testing::AssertionResult follows(const formula& element) const;
 
 private:

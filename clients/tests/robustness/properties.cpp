@@ -44,7 +44,7 @@ TEST(Properties, AChainOfConversionsComesBack)
 {
     const session with;
     chain links(with);
-    for_each_seed(0, [&](uint64_t seed) { links.run(seed, has_gpu() ? 40 : 4); });
+    for_each_seed(0, [&](uint64_t seed) { links.run(seed, is_thorough() ? 40 : 4); });
 }
 
 TEST(Properties, TransposingTwiceSortsAndKeepsDuplicatesInOrder)
@@ -99,7 +99,7 @@ TEST(Properties, EveryFamilyAgreesWithTheReference)
     for_each_seed(4, [&](uint64_t seed) {
         random_case given(seed, content_of(seed), true);
         const std::vector<family>& all = all_families();
-        for (int repeat = 0; repeat < (has_gpu() ? 6 : 1); ++repeat) {
+        for (int repeat = 0; repeat < (is_thorough() ? 6 : 1); ++repeat) {
             settings how = settings::varied(given.type, static_cast<int>(given.roll.below(1 << 30)));
             how.lends_workspace = given.roll.one_in(2);
             std::size_t i = given.roll.below(static_cast<int64_t>(all.size()));

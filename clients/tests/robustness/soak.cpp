@@ -40,7 +40,12 @@ TEST(Soak, HasNoMismatchAndDoesNotGrow)
         const session with;
         chain links(with);
         for (; done < count && !HasFailure(); ++seed) {
-            with_seed(seed, [&] { done += links.run(seed, steps); });
+            with_seed(seed, [&] {
+                done += links.run(seed, steps);
+                // A chain has only steps that lose nothing, so the other routines take turns between chains.
+                const family& next = all_families()[seed % all_families().size()];
+                next.run(with, sample_matrix(), settings::varied(value_types[seed % 3], static_cast<int>(seed)));
+            });
         }
         return usage::now();
     };

@@ -1,5 +1,7 @@
 #include "tests/robustness/trial.hpp"
 
+#include "tests/support/random_case.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -200,7 +202,7 @@ bool family::takes(const csr_matrix& a, sprocket_value_type type) const
     const auto is_tame = [](number value) { return std::abs(value) < 1e15; };
     const auto lacks = [&](needs need, bool holds) { return (demands & need) != 0 && !holds; };
     return !lacks(real_values, format_of(type).parts == 1) && !lacks(few_columns, a.columns <= 1'000'000) &&
-           !lacks(few_elements, a.rows * a.columns <= (has_gpu() ? 2'000'000 : 300'000)) &&
+           !lacks(few_elements, a.rows * a.columns <= (is_thorough() ? 2'000'000 : 300'000)) &&
            ((demands & finite_values) == 0 || std::all_of(a.values.begin(), a.values.end(), is_tame));
 }
 

@@ -124,6 +124,11 @@ int64_t setting(const char* name, int64_t otherwise)
     return value != nullptr ? std::stoll(value) : otherwise;
 }
 
+bool is_thorough()
+{
+    return has_gpu() || setting("SPROCKET_TEST_SEED", 0) != 0;
+}
+
 void with_seed(std::uint64_t seed, const std::function<void()>& test)
 {
     SCOPED_TRACE("replay with SPROCKET_TEST_SEED=" + std::to_string(seed));

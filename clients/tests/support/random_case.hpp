@@ -47,6 +47,9 @@ struct random_case {
 /// The value of an environment variable.
 std::int64_t setting(const char* name, std::int64_t otherwise);
 
+/// Whether a seed gets all the work that it would on a GPU: there, and wherever it is replayed.
+bool is_thorough();
+
 /// Runs `test` so that each failure tells how to replay it.
 void with_seed(std::uint64_t seed, const std::function<void()>& test);
 
