@@ -166,14 +166,19 @@ void fetch_cells(context& ctx, const Source& a, value_array values, const bsr_vi
         lesser<int64_t>(divide_up(tuning::cells_in_tile, cells), tuning::block_corners<typename Source::index>::size));
     const int64_t most_blocks = lesser(c.blocks.entries.bound, scaled_bound(c.blocks.rows, c.blocks.columns));
     const int64_t tiles = lesser<int64_t>(divide_up(most_blocks, tile_blocks), tuning::most_cell_tiles);
-    with_word(c.blocks.values.type, [&](auto word) {
+    const auto fetch = [&](auto word) {
         using Word = decltype(word);
         launch(ctx, fetch_cells_kernel<Source, Word>, {tiles, tuning::fetch_cells<Word>::threads},
                {a, values, c, divisor_for<typename Source::index>(c.shape.columns),
                 narrow_divisor(static_cast<int32_t>(cells)),
                 narrow_divisor(c.shape.column_major ? c.shape.rows : c.shape.columns)},
                tile_blocks);
-    });
+    };
+    if constexpr (std::is_same_v<Source, expanded_rows>) {
+        with_typed_word(c.blocks.values.type, fetch);
+    } else {
+        with_word(c.blocks.values.type, fetch);
+    }
 }
 
 } // namespace sprocket::detail

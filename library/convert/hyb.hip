@@ -133,7 +133,7 @@ void count_beyond_width(context& ctx, const csr_view& a, int64_t width, index_ar
 
 void to_hyb(context& ctx, const csr_view& a, index_array rest_offsets, const hyb_view& h)
 {
-    with_word(a.values.type, [&](auto word) {
+    with_typed_word(a.values.type, [&](auto word) {
         using Word = decltype(word);
         for_each<1>(ctx, divide_up(h.width, fill_slots<Word>::panel) * a.rows, fill_slots<Word>{a, h, divisor(a.rows)});
         for_each_entry(ctx, {rest_offsets, a.rows}, h.rest.entries, fill_rest<Word>{a, rest_offsets, h});
@@ -153,7 +153,7 @@ void from_hyb(context& ctx, const hyb_view& h, const csr_view& c)
             row, row < c.rows ? first_where<int64_t>(0, h.width, unused) + length_of(rest_offsets, row) : 0);
     });
     work->scan(ctx, c.offsets, c.rows + 1);
-    with_word(c.values.type, [&](auto word) {
+    with_typed_word(c.values.type, [&](auto word) {
         for_each_entry(ctx, {c.offsets, c.rows}, c.counted_on_device(h.width * c.rows + h.rest.entries.bound).entries,
                        join_parts<decltype(word)>{h, rest_offsets, c});
     });

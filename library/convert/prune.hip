@@ -84,7 +84,7 @@ void count_kept_per_row(context& ctx, const csr_view& a, keep_rule rule, index_a
     auto* const sum = static_cast<int64_t*>(memory.get());
     ctx.clear(sum, sizeof(int64_t));
     ctx.clear(counts.data, a.rows * counts.element_bytes());
-    with_word(a.values.type, [&](auto word) {
+    with_typed_word(a.values.type, [&](auto word) {
         for_each_slice<int64_t>(ctx, {a.offsets, a.rows}, a.entries,
                                 count_slice<decltype(word)>{a.values, rule, counts, sum});
     });

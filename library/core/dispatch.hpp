@@ -6,17 +6,35 @@
 
 namespace sprocket::detail {
 
-/// The word that carries values of `type`, which must not be PATTERN.
+// The word that carries values of `type`. A routine that takes fewer types builds fewer kernels.
+
+/// For those that only hipSPARSE's S and D forms call.
+template <class Visitor>
+void with_real_word(value_type type, Visitor&& visit)
+{
+    switch (bytes_of(type)) {
+    case 4: return visit(uint32_t{});
+    case 8: return visit(uint64_t{});
+    case 0: throw error(SPROCKET_NOT_SUPPORTED, "this operation needs values, and the matrix has none");
+    default: throw error(SPROCKET_NOT_SUPPORTED, "this operation does not take values of this size");
+    }
+}
+
+/// For its S, D, C and Z forms.
+template <class Visitor>
+void with_typed_word(value_type type, Visitor&& visit)
+{
+    bytes_of(type) == 16 ? visit(word128{}) : with_real_word(type, visit);
+}
+
+/// For any type but PATTERN.
 template <class Visitor>
 void with_word(value_type type, Visitor&& visit)
 {
     switch (bytes_of(type)) {
     case 1: return visit(uint8_t{});
     case 2: return visit(uint16_t{});
-    case 4: return visit(uint32_t{});
-    case 8: return visit(uint64_t{});
-    case 16: return visit(word128{});
-    default: throw error(SPROCKET_NOT_SUPPORTED, "this operation needs values, and the matrix has none");
+    default: return with_typed_word(type, visit);
     }
 }
 

@@ -11,27 +11,26 @@ namespace sprocket::detail {
 
 namespace {
 
-constexpr int smallest_tile = tuning::compact<word128, int64_t>::size;
+constexpr int smallest_tile = tuning::compact<word128, int32_t>::size;
 
 // A value travels with a tag, from which its coordinates are written.
 
-template <class Index>
 struct stored_columns {
-    using tag = Index;
+    using tag = int32_t;
     index_array columns;
 
     template <int Items>
     SPROCKET_DEVICE void load(wave_slice<Items> slice, tag (&tags)[Items]) const
     {
         // The base stays on for now: removing it would wait for the load.
-        slice.load(tags, [&](int64_t i) { return columns.without_base().get<Index>(i); });
+        slice.load(tags, [&](int64_t i) { return columns.without_base().get<tag>(i); });
     }
 
     SPROCKET_DEVICE int origin(int64_t /*slice_first*/) const { return 0; }
 
     SPROCKET_DEVICE void store(const coo_view& c, int64_t to, int /*origin*/, tag column) const
     {
-        c.column_indices.set<Index>(to, column - columns.base);
+        c.column_indices.set<tag>(to, column - columns.base);
     }
 
     template <class Rank>
@@ -191,18 +190,16 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tile_for<Word, Coordinates>::threads), (
     }
 }
 
-template <class Coordinates>
+template <class Word, class Coordinates>
 void launch_compact(context& ctx, const element_sequence& source, Coordinates coordinates, keep_rule rule, coo_view c,
                     const tile_queue& queue)
 {
+    using tile = tile_for<Word, Coordinates>;
     c.values.data = c.values.type == SPROCKET_PATTERN ? nullptr : c.values.data;
-    with_word(source.values.type, [&](auto word) {
-        using tile = tile_for<decltype(word), Coordinates>;
-        const int64_t tiles = source.count.bound / tile::size + 1; // the end has an offset too
-        queue.reset(ctx, tiles);
-        launch(ctx, compact_kernel<decltype(word), Coordinates>, resident_grid(ctx, tiles, tile::threads), source,
-               coordinates, rule, c, queue, tiles);
-    });
+    const int64_t tiles = source.count.bound / tile::size + 1; // the end has an offset too
+    queue.reset(ctx, tiles);
+    launch(ctx, compact_kernel<Word, Coordinates>, resident_grid(ctx, tiles, tile::threads), source, coordinates, rule,
+           c, queue, tiles);
 }
 
 } // namespace
@@ -217,8 +214,8 @@ compaction::compaction(workspace& memory, int64_t elements) : queue_(memory, ele
 
 void compaction::operator()(context& ctx, const csr_view& a, keep_rule rule, const coo_view& c) const
 {
-    with_index(a.indices.wide || c.column_indices.wide, [&](auto index) {
-        launch_compact(ctx, {a.values, a.entries}, stored_columns<decltype(index)>{a.indices}, rule, c, queue_);
+    with_typed_word(a.values.type, [&](auto word) {
+        launch_compact<decltype(word)>(ctx, {a.values, a.entries}, stored_columns{a.indices}, rule, c, queue_);
     });
 }
 
@@ -228,9 +225,11 @@ void compaction::operator()(context& ctx, const dense_view& a, keep_rule rule, c
     c.rows = a.rows;
     c.columns = a.columns;
     with_index(c.row_indices.wide || c.column_indices.wide, [&](auto index) {
-        launch_compact(ctx, element_sequence(a),
-                       dense_coordinates<decltype(index)>{row_splitter(a.columns), offsets, total, outcome}, rule, c,
-                       queue_);
+        with_word(a.values.type, [&](auto word) {
+            launch_compact<decltype(word)>(
+                ctx, element_sequence(a),
+                dense_coordinates<decltype(index)>{row_splitter(a.columns), offsets, total, outcome}, rule, c, queue_);
+        });
     });
 }
 

@@ -27,7 +27,7 @@ class compaction {
 public:
     compaction(workspace& memory, int64_t elements);
 
-    /// Moves column indices and values.
+    /// Moves values and 32-bit column indices.
     void operator()(context& ctx, const csr_view& a, keep_rule rule, const coo_view& c) const;
     /// Reads row by row, so it is for matrices whose mask does not go across. Also writes the offsets, which stop
     /// growing at the capacity, the total and the outcome; each may be null.

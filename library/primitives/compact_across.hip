@@ -130,7 +130,7 @@ void compaction_across::operator()(context& ctx, const dense_view& a, keep_rule 
 {
     const run_tiling tiling(a);
     queue_.reset(ctx, queue_words(tiling));
-    with_word(a.values.type, [&](auto word) {
+    with_real_word(a.values.type, [&](auto word) {
         using Word = decltype(word);
         grid shape = resident_grid(ctx, tiling.tiles(), threads, tuning::compact_across_resident);
         shape.shared_bytes = sizeof(turned_tile<Word>);

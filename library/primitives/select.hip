@@ -235,7 +235,7 @@ void radix_select::operator()(context& ctx, const dense_view& a, int64_t rank) c
 
 void radix_select::run(context& ctx, const element_sequence& source, int64_t rank) const
 {
-    with_word(source.values.type, [&](auto word) {
+    with_real_word(source.values.type, [&](auto word) {
         using Word = decltype(word);
         using tile = tuning::select<Word>;
         const grid shape = resident_grid(ctx, lesser<int64_t>(source.count.bound / tile::size + 1, most_blocks),

@@ -25,7 +25,7 @@ SPROCKET_HOST_DEVICE int64_t sample_position(int i, int64_t count)
     return i * stretch + static_cast<int64_t>((i * 0x9e3779b9U >> 16) * static_cast<uint64_t>(stretch) >> 16);
 }
 
-/// A layout with room for the keys of one element in six.
+/// For float and double. A layout with room for the keys of one element in six.
 class radix_select {
 public:
     radix_select(workspace& memory, int64_t elements, value_type type);

@@ -148,6 +148,39 @@ TEST(HardCase, ColumnsAround32BitsSurviveEveryRuleAndFormat)
     }
 }
 
+constexpr std::array one_type_of_each_size = {SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64,
+                                              SPROCKET_COMPLEX128};
+
+form with_wide_indices(form any)
+{
+    any.offset_type = any.index_type = SPROCKET_INDEX64;
+    return any;
+}
+
+TEST(HardCase, ValuesOfEachSizeAreSortedByColumnsBeyond32Bits)
+{
+    const int64_t columns = int64_t{1} << 33;
+    const coo_matrix a{3, columns, {2, 0, 2, 0, 0}, {columns - 1, columns / 2, 5, 0, columns - 1}, {1, -2, 3, 4, 7}};
+    const auto expect_sorted = [&](sprocket_value_type type) {
+        const form coo = with_wide_indices(form(SPROCKET_COO, type));
+        expect_conversion(a, coo, rule().assemble(SPROCKET_ASSEMBLE_SORT), coo, way::convert);
+    };
+    expect_sorted(SPROCKET_PATTERN);
+    std::for_each(one_type_of_each_size.begin(), one_type_of_each_size.end(), expect_sorted);
+}
+
+TEST(HardCase, ValuesOfEachSizeCrossANearlyEmptyDenseMatrix)
+{
+    const coo_matrix a{70, 600, {0, 0, 33, 69}, {0, 599, 256, 599}, {1, -2, 3, 4}};
+    for (const sprocket_value_type type : one_type_of_each_size) {
+        form dense(SPROCKET_DENSE, type);
+        dense.order = SPROCKET_COLUMN_MAJOR;
+        const form csr = with_wide_indices(form(SPROCKET_CSR, type));
+        expect_conversion(a, csr, rule(), dense, way::convert);
+        expect_conversion(a, dense, rule().keep_nonzero(), csr, way::count_and_fill);
+    }
+}
+
 TEST(HardCase, NarrowIndicesStopAtIntMaxColumns)
 {
     // Every index would fit, but not the one after the last, which kernels compute.

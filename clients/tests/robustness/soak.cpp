@@ -38,13 +38,14 @@ TEST(Soak, HasNoMismatchAndDoesNotGrow)
     // Returns the usage while the handle and its pool still exist.
     const auto convert_until = [&](int64_t count) {
         const session with;
+        const session other; // families change the pointer mode
         chain links(with);
         for (; done < count && !HasFailure(); ++seed) {
             with_seed(seed, [&] {
                 done += links.run(seed, steps);
                 // A chain has only steps that lose nothing, so the other routines take turns between chains.
                 const family& next = all_families()[seed % all_families().size()];
-                next.run(with, sample_matrix(), settings::varied(value_types[seed % 3], static_cast<int>(seed)));
+                next.run(other, sample_matrix(), settings::varied(value_types[seed % 3], static_cast<int>(seed)));
             });
         }
         return usage::now();
