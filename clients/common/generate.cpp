@@ -125,17 +125,17 @@ std::vector<shape> make_sparse_shapes()
     for (const int64_t columns : {256, 257, 65536, 65537}) {
         all.push_back(ragged("columns_" + std::to_string(columns), 100, columns, 45));
     }
-    all.insert(all.end(),
-               {ragged("columns_16777217", 100, (1 << 24) + 1, 45),
-                ragged("many_tiles", 2003, 3001, 20),
-                power_law("power_law", 1500, 5000, 4500),
-                {"one_huge_row", 300, 30000, [](int64_t row) { return row == 170 ? 20000 : 1; }},
-                {"many_empty_rows", 40000, 300, [](int64_t row) { return row % 13000 == 9000 ? 200 : 0; }},
-                {"rows_end_on_tile_edges", 18, 2000, [](int64_t row) { return row % 2 == 0 ? 1024 : 0; }},
-                {"rows_up_to_32", 330, 1000, [](int64_t row) { return row % 33; }},
-                {"rows_up_to_128", 97, 1000, [](int64_t row) { return 32 + row; }},
-                listed("rows_up_to_4096", 5000, {129, 255, 256, 257, 0, 512, 1023, 1025, 3, 2048, 2049, 4095, 4096}),
-                listed("rows_above_4096", 70000, {4097, 2, 8193, 0, 16384, 16385, 40})});
+    all.insert(all.end(), {ragged("columns_16777217", 100, (1 << 24) + 1, 45),
+                           ragged("many_tiles", 2003, 3001, 20),
+                           power_law("power_law", 1500, 5000, 4500),
+                           {"one_huge_row", 300, 30000, [](int64_t row) { return row == 170 ? 20000 : 1; }},
+                           {"many_empty_rows", 40000, 300, [](int64_t row) { return row % 13000 == 9000 ? 200 : 0; }},
+                           {"rows_end_on_tile_edges", 18, 2000, [](int64_t row) { return row % 2 == 0 ? 1024 : 0; }},
+                           {"rows_up_to_32", 330, 1000, [](int64_t row) { return row % 33; }},
+                           {"rows_up_to_128", 97, 1000, [](int64_t row) { return 32 + row; }},
+                           listed("rows_up_to_4096", 5000,
+                                  {129, 255, 256, 257, 0, 512, 513, 1024, 1025, 3, 2048, 2049, 4095, 4096}),
+                           listed("rows_above_4096", 70000, {4097, 4352, 4353, 2, 8705, 0, 16384, 17409, 40})});
     return all;
 }
 

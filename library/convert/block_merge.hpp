@@ -128,7 +128,8 @@ struct block_merge {
 
     SPROCKET_DEVICE Index column_or_none(row in, Index k) const { return k < in.length ? a.column(in, k) : no_column; }
 
-    /// Bisects the block columns for the last one that has no more than the cut's share of entries before it.
+    /// The last block column that has no more than the cut's share of entries before it. Where blocks are full, the top
+    /// row tells which that is; elsewhere it takes a bisection.
     SPROCKET_DEVICE block_cut find_cut(lane_group group, int64_t cut, bool exists, int bits) const
     {
         const int64_t entry = exists ? cut << bits : 0;
@@ -136,16 +137,26 @@ struct block_merge {
                                                  [&](Index i) { return entries_of(i).last > entry; });
         const interval entries = entries_of(block_row);
         const bool made = exists && entries.last - entries.first > int64_t{1} << bits;
-        int64_t found = 0;
-        for (int bit = ballot(made) != 0 ? bits_for(c.blocks.columns) - 1 : -1; bit >= 0; --bit) {
-            const int64_t trial = lesser(found + (int64_t{1} << bit), c.blocks.columns - 1);
+        const auto is_within_share = [&](bool asked, int64_t block_column) {
             Index before = 0;
-            for (int r = group.member; made && r < c.shape.rows; r += group.size) {
-                before += seek(row_of(block_row, r), static_cast<Index>(trial));
+            for (int r = group.member; asked && r < c.shape.rows; r += group.size) {
+                before += seek(row_of(block_row, r), static_cast<Index>(block_column));
             }
-            found = group.reduce(before, plus{}) <= entry - entries.first ? trial : found;
+            return group.reduce(before, plus{}) <= entry - entries.first;
+        };
+
+        const row top = row_of(block_row, 0);
+        const auto k = static_cast<Index>(entry - entries.first) / c.shape.rows;
+        const int64_t guess = made && k < top.length ? width.divide(a.column(top, k)).quotient : 0;
+        const bool is_too_early = is_within_share(made, guess + 1);
+        const bool is_too_late = !is_within_share(made, guess);
+        const bool searches = made && (is_too_early || is_too_late);
+        int64_t found = 0;
+        for (int bit = ballot(searches) != 0 ? bits_for(c.blocks.columns) - 1 : -1; bit >= 0; --bit) {
+            const int64_t trial = lesser(found + (int64_t{1} << bit), c.blocks.columns - 1);
+            found = is_within_share(searches, trial) ? trial : found;
         }
-        return {made ? block_row : -1, found};
+        return {made ? block_row : -1, searches ? found : guess};
     }
 
     /// Items are first the pieces that end at each cut, then the last piece of each block row.
@@ -207,29 +218,37 @@ struct block_merge {
         }
     }
 
-    /// How many blocks a block row has if all are full; 0 if the lengths of its rows rule that out, or it is not
+    /// `blocks` blocks, from entry `first` of each row.
+    struct stretch {
+        Index first;
+        Index blocks;
+    };
+
+    /// What a piece is if all its blocks are full; no blocks if the lengths of its rows rule that out, or it is not
     /// worth a test.
-    SPROCKET_DEVICE Index blocks_if_full(lane_group group, const piece& of) const
+    SPROCKET_DEVICE stretch stretch_if_full(lane_group group, const piece& of) const
     {
-        Index shortest = no_column;
-        for (int r = group.member; of.whole && r < c.shape.rows; r += group.size) {
-            shortest = lesser(shortest, row_of(of.block_row, r).length);
+        const row top = of.exists ? row_of(of.block_row, 0) : row{};
+        const auto start_in = [&](row in) { return seek(in, of.first_column); };
+        const auto end_in = [&](row in) { return of.whole ? in.length : seek(in, of.end_column); };
+        const Index first = start_in(top);
+        const Index end = end_in(top);
+        const auto blocks = width.divide(end - first);
+        int alike = blocks.remainder == 0 && blocks.quotient >= tuning::fewest_blocks_to_test ? 1 : 0;
+        for (int r = group.member; alike != 0 && r < c.shape.rows; r += group.size) {
+            const row own = row_of(of.block_row, r);
+            alike = own.length == top.length && start_in(own) == first && end_in(own) == end ? 1 : 0;
         }
-        const Index blocks = width.divide(group.least(shortest)).quotient;
-        if (!of.whole || blocks < tuning::fewest_blocks_to_test) {
-            return 0;
-        }
-        const interval entries = entries_of(of.block_row);
-        return blocks * c.shape.cells() == entries.last - entries.first ? blocks : 0;
+        return {first, group.least(alike) != 0 ? static_cast<Index>(blocks.quotient) : 0};
     }
 
     /// By a whole wave, with a lane for each block. Columns ascend, so a block's first and last tell all.
-    SPROCKET_DEVICE bool all_full(Index block_row, Index blocks) const
+    SPROCKET_DEVICE bool all_full(Index block_row, stretch tested) const
     {
         const row top = row_of(block_row, 0);
         Index differences = 0;
-        for (Index block = lane_index(); block < blocks; block += wave_size) {
-            const Index k = block * c.shape.columns;
+        for (Index block = lane_index(); block < tested.blocks; block += wave_size) {
+            const Index k = tested.first + block * c.shape.columns;
             const Index start = a.column(top, k);
             for (int first = 0; first < c.shape.rows; first += tuning::batch) {
                 SPROCKET_UNROLL
@@ -257,18 +276,18 @@ struct block_merge {
     /// Full blocks need no merge, whose loads are not coalesced.
     SPROCKET_DEVICE Index count(lane_group group, piece of) const
     {
-        const Index blocks = blocks_if_full(group, of);
+        const stretch full = stretch_if_full(group, of);
         // All groups' rows are on their way while the first takes its turn.
-        if (blocks > 0 && group.member < c.shape.rows) {
+        if (full.blocks > 0 && of.whole && group.member < c.shape.rows) {
             a.prefetch_columns(row_of(of.block_row, group.member));
         }
-        take_turns(group, blocks > 0, [&](int lane) {
-            if (all_full(shuffle(of.block_row, lane), shuffle(blocks, lane)) && lane == lane_index() - group.member) {
+        take_turns(group, full.blocks > 0, [&](int lane) {
+            if (all_full(shuffle(of.block_row, lane), shuffle(full, lane)) && lane == lane_index() - group.member) {
                 of.exists = false;
             }
         });
         const Index merged = merge(group, of, [](Index, Index) {});
-        return of.exists ? merged : blocks;
+        return of.exists ? merged : full.blocks;
     }
 
     SPROCKET_DEVICE void write_indices(lane_group group, piece of) const

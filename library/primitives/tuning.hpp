@@ -121,11 +121,15 @@ constexpr int groups_split_together = 8;
 using split_groups = tile<256, 32>;
 constexpr int radix_bits = 8;
 
-/// Rows of up to 2^short_row_bits entries are sorted by counting, longer ones in chunks of a tile.
-constexpr int short_row_bits = 8;
-
+/// Short rows are sorted by counting, medium ones by a wave each, and longer ones in chunks of a tile.
+constexpr int longest_short_row = 40;
+constexpr int short_row_bits = bits_for(longest_short_row);
+constexpr int medium_row_bits = 10;
+using list_rows = tile<256, 4>;
+using medium_rows = tile<128, 1>;
+constexpr int medium_row_blocks = 24;
 template <class Index>
-using short_rows = tile<256, 8, sizeof(Index) == 4 ? 5 : 0>;
+using short_rows = tile<256, 8, sizeof(Index) == 4 ? 6 : 4>;
 template <class Index>
 using row_chunk = tile<256, items_of<Index>(16) + 1, 3>;
 /// For each multiprocessor; several times what it holds, since chunks differ in length.

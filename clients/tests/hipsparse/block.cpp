@@ -156,6 +156,26 @@ TEST_F(Blocks, CutLongBlockRowsOfAnyHeight)
     conversions{handle}.round_trip(steps, {3, 2});
 }
 
+TEST_F(Blocks, CutLongBlockRowsThatAreFullButForOneShiftedEntry)
+{
+    // Block rows of about 500 blocks are cut several times, and their rows stay equally long.
+    const block_matrix a = full_blocks(ragged(3, 4000, 500), {3, 3}, SPROCKET_FLOAT32);
+    csr_matrix cells = reference::expand(a);
+    conversions{handle}.from_csr(cells, a);
+
+    // The first entry that can leave its block, from the middle of a row that is not the top one.
+    std::int64_t row = 1;
+    while (cells.offsets[row] == cells.offsets[row + 1]) {
+        row += 3;
+    }
+    std::int64_t moved = (cells.offsets[row] + cells.offsets[row + 1]) / 2;
+    while (cells.indices[moved + 1] == cells.indices[moved] + 1) {
+        ++moved;
+    }
+    ++cells.indices[moved];
+    conversions{handle}.round_trip(cells, {3, 3});
+}
+
 TEST_F(Blocks, ComeBackWhenTheyAreFull)
 {
     int turn = 0;

@@ -169,6 +169,21 @@ TEST(HardCase, ValuesOfEachSizeAreSortedByColumnsBeyond32Bits)
     std::for_each(one_type_of_each_size.begin(), one_type_of_each_size.end(), expect_sorted);
 }
 
+TEST(HardCase, RowsAtEachChangeOfMethodAreSortedAtEachWidth)
+{
+    const index_list lengths = {40, 41, 64, 65, 128, 129, 256, 257, 512, 513, 1024, 1025};
+    // A key and its place in the row fit 32 bits together for all these lengths, for some, and for none.
+    for (const int64_t columns : {int64_t{1} << 22, int64_t{1} << 24, int64_t{1} << 33}) {
+        for (const sprocket_value_type type : {SPROCKET_FLOAT32, SPROCKET_FLOAT64}) {
+            const generate::shape rows{"", 12, columns, [&](int64_t row) { return lengths[row]; }};
+            const form csr =
+                columns > INT32_MAX ? with_wide_indices(form(SPROCKET_CSR, type)) : form(SPROCKET_CSR, type);
+            expect_conversion(reference::to_coo(generate::sparse(rows, type, generate::columns::duplicated)), csr,
+                              rule().assemble(SPROCKET_ASSEMBLE_SORT), csr, way::convert);
+        }
+    }
+}
+
 TEST(HardCase, ValuesOfEachSizeCrossANearlyEmptyDenseMatrix)
 {
     const coo_matrix a{70, 600, {0, 0, 33, 69}, {0, 599, 256, 599}, {1, -2, 3, 4}};
