@@ -3,6 +3,7 @@
 #include "core/dispatch.hpp"
 #include "primitives/across_tile.hpp"
 #include "primitives/divisor.hpp"
+#include "primitives/select.hpp"
 
 namespace sprocket::detail {
 
@@ -25,23 +26,38 @@ SPROCKET_DEVICE run_bits<Word>* bits_in(const mask_view& mask, const dense_view&
 
 /// Tiles go down the columns, as memory does, and backwards, so that the mover finds its start still in the cache.
 template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::across<Word>::resident)
-    mark_across_kernel(dense_view a, keep_rule rule, run_tiling tiling, divisor strips, mask_view mask)
+__global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::mark_across_resident<Word>)
+    mark_across_kernel(dense_view a, keep_rule rule, run_tiling tiling, divisor strips, mask_view mask, tie_marks ties)
 {
     struct storage {
-        uint32_t bits[threads];
+        uint32_t kept[threads];
+        uint32_t tied[threads];
     };
     auto& shared = block_shared<storage>();
     const auto [piece, strip] = strips.divide(block_count() - 1 - block_index());
     const run_tile tile(tiling, strip, piece);
     Word values[run_length<Word>];
-    shared.bits[thread_index()] = load_and_test(a, tile.loaded(), keep_test<Word>(rule, a.values.type), values);
-    __syncthreads();
-    if (auto* const bits = bits_in<Word>(mask, a, tile.listed())) {
-        *bits = static_cast<run_bits<Word>>(shared.bits[tile.loader()]);
+    const keep_test<Word> keep(rule, a.values.type);
+    const uint32_t inside = bits_inside<Word>(a, tile.loaded());
+    load_run(a, tile.loaded(), inside, values);
+    if (ties.window != nullptr) {
+        const key_test<Word> is_tie(ties.window->least, ties.window->greatest, a.values.type);
+        shared.tied[thread_index()] = bits_where(is_tie, values) & inside;
     }
-    if (const int64_t word = mask.bits / 64 + thread_index(); block_index() == 0 && word < mask.padded_bits() / 64) {
-        mask.words<uint64_t>()[word] = 0;
+    shared.kept[thread_index()] = bits_where(keep, values) & inside;
+    __syncthreads();
+
+    const auto write = [&](const mask_view& to, const uint32_t* by_loader) {
+        if (auto* const bits = bits_in<Word>(to, a, tile.listed())) {
+            *bits = static_cast<run_bits<Word>>(by_loader[tile.loader()]);
+        }
+        if (const int64_t word = to.bits / 64 + thread_index(); block_index() == 0 && word < to.padded_bits() / 64) {
+            to.words<uint64_t>()[word] = 0;
+        }
+    };
+    write(mask, shared.kept);
+    if (ties.window != nullptr) {
+        write(ties.mask, shared.tied);
     }
 }
 
@@ -84,12 +100,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::across<Word>::resident)
 
 } // namespace
 
-void mark_across(context& ctx, const dense_view& a, keep_rule rule, const mask_view& mask)
+void mark_across(context& ctx, const dense_view& a, keep_rule rule, const mask_view& mask, const tie_marks& ties)
 {
     const run_tiling tiling(a);
     with_word(a.values.type, [&](auto word) {
         launch(ctx, mark_across_kernel<decltype(word)>, {tiling.tiles(), threads}, a, rule, tiling,
-               divisor(tiling.strips), mask);
+               divisor(tiling.strips), mask, ties);
     });
 }
 

@@ -8,7 +8,7 @@
 namespace sprocket::detail {
 
 /// The halves of ranked_mask::mark and move_marked for masks that go across.
-void mark_across(context& ctx, const dense_view& a, keep_rule rule, const mask_view& mask);
+void mark_across(context& ctx, const dense_view& a, keep_rule rule, const mask_view& mask, const tie_marks& ties);
 void move_marked_across(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c,
                         index_array offsets);
 

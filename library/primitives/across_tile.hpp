@@ -109,12 +109,7 @@ SPROCKET_DEVICE uint32_t load_and_test(const dense_view& a, run_place at, const 
 {
     const uint32_t inside = bits_inside<Word>(a, at);
     load_run(a, at, inside, values);
-    uint32_t kept = 0;
-    SPROCKET_UNROLL
-    for (int k = 0; k < run_length<Word>; ++k) {
-        kept |= keep(values[k]) ? 1U << k : 0;
-    }
-    return kept & inside;
+    return bits_where(keep, values) & inside;
 }
 
 /// A tile in shared memory. Cell k * threads + t is element k of the run that thread t loaded.

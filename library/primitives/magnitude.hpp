@@ -101,4 +101,33 @@ private:
     Bits span_ = 0;
 };
 
+/// Whether a value's key lies between two, both included.
+template <class Word>
+class key_test {
+public:
+    SPROCKET_DEVICE key_test(uint64_t least, uint64_t greatest, value_type type)
+        : type_(type), least_(static_cast<key_of<Word>>(least)), span_(static_cast<key_of<Word>>(greatest - least))
+    {
+    }
+
+    SPROCKET_DEVICE bool operator()(Word value) const { return magnitude_key(value, type_) - least_ <= span_; }
+
+private:
+    value_type type_;
+    key_of<Word> least_;
+    key_of<Word> span_;
+};
+
+/// Bit k is holds(values[k]).
+template <class Test, class Word, int Items>
+SPROCKET_DEVICE uint32_t bits_where(const Test& holds, const Word (&values)[Items])
+{
+    uint32_t bits = 0;
+    SPROCKET_UNROLL
+    for (int k = 0; k < Items; ++k) {
+        bits |= holds(values[k]) ? 1U << k : 0;
+    }
+    return bits;
+}
+
 } // namespace sprocket::detail

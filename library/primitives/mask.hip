@@ -5,6 +5,7 @@
 #include "primitives/elements.hpp"
 #include "primitives/for_each.hpp"
 #include "primitives/magnitude.hpp"
+#include "primitives/select.hpp"
 
 namespace sprocket::detail {
 
@@ -21,8 +22,8 @@ mask_view shape_for(const dense_view& a)
 }
 
 template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, 0)
-    mark_kernel(element_sequence source, keep_rule rule, mask_view mask)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, tuning::mark<Word>::resident)
+    mark_kernel(element_sequence source, keep_rule rule, mask_view mask, tie_marks ties)
 {
     using tile = tuning::mark<Word>;
     // Backwards, so that the mover finds the start of the source still in the cache.
@@ -30,6 +31,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, 0)
     Word values[tile::items];
     source.load(slice, values);
     const keep_test<Word> keep(rule, source.values.type);
+    if (ties.window != nullptr) {
+        // As bits first, which takes fewer registers than voting on each test.
+        const key_test<Word> is_tie(ties.window->least, ties.window->greatest, source.values.type);
+        const uint32_t tied = bits_where(is_tie, values);
+        ties.mask.mark(slice, [&](int round) { return (tied >> round & 1) != 0; });
+    }
     mask.mark(slice, [&](int round) { return keep(values[round]); });
 }
 
@@ -65,12 +72,13 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::rank_groups::threads, 0)
     }
 }
 
-void mark_in_order(context& ctx, const element_sequence& source, keep_rule rule, const mask_view& mask)
+void mark_in_order(context& ctx, const element_sequence& source, keep_rule rule, const mask_view& mask,
+                   const tie_marks& ties)
 {
     with_word(source.values.type, [&](auto word) {
         using tile = tuning::mark<decltype(word)>;
         launch(ctx, mark_kernel<decltype(word)>, {divide_up(mask.padded_bits(), tile::size), tile::threads}, source,
-               rule, mask);
+               rule, mask, ties);
     });
 }
 
@@ -91,18 +99,34 @@ ranked_mask::ranked_mask(workspace& memory, int64_t entries)
 
 ranked_mask::ranked_mask(workspace& memory, const dense_view& a) : ranked_mask(memory, shape_for(a)) {}
 
-void ranked_mask::mark(context& ctx, value_array values, extent count, keep_rule rule) const
+void ranked_mask::mark(context& ctx, value_array values, extent count, keep_rule rule, const tie_marks& ties) const
 {
-    mark_in_order(ctx, {values, count}, rule, view_);
+    mark_in_order(ctx, {values, count}, rule, view_, ties);
 }
 
-void ranked_mask::mark(context& ctx, const dense_view& a, keep_rule rule) const
+void ranked_mask::mark(context& ctx, const dense_view& a, keep_rule rule, const tie_marks& ties) const
 {
     if (view_.across) {
-        mark_across(ctx, a, rule, view_);
+        mark_across(ctx, a, rule, view_, ties);
     } else {
-        mark_in_order(ctx, element_sequence(a), rule, view_);
+        mark_in_order(ctx, element_sequence(a), rule, view_, ties);
     }
+}
+
+void ranked_mask::admit_first(context& ctx, const mask_view& other, const int64_t* count) const
+{
+    for_each_loaded(
+        ctx, view_.padded_bits() / 64, [=] __device__(int64_t word) { return other.words<uint64_t>()[word]; },
+        [=, mask = view_] __device__(int64_t word, uint64_t bits) {
+            const int room = bits != 0 ? count_before(*count, other.rank(word * 64), 64) : 0;
+            if (room == 0) {
+                return;
+            }
+            for (int surplus = popcount(bits) - room; surplus > 0; --surplus) {
+                bits ^= uint64_t{1} << highest_bit(bits);
+            }
+            mask.words<uint64_t>()[word] |= bits;
+        });
 }
 
 void ranked_mask::rank(context& ctx, index_array total) const

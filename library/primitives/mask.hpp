@@ -116,6 +116,14 @@ struct mask_view {
     }
 };
 
+struct key_window;
+
+/// A second mask, of the same shape, that a marker sets for the elements whose keys lie in a window.
+struct tie_marks {
+    const key_window* window = nullptr; ///< in device memory; null for no second mask
+    mask_view mask;
+};
+
 /// The layout of a mask. Mark it, rank it, then read it.
 class ranked_mask {
 public:
@@ -123,11 +131,15 @@ public:
     ranked_mask(workspace& memory, int64_t entries);
     /// For the elements of a dense matrix, row by row.
     ranked_mask(workspace& memory, const dense_view& a);
+    /// Of the same shape as another.
+    ranked_mask(workspace& memory, mask_view shape);
 
     const mask_view& view() const { return view_; }
 
-    void mark(context& ctx, value_array values, extent count, keep_rule rule) const;
-    void mark(context& ctx, const dense_view& a, keep_rule rule) const;
+    void mark(context& ctx, value_array values, extent count, keep_rule rule, const tie_marks& ties = {}) const;
+    void mark(context& ctx, const dense_view& a, keep_rule rule, const tie_marks& ties = {}) const;
+    /// Also sets the first `*count` of the bits that are set in `other`, which is ranked and of the same shape.
+    void admit_first(context& ctx, const mask_view& other, const int64_t* count) const;
     /// Also writes how many bits are set, unless `total` is null.
     void rank(context& ctx, index_array total = {}) const;
 
@@ -137,8 +149,6 @@ public:
                        int64_t capacity = extent::unbounded) const;
 
 private:
-    ranked_mask(workspace& memory, mask_view shape);
-
     mask_view view_;
     int64_t chunks_;
     prefix_sum scan_;

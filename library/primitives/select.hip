@@ -22,6 +22,11 @@ SPROCKET_DEVICE int shift_for(key_window window)
     return greater(highest_bit((window.greatest - window.least) | 1) + 1 - tuning::select_digit_bits, 0);
 }
 
+SPROCKET_DEVICE int64_t from_smallest(int64_t rank, int64_t count)
+{
+    return rank >= 0 ? rank : greater<int64_t>(count + rank, 0);
+}
+
 /// Clears the histogram, and opens the window: on all keys or, if `guesses`, on those that rank near `rank` in a
 /// sample.
 template <class Word>
@@ -36,15 +41,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select_sample::threads, 0)
     }
     Key ends[2] = {};
     int unknown_bits = key_bits;
-    if (guesses) {
-        const int64_t count = source.count.get();
+    if (const int64_t count = source.count.get(); guesses && count >= tile::size) {
         Key keys[tile::items];
         SPROCKET_UNROLL
         for (int k = 0; k < tile::items; ++k) {
             keys[k] = magnitude_key(source.get<Word>(sample_position(k * tile::threads + thread_index(), count)),
                                     source.values.type);
         }
-        const float share = static_cast<float>(rank) / static_cast<float>(count);
+        const float share = static_cast<float>(from_smallest(rank, count)) / static_cast<float>(count);
         const float margin = tuning::select_deviations * (::sqrtf(tile::size * share * (1 - share)) + 1);
         const int ranks[2] = {static_cast<int>(share * tile::size - margin),
                               static_cast<int>(share * tile::size + margin)};
@@ -64,7 +68,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select_sample::threads, 0)
         }
     }
     if (thread_index() == 0) {
-        *window = {ends[0], ends[1] | (unknown_bits > 0 ? UINT64_MAX >> (64 - unknown_bits) : 0), false};
+        *window = {ends[0], ends[1] | (unknown_bits > 0 ? UINT64_MAX >> (64 - unknown_bits) : 0), 0, false, false};
     }
 }
 
@@ -79,19 +83,19 @@ struct stash_view {
 
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select<Word>::threads, tuning::select<Word>::resident)
-    count_window_kernel(element_sequence source, const key_window* so_far, bool is_first,
-                        stash_view<key_of<Word>> stash, int64_t* histogram)
+    count_window_kernel(element_sequence source, const key_window* so_far, stash_view<key_of<Word>> stash,
+                        int64_t* histogram)
 {
     using tile = tuning::select<Word>;
     using Key = key_of<Word>;
     struct storage {
         uint32_t counts[bins];
-        uint32_t stashed;
+        int32_t stashed;
     };
     auto& shared = block_shared<storage>();
     await_previous_kernel();
     const key_window window = *so_far;
-    if (window.least == window.greatest && !is_first) {
+    if (window.closed) {
         return;
     }
     for (int bin = thread_index(); bin < bins; bin += tile::threads) {
@@ -120,10 +124,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select<Word>::threads, tuning::se
         }
         inside &= slice.rounds_held();
         smaller += popcount(before & slice.rounds_held());
-        const int through = wave_inclusive_scan(popcount(inside));
-        const uint32_t wave_first =
-            lane_index() == wave_size - 1 ? atomicAdd(&shared.stashed, static_cast<uint32_t>(through)) : 0;
-        uint32_t slot = shuffle(wave_first, wave_size - 1) + through - popcount(inside);
+        auto slot = static_cast<uint32_t>(wave_take_room(&shared.stashed, popcount(inside)));
         const uint32_t to_stash = slot + popcount(inside) <= capacity ? inside : 0;
         SPROCKET_UNROLL
         for (int round = 0; round < tile::items; ++round) {
@@ -159,7 +160,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select<Word>::threads, tuning::se
     smaller = sum_over_waves<tile::threads>(wave_reduce(smaller)).total;
 
     if (thread_index() == 0) {
-        own_counts[0] = shared.stashed <= capacity ? int64_t{shared.stashed} : int64_t{not_stashed};
+        own_counts[0] =
+            static_cast<uint32_t>(shared.stashed) <= capacity ? int64_t{shared.stashed} : int64_t{not_stashed};
         own_counts[1] = smaller;
         atomic_add(&histogram[below], smaller);
     }
@@ -172,17 +174,28 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select<Word>::threads, tuning::se
 
 constexpr int narrow_threads = 1024;
 
+struct key_range {
+    uint64_t least;
+    uint64_t greatest;
+};
+
 /// Narrows the window to the bin that holds the wanted rank or, if none does, turns it to the side that does. Clears
-/// the histogram for the next pass.
+/// the histogram for the next pass. `nans` is all keys beyond those of numbers.
 __global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
-    narrow_window_kernel(int key_bits, int64_t rank, bool is_first, int64_t* histogram, key_window* so_far)
+    narrow_window_kernel(extent elements, int64_t wanted, key_range nans, int64_t* histogram, key_window* so_far)
 {
     constexpr int items = bins / narrow_threads;
     await_previous_kernel();
     const key_window window = *so_far;
-    if (window.least == window.greatest && !is_first) {
+    if (window.closed) {
         return;
     }
+    const int64_t count = elements.get();
+    const int64_t rank = from_smallest(wanted, count);
+    const auto narrow_to = [&](uint64_t least, uint64_t greatest, int64_t from_rank, bool stash_holds_it) {
+        *so_far = least >= nans.least ? key_window{nans.least, nans.greatest, count - rank, false, true}
+                                      : key_window{least, greatest, from_rank, stash_holds_it, least == greatest};
+    };
     const int64_t in_window = rank - histogram[below];
     int64_t counts[items];
     int64_t own_sum = 0;
@@ -199,16 +212,17 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
     for (int k = 0; k < items; ++k) {
         if (within >= 0 && within < counts[k]) {
             const uint64_t least = window.least + (static_cast<uint64_t>(thread_index() * items + k) << shift);
-            *so_far = {least, least + lesser(window.greatest - least, (uint64_t{1} << shift) - 1), true};
+            narrow_to(least, least + lesser(window.greatest - least, (uint64_t{1} << shift) - 1), counts[k] - within,
+                      true);
         }
         within -= counts[k];
     }
     if (thread_index() == 0) {
         histogram[below] = 0;
         if (in_window < 0) {
-            *so_far = {0, window.least - 1, false};
+            narrow_to(0, window.least - 1, -in_window, false);
         } else if (in_window >= sum.total) {
-            *so_far = {window.greatest + 1, UINT64_MAX >> (64 - key_bits), false};
+            narrow_to(window.greatest + 1, nans.greatest, count - rank, false);
         }
     }
 }
@@ -235,7 +249,7 @@ void radix_select::operator()(context& ctx, const dense_view& a, int64_t rank) c
 
 void radix_select::run(context& ctx, const element_sequence& source, int64_t rank) const
 {
-    with_real_word(source.values.type, [&](auto word) {
+    with_word(source.values.type, [&](auto word) {
         using Word = decltype(word);
         using tile = tuning::select<Word>;
         const grid shape = resident_grid(ctx, lesser<int64_t>(source.count.bound / tile::size + 1, most_blocks),
@@ -244,6 +258,7 @@ void radix_select::run(context& ctx, const element_sequence& source, int64_t ran
             static_cast<key_of<Word>*>(stash_), stashed_,
             static_cast<int>(lesser<int64_t>(stash_capacity_ / shape.blocks, INT32_MAX / 2))};
         const int bits = key_bits(source.values.type);
+        const key_range nans{keep_above(source.values.type, 0).greatest + 1, UINT64_MAX >> (64 - bits)};
         const bool guesses = source.count.bound >= tuning::fewest_to_sample;
         launch(ctx, open_window_kernel<Word>, {1, tuning::select_sample::threads}, source, bits, rank, guesses, window_,
                histogram_);
@@ -251,9 +266,9 @@ void radix_select::run(context& ctx, const element_sequence& source, int64_t ran
         // Enough passes for a wrong guess; those after the window has closed return at once.
         const int64_t passes = divide_up(bits, tuning::select_digit_bits) + (guesses ? 1 : 0);
         for (int pass = 0; pass < passes; ++pass) {
-            launch(ctx, count_window_kernel<Word>, shape.early(guesses), source, window_, pass == 0, stash, histogram_);
-            launch(ctx, narrow_window_kernel, grid{1, narrow_threads}.early(guesses), bits, rank, pass == 0, histogram_,
-                   window_);
+            launch(ctx, count_window_kernel<Word>, shape.early(guesses), source, window_, stash, histogram_);
+            launch(ctx, narrow_window_kernel, grid{1, narrow_threads}.early(guesses), source.count, rank, nans,
+                   histogram_, window_);
         }
     });
 }

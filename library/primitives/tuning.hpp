@@ -28,7 +28,7 @@ using for_each = tile<256, 4>;
 using short_scan = tile<1024, 8>;
 
 template <class Word>
-using mark = tile<256, items_of<Word>(16)>;
+using mark = tile<256, items_of<Word>(16), sizeof(Word) <= 4 ? 8 : 0>;
 /// Each thread owns a 32-bit word of the mask.
 using move_marked = tile<256, 32, 8>;
 /// Where a thread loads more than 4 bytes an element.
@@ -42,6 +42,8 @@ SPROCKET_HOST_DEVICE constexpr int across_items(std::size_t value_bytes)
 }
 template <class Word>
 using across = tile<256, across_items(sizeof(Word)), 4>;
+template <class Word>
+constexpr int mark_across_resident = sizeof(Word) <= 4 ? 5 : 4;
 /// It holds one tile in registers while it writes another.
 constexpr int compact_across_resident = 3;
 /// A tile that keeps no more than this fetches them one by one.

@@ -70,6 +70,15 @@ SPROCKET_DEVICE T wave_reduce(T value, Combine combine = {})
     return value;
 }
 
+/// Takes room for each lane's `count` items at the end of a list, with one atomic. Returns the lane's first slot.
+template <class Size>
+SPROCKET_DEVICE Size wave_take_room(Size* list_size, int count)
+{
+    const int through = wave_inclusive_scan(count);
+    const Size wave_first = lane_index() == wave_size - 1 ? atomic_add(list_size, Size{through}) : 0;
+    return shuffle(wave_first, wave_size - 1) + through - count;
+}
+
 /// Adds 1 to counts[key] for each lane that is `counted`, with one atomic for each run of equal keys.
 template <class Index>
 SPROCKET_DEVICE void count_runs(index_array counts, Index key, bool counted)

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <cstring>
 
 using namespace sprocket::detail;
 using clients::device_array;
@@ -142,19 +143,43 @@ TEST(Modulus, IsExactWhereSquaresWouldOverflowOrVanish)
     }
 }
 
+/// For magnitudes, whose bits are their keys. Only the first `count` values take part.
+template <class Real>
+key_window selected(const std::vector<Real>& values, int64_t count, int64_t rank)
+{
+    const value_type type = sizeof(Real) == 1 ? SPROCKET_INT8 : sizeof(Real) == 4 ? SPROCKET_FLOAT32 : SPROCKET_FLOAT64;
+    const auto bound = static_cast<int64_t>(values.size());
+    const device_array<Real> on_device(values);
+    const device_array<int64_t> counted(std::vector<int64_t>{count});
+    context ctx;
+    const scratch<radix_select> select(ctx, nullptr, bound, type);
+    (*select)(ctx, {on_device.data(), type}, {bound, index_array(counted.data())}, rank);
+    key_window window{};
+    ctx.read(&window, select->result(), sizeof window);
+    return window;
+}
+
 template <class Real>
 void expect_selected(std::vector<Real> values, int64_t rank)
 {
-    const value_type type = sizeof(Real) == 4 ? SPROCKET_FLOAT32 : SPROCKET_FLOAT64;
     const auto count = static_cast<int64_t>(values.size());
-    const device_array<Real> on_device(values);
-    context ctx;
-    const scratch<radix_select> select(ctx, nullptr, count, type);
-    (*select)(ctx, {on_device.data(), type}, count, rank);
-    Real selected = 0;
-    ctx.read(&selected, select->result(), sizeof selected);
+    const key_window window = selected(values, count, rank);
+    rank += rank < 0 ? count : 0;
     std::nth_element(values.begin(), values.begin() + rank, values.end());
-    EXPECT_EQ(selected, values[rank]) << "rank " << rank;
+    Real found = 0;
+    std::memcpy(&found, &window.least, sizeof found);
+    EXPECT_EQ(found, values[rank]) << "rank " << rank;
+    EXPECT_EQ(window.greatest, window.least) << "rank " << rank;
+    EXPECT_EQ(window.from_rank, std::count(values.begin() + rank, values.end(), found)) << "rank " << rank;
+}
+
+template <class Real>
+std::vector<Real> with_sample(std::vector<Real> values, Real sampled)
+{
+    for (int i = 0; i < tuning::select_sample::size; ++i) {
+        values[sample_position(i, static_cast<int64_t>(values.size()))] = sampled;
+    }
+    return values;
 }
 
 template <class Real>
@@ -170,7 +195,7 @@ std::vector<Real> enough_to_sample()
 TEST(Select, FindsAnyRankFromAGuess)
 {
     const std::vector<float> values = enough_to_sample<float>();
-    for (const int64_t rank : {int64_t{0}, tuning::fewest_to_sample / 2, static_cast<int64_t>(values.size()) - 1}) {
+    for (const int64_t rank : {int64_t{0}, tuning::fewest_to_sample / 2, int64_t{-1}}) {
         expect_selected(values, rank);
     }
     expect_selected(enough_to_sample<double>(), 12345);
@@ -179,11 +204,25 @@ TEST(Select, FindsAnyRankFromAGuess)
 TEST(Select, RecoversFromASampleThatMisleadsEitherWay)
 {
     for (const float sampled : {0.0F, 0.75F}) {
-        std::vector<float> values = enough_to_sample<float>();
-        for (int i = 0; i < tuning::select_sample::size; ++i) {
-            values[sample_position(i, static_cast<int64_t>(values.size()))] = sampled;
-        }
-        expect_selected(values, tuning::fewest_to_sample / 2);
+        expect_selected(with_sample(enough_to_sample<float>(), sampled), tuning::fewest_to_sample / 2);
+    }
+}
+
+TEST(Select, CountsTheTiesWhereAWrongGuessLeavesOnlyZerosOrNans)
+{
+    constexpr int64_t count = tuning::fewest_to_sample;
+    expect_selected(with_sample<std::int8_t>(std::vector<std::int8_t>(count), 1), count / 3);
+    const key_window nans = selected(with_sample(std::vector<float>(count, NAN), INFINITY), count, -count / 3);
+    EXPECT_EQ(nans.least, bit_cast<uint32_t>(INFINITY) + 1);
+    EXPECT_EQ(nans.greatest, INT32_MAX);
+    EXPECT_EQ(nans.from_rank, count / 3);
+}
+
+TEST(Select, StopsAtTheSmallestOfFewerElementsThanItsBound)
+{
+    const std::vector<float> ones(tuning::fewest_to_sample, 1);
+    for (const int64_t count : {0, 5, 10000}) {
+        EXPECT_EQ(selected(ones, count, -20000).from_rank, count);
     }
 }
 

@@ -4,6 +4,7 @@
 #include "convert/pipeline/row_rules.hpp"
 #include "primitives/arrays.hpp"
 #include "primitives/row_select.hpp"
+#include "primitives/select.hpp"
 
 namespace sprocket::detail {
 
@@ -93,7 +94,39 @@ private:
     keep_rule range_;
 };
 
-/// For the rules that walk rows. A dense matrix gets offsets, and the largest overall are those of one long row.
+/// Finds the least magnitude to keep. One more read marks all that exceed it and, in a second mask, all that tie with
+/// it. Ranking that mask tells which ties are early enough, at the same cost however many there are.
+class keep_largest : public masked_stage {
+public:
+    keep_largest(workspace& memory, const keep_job& job)
+        : masked_stage(memory, job.a, false, result_of(memory, job)), judged_(job.a.with_values(job.judged)),
+          count_(job.rule.count), select_(memory, a_.entries.bound, job.judged.type), ties_(memory, mask_.view())
+    {
+    }
+
+private:
+    void mark(context& ctx) const override
+    {
+        const key_window* const cut = select_.result();
+        const keep_rule above{0, UINT64_MAX, &cut->greatest};
+        if (judged_.format == SPROCKET_DENSE) {
+            select_(ctx, judged_.dense(), -count_);
+            mask_.mark(ctx, judged_.dense(), above, {cut, ties_.view()});
+        } else {
+            select_(ctx, judged_.values, judged_.entries, -count_);
+            mask_.mark(ctx, judged_.values, judged_.entries, above, {cut, ties_.view()});
+        }
+        ties_.rank(ctx);
+        mask_.admit_first(ctx, ties_.view(), &cut->from_rank);
+    }
+
+    any_view judged_;
+    int64_t count_;
+    radix_select select_;
+    ranked_mask ties_;
+};
+
+/// For the rules that walk rows. A dense matrix gets offsets.
 class keep_in_rows : public masked_stage {
 protected:
     keep_in_rows(workspace& memory, const keep_job& job)
@@ -104,11 +137,7 @@ protected:
                   a_.format == SPROCKET_DENSE ? element_sequence(a_.with_values(job.judged).dense())
                                               : element_sequence(job.judged, a_.entries)}
     {
-        if (rule_.keep == SPROCKET_KEEP_LARGEST) {
-            source_.rows.rows = 1;
-            source_.columns = a_.entries.bound;
-        }
-        if (makes_offsets()) {
+        if (a_.format == SPROCKET_DENSE) {
             source_.rows.offsets = memory.take_indices(source_.rows.rows + 1, true);
         }
     }
@@ -119,21 +148,18 @@ protected:
     row_source source_;
 
 private:
-    bool makes_offsets() const { return a_.format == SPROCKET_DENSE || rule_.keep == SPROCKET_KEEP_LARGEST; }
-
     void mark(context& ctx) const override
     {
-        if (makes_offsets()) {
+        if (a_.format == SPROCKET_DENSE) {
             fill_sequence(ctx, source_.rows.offsets, source_.rows.rows + 1, 0, source_.columns);
-            copy_indices(ctx, a_.entries.on_device, source_.rows.offsets.from(1), a_.entries.on_device ? 1 : 0);
         }
         mark_rows(ctx);
     }
 };
 
-class keep_largest : public keep_in_rows {
+class keep_largest_per_row : public keep_in_rows {
 public:
-    keep_largest(workspace& memory, const keep_job& job)
+    keep_largest_per_row(workspace& memory, const keep_job& job)
         : keep_in_rows(memory, job), select_(memory, source_.rows.rows, source_.columns, a_.entries.bound)
     {
     }
@@ -176,8 +202,11 @@ private:
 stage_pointer keep_stage(workspace& memory, const keep_job& job)
 {
     const sprocket_keep keep = job.rule.keep;
-    if (keep == SPROCKET_KEEP_LARGEST || keep == SPROCKET_KEEP_LARGEST_PER_ROW) {
+    if (keep == SPROCKET_KEEP_LARGEST) {
         return std::make_shared<keep_largest>(memory, job);
+    }
+    if (keep == SPROCKET_KEEP_LARGEST_PER_ROW) {
+        return std::make_shared<keep_largest_per_row>(memory, job);
     }
     if (needs_rows(keep)) {
         return std::make_shared<keep_by_neighbours>(memory, job);
