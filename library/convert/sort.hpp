@@ -12,9 +12,11 @@ SPROCKET_PRIVATE std::size_t sort_bytes(const coo_view& a, const coo_view& sorte
 /// By row, then by column. `sorted` is either `a` itself or shares no array with it.
 SPROCKET_PRIVATE void sort_entries(context& ctx, const coo_view& a, const coo_view& sorted, void* buffer);
 
-SPROCKET_PRIVATE std::size_t sort_rows_bytes(const csr_view& a);
+/// Looks at shapes, widths and value types only.
+SPROCKET_PRIVATE std::size_t sort_rows_bytes(const csr_view& a, const csr_view& sorted);
 
-/// By column within each row, in place. Values are none, or of 4 or 8 bytes.
-SPROCKET_PRIVATE void sort_rows(context& ctx, const csr_view& a, void* buffer);
+/// By column within each row. `sorted` has its offsets already, and is either `a` itself or shares no other array with
+/// it. Its values are none, or of 4 or 8 bytes.
+SPROCKET_PRIVATE void sort_rows(context& ctx, const csr_view& a, const csr_view& sorted, void* buffer);
 
 } // namespace sprocket::detail

@@ -9,10 +9,17 @@ namespace sprocket::detail {
 
 namespace {
 
+/// By the whole block.
+template <int Threads>
+SPROCKET_DEVICE void prefetch_stretch(index_array array, int64_t first, int count)
+{
+    block_prefetch<Threads>(array.from(first).data, count * array.element_bytes());
+}
+
 /// A chunk goes to the side from which its row's merges will end at home.
 template <class Index>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning::row_chunk<Index>::resident)
-    sort_chunks_kernel(chunk_list list, digit_sequence digits, sortable home, sortable spare)
+    sort_chunks_kernel(chunk_list list, digit_sequence digits, sortable from, sortable home, sortable spare)
 {
     using tile = tuning::row_chunk<Index>;
     struct storage {
@@ -36,13 +43,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
         const wave_slice<tile::items> slice(own.first, own.first + count, rounds);
         Index keys[tile::items];
         Index values[tile::items];
-        slice.load(keys, [&](int64_t at) { return home.keys.get<Index>(at); }, last_key<Index>);
-        slice.load(values, [&](int64_t at) { return home.value<Index>(at); });
-
-        constexpr int line = prefetch_bytes / sizeof(Index);
-        for (int at = thread_index() * line; at < count_before(next.row_end, next.first, tile::size);
-             at += tile::threads * line) {
-            home.prefetch(next.first + at);
+        slice.load(keys, [&](int64_t at) { return from.keys.get<Index>(at); }, last_key<Index>);
+        slice.load(values, [&](int64_t at) { return from.value<Index>(at); });
+        const int next_count = count_before(next.row_end, next.first, tile::size);
+        prefetch_stretch<tile::threads>(from.keys, next.first, next_count);
+        if (from.values) {
+            prefetch_stretch<tile::threads>(from.values, next.first, next_count);
         }
 
         for (int pass = 0; pass < digits.count; ++pass) {
@@ -131,9 +137,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Index>::threads, tun
         Index items[tile::items];
         slice.load(items, [&](int64_t at) { return from.keys.get<Index>(source(static_cast<int>(at))); });
         if (from.values) {
-            block_prefetch<tile::threads>(from.values.from(left_first).data, from_left * from.values.element_bytes());
-            block_prefetch<tile::threads>(from.values.from(right_first).data,
-                                          (count - from_left) * from.values.element_bytes());
+            prefetch_stretch<tile::threads>(from.values, left_first, from_left);
+            prefetch_stretch<tile::threads>(from.values, right_first, count - from_left);
         }
         slice.for_each([&](int round) { shared.keys[slice.start + slice.offset(round)] = items[round]; });
         __syncthreads();
@@ -150,16 +155,16 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Index>::threads, tun
 
 } // namespace
 
-void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sortable home, sortable spare, bool wide)
+void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare, bool wide)
 {
     with_index(wide, [&](auto index) {
         using Index = decltype(index);
         using tile = tuning::row_chunk<Index>;
         launch(ctx, sort_chunks_kernel<Index>, resident_grid(ctx, list.capacity, tile::threads, tuning::chunk_blocks),
-               list, digit_sequence::for_keys_below(a.columns), home, spare);
+               list, digit_sequence::for_keys_below(a.columns), ends.from, ends.to, spare);
         const grid shape = resident_grid(ctx, list.capacity, tile::threads, tuning::merge_chunks<Index>::resident);
         for (int pass = 0; pass < bits_for(divide_up(a.entries.bound, tile::size)); ++pass) {
-            launch(ctx, merge_chunks_kernel<Index>, shape.early(), list, pass, home, spare);
+            launch(ctx, merge_chunks_kernel<Index>, shape.early(), list, pass, ends.to, spare);
         }
     });
 }

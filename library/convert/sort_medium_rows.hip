@@ -48,18 +48,29 @@ SPROCKET_DEVICE void sort_stretches(T (&items)[Items])
     }
 }
 
+/// Each item becomes the one that was at its place in the slice. They pass through `shared`.
+template <class T, int Items>
+SPROCKET_DEVICE void reorder(wave_slice<Items> slice, const int (&places)[Items], void* shared, T (&items)[Items])
+{
+    T* const staged = static_cast<T*>(shared);
+    wave_sync();
+    slice.for_each([&](int round) { staged[slice.offset(round)] = items[round]; });
+    wave_sync();
+    slice.for_each([&](int round) { items[round] = staged[places[round]]; });
+}
+
 template <class Index, class Unique, int Size>
 __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
-    sort_medium_rows_kernel(const interval* rows, const int64_t* count, sortable data)
+    sort_medium_rows_kernel(const interval* rows, const int64_t* count, sort_ends ends)
 {
-
+    using Key = std::make_signed_t<Unique>;
     constexpr int items = Size / wave_size;
     constexpr int waves = threads / wave_size;
     constexpr int line = prefetch_bytes / sizeof(Index);
     struct storage {
         Index staged[waves][Size + wave_size];
     };
-    Index* const staged = block_shared<storage>().staged[wave_index()];
+    void* const staged = block_shared<storage>().staged[wave_index()];
     await_previous_kernel();
     const int64_t end = *count;
     const int64_t step = block_count() * waves;
@@ -69,8 +80,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
     for (interval next = listed(i); wave_uniform(i < end ? 1 : 0) != 0; i += step) {
         const auto slice = wave_slice<items>::of(next.first, wave_uniform(static_cast<int>(next.last - next.first)));
         next = listed(i + step);
-        Index keys[items];
-        slice.load(keys, [&](int64_t at) { return data.keys.get<Index>(at); });
+        Key keys[items];
+        slice.load(keys, [&](int64_t at) { return get_as<Index, Key>(ends.from.keys, at); });
         Unique sorted[items];
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
@@ -78,32 +89,30 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
                 slice.has(round) ? static_cast<Unique>(keys[round]) * Size + slice.offset(round) : ~Unique{0};
         }
         for (int64_t at = next.first + lane_index() * line; at < next.last; at += wave_size * line) {
-            data.prefetch(at);
+            ends.from.prefetch(at);
         }
         sort_stretches<Size>(sorted);
 
         // From each lane's stretch to rounds of the wave. A gap after each stretch spreads them over the banks.
+        auto* const staged_places = static_cast<int32_t*>(staged);
         SPROCKET_UNROLL
         for (int k = 0; k < items; ++k) {
-            staged[lane_index() * (items + 1) + k] = static_cast<Index>(sorted[k] % Size);
+            staged_places[lane_index() * (items + 1) + k] = static_cast<int32_t>(sorted[k] % Size);
         }
-        Index values[items]; // only now are there registers for them
-        slice.load(values, [&](int64_t at) { return data.value<Index>(at); });
-        wave_sync();
-        int places[items];
-        SPROCKET_UNROLL
-        for (int round = 0; round < items; ++round) {
-            places[round] = static_cast<int>(staged[slice.offset(round) + slice.offset(round) / items]);
-        }
-        const auto reorder = [&](Index(&own)[items]) {
+        ends.with_value_width<Index>([&](auto word, sortable from, sortable to) {
+            using Value = decltype(word);
+            Value values[items]; // only now are there registers for them
+            slice.load(values, [&](int64_t at) { return from.value<Value>(at); });
             wave_sync();
-            slice.for_each([&](int round) { staged[slice.offset(round)] = own[round]; });
-            wave_sync();
-            slice.for_each([&](int round) { own[round] = staged[places[round]]; });
-        };
-        reorder(keys);
-        reorder(values);
-        slice.for_each([&](int round) { data.set<Index>(slice.position(round), keys[round], values[round]); });
+            int places[items];
+            SPROCKET_UNROLL
+            for (int round = 0; round < items; ++round) {
+                places[round] = staged_places[slice.offset(round) + slice.offset(round) / items];
+            }
+            reorder(slice, places, staged, keys);
+            reorder(slice, places, staged, values);
+            slice.for_each([&](int round) { to.set<Index>(slice.position(round), keys[round], values[round]); });
+        });
         wave_sync();
     }
 }
@@ -121,14 +130,14 @@ auto kernel_for(int kind)
 
 } // namespace
 
-void sort_medium_rows(context& ctx, const medium_lists& lists, int kind, int64_t most_rows, sortable data,
+void sort_medium_rows(context& ctx, const medium_lists& lists, int kind, int64_t most_rows, sort_ends ends,
                       sort_widths widths)
 {
     const grid shape =
         resident_grid(ctx, divide_up(most_rows, threads / narrowest_wave), threads, tuning::medium_row_blocks);
     widths.dispatch(tuning::short_row_bits + kind, [&](auto index, auto unique) {
         launch(ctx, kernel_for<decltype(index), decltype(unique)>(kind), shape.early(), lists.rows[kind],
-               lists.counts + kind, data);
+               lists.counts + kind, ends);
     });
 }
 

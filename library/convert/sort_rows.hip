@@ -13,7 +13,7 @@ constexpr int longest_medium_row = medium_lists::longest(medium_lists::kinds - 1
 
 /// A wave takes room in each medium list at once, since there may be millions of such rows.
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::list_rows::threads, 0)
-    list_rows_kernel(row_offsets a, uint8_t* short_tiles, medium_lists medium, chunk_list longer)
+    list_rows_kernel(row_offsets a, int shortest_row, uint8_t* short_tiles, medium_lists medium, chunk_list longer)
 {
     using tile = tuning::list_rows;
     const wave_slice<tile::items> slice(block_index() * tile::size, a.rows);
@@ -25,7 +25,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::list_rows::threads, 0)
         lengths[round] = count_before(rows[round].last, rows[round].first, longest_medium_row + 1);
         if (lengths[round] > longest_medium_row) {
             longer.add(rows[round]);
-        } else if (lengths[round] > 1 && lengths[round] <= tuning::longest_short_row) {
+        } else if (lengths[round] >= shortest_row && lengths[round] <= tuning::longest_short_row) {
             short_tiles[rows[round].first / short_tile_entries] = 1;
         }
     }
@@ -42,10 +42,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::list_rows::threads, 0)
         if (ballot(count != 0) == 0) {
             continue;
         }
-        const int through = wave_inclusive_scan(count);
-        const int64_t wave_first =
-            lane_index() == wave_size - 1 ? atomic_add(medium.counts + kind, int64_t{through}) : 0;
-        interval* slot = medium.rows[kind] + shuffle(wave_first, wave_size - 1) + through - count;
+        interval* slot = medium.rows[kind] + wave_take_room(medium.counts + kind, count);
         SPROCKET_UNROLL
         for (int round = 0; round < tile::items; ++round) {
             if (belongs(round)) {
@@ -69,8 +66,8 @@ struct sort_rows_layout {
     chunk_list longer{};
     sortable spare;
 
-    sort_rows_layout(workspace& memory, const csr_view& a)
-        : wide(a.indices.wide || a.values.element_bytes() == 8),
+    sort_rows_layout(workspace& memory, const csr_view& a, const csr_view& sorted)
+        : wide(a.indices.wide || sorted.indices.wide || sorted.values.element_bytes() == 8),
           cleared_bytes(sizeof(list_counts) + divide_up(a.entries.bound, short_tile_entries)),
           counts(static_cast<list_counts*>(memory.take_bytes(static_cast<int64_t>(cleared_bytes))))
     {
@@ -87,42 +84,47 @@ struct sort_rows_layout {
         }
         const int64_t spare_entries = a.entries.bound > longer.chunk_size ? a.entries.bound : 0;
         spare.keys = memory.take_indices(spare_entries, a.indices.wide);
-        if (a.values.type != SPROCKET_PATTERN) {
-            spare.values = memory.take_indices(spare_entries, a.values.element_bytes() == 8);
+        if (sorted.values.type != SPROCKET_PATTERN) {
+            spare.values = memory.take_indices(spare_entries, sorted.values.element_bytes() == 8);
         }
     }
 };
 
-} // namespace
-
-std::size_t sort_rows_bytes(const csr_view& a)
+sortable sortable_of(const csr_view& a, value_type moved)
 {
-    return bytes_for<sort_rows_layout>(a);
+    return {a.indices, {moved == SPROCKET_PATTERN ? nullptr : a.values.data, bytes_of(moved) == 8, 0}};
 }
 
-void sort_rows(context& ctx, const csr_view& a, void* buffer)
+} // namespace
+
+std::size_t sort_rows_bytes(const csr_view& a, const csr_view& sorted)
+{
+    return bytes_for<sort_rows_layout>(a, sorted);
+}
+
+void sort_rows(context& ctx, const csr_view& a, const csr_view& sorted, void* buffer)
 {
     const int key_bits = bits_for(a.columns);
     require(key_bits + tuning::medium_row_bits <= 64, "rows can be sorted in matrices of up to 2^54 columns",
             SPROCKET_NOT_SUPPORTED);
-    const scratch<sort_rows_layout> work(ctx, buffer, a);
-    const row_offsets rows{a.offsets, a.rows};
-    const sortable home{
-        a.indices, {a.values.type == SPROCKET_PATTERN ? nullptr : a.values.data, a.values.element_bytes() == 8, 0}};
+    const scratch<sort_rows_layout> work(ctx, buffer, a, sorted);
+    const row_offsets rows{sorted.offsets, a.rows};
+    const sort_ends ends{sortable_of(a, sorted.values.type), sortable_of(sorted, sorted.values.type),
+                         a.indices.data == sorted.indices.data ? 2 : 1};
     const sort_widths widths{work->wide, key_bits};
-    if (a.entries.bound <= 1) {
+    if (a.entries.bound < ends.shortest_row) {
         return;
     }
 
     auto* const short_tiles = reinterpret_cast<uint8_t*>(work->counts + 1);
     ctx.clear(work->counts, work->cleared_bytes);
     launch(ctx, list_rows_kernel, {divide_up(a.rows, tuning::list_rows::size), tuning::list_rows::threads}, rows,
-           short_tiles, work->medium, work->longer);
-    sort_short_rows(ctx, rows, a.entries, short_tiles, home, widths);
+           ends.shortest_row, short_tiles, work->medium, work->longer);
+    sort_short_rows(ctx, rows, a.entries, short_tiles, ends, widths);
     for (int kind = 0; kind < medium_lists::kinds; ++kind) {
-        sort_medium_rows(ctx, work->medium, kind, work->most_medium_rows[kind], home, widths);
+        sort_medium_rows(ctx, work->medium, kind, work->most_medium_rows[kind], ends, widths);
     }
-    sort_long_rows(ctx, work->longer, a, home, work->spare, work->wide);
+    sort_long_rows(ctx, work->longer, a, ends, work->spare, work->wide);
 }
 
 } // namespace sprocket::detail

@@ -4,6 +4,7 @@
 #include "core/dispatch.hpp"
 #include "core/views.hpp"
 #include "primitives/entry_walk.hpp"
+#include "primitives/narrow.hpp"
 
 namespace sprocket::detail {
 
@@ -27,6 +28,13 @@ struct sortable {
         }
     }
 
+    /// The same arrays, in a form that lets the compiler know the width of the values.
+    template <class Value>
+    SPROCKET_DEVICE sortable with_values_of() const
+    {
+        return {keys, index_array(static_cast<const Value*>(values.data))};
+    }
+
     SPROCKET_DEVICE void prefetch(int64_t i) const
     {
         detail::prefetch(keys.from(i).data);
@@ -36,9 +44,27 @@ struct sortable {
     }
 };
 
+/// Where a sort reads and writes.
+struct sort_ends {
+    sortable from;
+    sortable to;
+    int shortest_row; ///< that needs any work: a lone entry does, unless the sort is in place
+
+    /// visit(Value, from, to), with one test of the values' width for all that it loads and stores.
+    template <class Index, class Visit>
+    SPROCKET_DEVICE void with_value_width(Visit visit) const
+    {
+        if (sizeof(Index) == 8 && from.values.wide) {
+            visit(Index{}, from.with_values_of<Index>(), to.with_values_of<Index>());
+        } else {
+            visit(int32_t{}, from.with_values_of<int32_t>(), to.with_values_of<int32_t>());
+        }
+    }
+};
+
 /// A tile of short rows owns those that start in this many entries, and has a margin for the last of them to reach
 /// into.
-constexpr int short_tile_entries = tuning::short_rows<int32_t>::size - (1 << tuning::short_row_bits);
+constexpr int short_tile_entries = tuning::short_rows<int32_t, uint32_t>::size - (1 << tuning::short_row_bits);
 
 struct chunk {
     int64_t first;
@@ -110,10 +136,10 @@ struct sort_widths {
     }
 };
 
-void sort_short_rows(context& ctx, row_offsets a, extent entries, const uint8_t* tiles_wanted, sortable data,
+void sort_short_rows(context& ctx, row_offsets a, extent entries, const uint8_t* tiles_wanted, sort_ends ends,
                      sort_widths widths);
-void sort_medium_rows(context& ctx, const medium_lists& lists, int kind, int64_t most_rows, sortable data,
+void sort_medium_rows(context& ctx, const medium_lists& lists, int kind, int64_t most_rows, sort_ends ends,
                       sort_widths widths);
-void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sortable home, sortable spare, bool wide);
+void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare, bool wide);
 
 } // namespace sprocket::detail

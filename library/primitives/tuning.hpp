@@ -130,8 +130,9 @@ constexpr int medium_row_bits = 10;
 using list_rows = tile<256, 4>;
 using medium_rows = tile<128, 1>;
 constexpr int medium_row_blocks = 24;
-template <class Index>
-using short_rows = tile<256, 8, sizeof(Index) == 4 ? 6 : 4>;
+/// One block fewer is resident for each of the two that is wide.
+template <class Index, class Unique>
+using short_rows = tile<256, 8, 6 - (sizeof(Index) == 8) - (sizeof(Unique) == 8)>;
 template <class Index>
 using row_chunk = tile<256, items_of<Index>(16) + 1, 3>;
 /// For each multiprocessor; several times what it holds, since chunks differ in length.

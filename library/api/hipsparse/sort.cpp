@@ -52,7 +52,7 @@ csr_view checked_lines(sort_shape shape, hipsparseDirection_t direction, const c
 std::size_t permuting_sort_bytes(csr_view a)
 {
     a.values = any_permutation();
-    return sort_rows_bytes(a);
+    return sort_rows_bytes(a, a);
 }
 
 void size_compressed(call, sort_shape shape, hipsparseDirection_t direction, const compressed_arrays& arrays,
@@ -70,7 +70,7 @@ void sort_compressed(call c, sort_shape shape, hipsparseDirection_t direction, h
         const csr_view a = checked_lines(shape, direction, arrays, read_traits(descr, "descrA").base);
         require_non_null(buffer, "buffer");
         check_input(c.ctx, a, names_for(direction));
-        sort_rows(c.ctx, a, buffer);
+        sort_rows(c.ctx, a, a, buffer);
     }
 }
 
@@ -165,7 +165,7 @@ void sort_reversibly(call c, sort_shape shape, hipsparseMatDescr_t descr, const 
     const int* const permutation = static_cast<int*>(info->permutation.get());
     fill_sequence(c.ctx, index_array(permutation), shape.nnz, 0, 1);
     a.values = as_values(permutation);
-    sort_rows(c.ctx, a, work->memory);
+    sort_rows(c.ctx, a, a, work->memory);
     gather(c.ctx, work->copy_of(c.ctx, arrays.values, shape.nnz), index_array(permutation), shape.nnz, arrays.values);
     info->length = shape.nnz;
 }

@@ -40,15 +40,6 @@ any_view cut_to(any_view a, extent entries)
     return a;
 }
 
-void copy_entries(context& ctx, const any_view& a, const any_view& to, bool conjugate)
-{
-    copy_rows(ctx, a, to);
-    copy_indices(ctx, a.column_indices, to.column_indices, to.entries);
-    if (to.values.type != SPROCKET_PATTERN) {
-        route_values(ctx, {conjugate}, a.values, to.entries, 1, to.values);
-    }
-}
-
 class write_empty : public stage {
 public:
     write_empty(workspace& memory, const any_view& target)
@@ -80,7 +71,14 @@ public:
         result_ = a.shaped_as(format, a.entries);
     }
 
-    void write(context& ctx, const any_view& to) const override { copy_entries(ctx, a_, to, conjugate_); }
+    void write(context& ctx, const any_view& to) const override
+    {
+        copy_rows(ctx, a_, to);
+        copy_indices(ctx, a_.column_indices, to.column_indices, to.entries);
+        if (to.values.type != SPROCKET_PATTERN) {
+            route_values(ctx, {conjugate_}, a_.values, to.entries, 1, to.values);
+        }
+    }
 
 private:
     any_view a_;
@@ -152,15 +150,16 @@ private:
 
 class write_sorted_rows : public stage {
 public:
-    write_sorted_rows(workspace& memory, const any_view& a) : a_(a), buffer_(memory, sort_rows_bytes(widened(a).csr()))
+    write_sorted_rows(workspace& memory, const any_view& a)
+        : a_(a), buffer_(memory, sort_rows_bytes(a.csr(), widened(a).csr()))
     {
         result_ = a.shaped_as(SPROCKET_CSR, a.entries);
     }
 
     void write(context& ctx, const any_view& to) const override
     {
-        copy_entries(ctx, a_, to, false);
-        sort_rows(ctx, to.csr(), buffer_.holding(sort_rows_bytes(to.csr())));
+        copy_rows(ctx, a_, to);
+        sort_rows(ctx, a_.csr(), to.csr(), buffer_.holding(sort_rows_bytes(a_.csr(), to.csr())));
     }
 
 private:
