@@ -5,37 +5,39 @@
 #include "primitives/arrays.hpp"
 #include "primitives/entry_walk.hpp"
 #include "primitives/for_each.hpp"
+#include "primitives/narrow.hpp"
 
 namespace sprocket::detail {
 
 namespace {
 
-template <class Index, class Word>
+/// `Index` is for the arrays, and `Number` holds any row, column or position in the target.
+template <class Index, class Number, class Word>
 struct fetch_entries {
     bsr_view a;
     csr_view c;
-    divisor_for<Index> height;
-    divisor_for<Index> width;
+    divisor_for<Number> height;
+    divisor_for<Number> width;
 
     template <int Items>
-    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Index (&rows)[Items]) const
+    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Number (&rows)[Items]) const
     {
         constexpr int at_once = tuning::items_of<Word>(Items);
         const auto cells = static_cast<int32_t>(a.shape.cells());
         SPROCKET_UNROLL
         for (int first = 0; first < Items; first += at_once) {
-            Index blocks[at_once];
-            Index columns[at_once];
+            Number blocks[at_once];
+            Number columns[at_once];
             int32_t in_block[at_once];
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {
                 // Lanes past the end fetch the first cell: without branches, the loads of all rounds overlap.
                 const bool has = slice.has(first + k);
-                const Index row = has ? rows[first + k] : 0;
-                const Index entry = has ? static_cast<Index>(slice.position(first + k)) : 0;
+                const Number row = has ? rows[first + k] : 0;
+                const Number entry = has ? static_cast<Number>(slice.position(first + k)) : 0;
                 const auto [block_row, cell_row] = height.divide(row);
-                const auto [blocks_before, cell_column] = width.divide(entry - c.offsets.get<Index>(row));
-                blocks[k] = a.blocks.offsets.get<Index>(block_row) + blocks_before;
+                const auto [blocks_before, cell_column] = width.divide(entry - get_as<Index, Number>(c.offsets, row));
+                blocks[k] = get_as<Index, Number>(a.blocks.offsets, block_row) + blocks_before;
                 columns[k] = cell_column;
                 in_block[k] =
                     static_cast<int32_t>(cell_row * a.shape.row_stride() + cell_column * a.shape.column_stride());
@@ -44,7 +46,7 @@ struct fetch_entries {
             Word words[at_once];
             SPROCKET_UNROLL
             for (int k = 0; k < at_once; ++k) {
-                columns[k] += a.blocks.indices.get<Index>(blocks[k]) * a.shape.columns;
+                columns[k] += get_as<Index, Number>(a.blocks.indices, blocks[k]) * a.shape.columns;
                 words[k] = a.blocks.values.get<Word>(int64_t{blocks[k]} * cells + in_block[k]);
             }
             SPROCKET_UNROLL
@@ -78,14 +80,21 @@ void expand_blocks(context& ctx, const bsr_view& a, const csr_view& c, index_arr
     });
 
     const int64_t most_entries = lesser(capacity, scaled_bound(a.blocks.entries.bound, a.shape.cells()));
-    with_index(has_wide_arrays(a.blocks) || has_wide_arrays(c) || c.rows > INT32_MAX, [&](auto index) {
-        using Index = decltype(index);
+    const auto fetch = [&](auto index, auto number) {
+        using Number = decltype(number);
         with_word_or_none(c.values.type, [&](auto word) {
-            for_each_slice<Index>(ctx, {c.offsets, c.rows}, c.counted_on_device(most_entries).entries,
-                                  fetch_entries<Index, decltype(word)>{a, c, divisor_for<Index>(a.shape.rows),
-                                                                       divisor_for<Index>(a.shape.columns)});
+            for_each_slice<Number>(ctx, {c.offsets, c.rows}, c.counted_on_device(most_entries).entries,
+                                   fetch_entries<decltype(index), Number, decltype(word)>{
+                                       a, c, divisor_for<Number>(a.shape.rows), divisor_for<Number>(a.shape.columns)});
         });
-    });
+    };
+    const bool wide = has_wide_arrays(a.blocks) || has_wide_arrays(c);
+    const int64_t largest_stored = greater(most_entries, scaled_bound(a.blocks.columns, a.shape.columns));
+    if (c.rows > INT32_MAX || (wide && largest_stored >= INT32_MAX)) {
+        fetch(int64_t{}, int64_t{});
+    } else {
+        with_index(wide, [&](auto index) { fetch(index, int32_t{}); });
+    }
 }
 
 } // namespace sprocket::detail
