@@ -61,10 +61,7 @@ struct dense_coordinates {
     SPROCKET_DEVICE void store(const coo_view& c, int64_t to, row_splitter::origin origin, tag offset) const
     {
         const auto [row, column] = rows.after<Index>(origin, offset);
-        if (c.row_indices) {
-            c.row_indices.set<Index>(to, row);
-        }
-        c.column_indices.set<Index>(to, column);
+        set_entry<Index>(c, to, row, column, no_word{});
     }
 
     /// For the rows that start among `span` elements, by a wave. rank(offset) counts what is kept before one of them.

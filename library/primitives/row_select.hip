@@ -41,8 +41,6 @@ struct select_job {
     row_lists lists;
     mask_view mask;
 
-    SPROCKET_DEVICE interval entries_of(int64_t row) const { return {a.offsets.get(row), a.offsets.get(row + 1)}; }
-
     SPROCKET_DEVICE void drop(int64_t word, uint32_t bits) const
     {
         if (bits != 0) {
@@ -72,7 +70,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, 0) list_rows_kernel(
         shared.counts[thread_index()] = 0;
     }
     const int64_t row = block_index() * block_tile::threads + thread_index();
-    const interval entries = row < job.a.rows ? job.entries_of(row) : interval{};
+    const interval entries = row < job.a.rows ? job.a.entries_of(row) : interval{};
     const int64_t length = entries.last - entries.first;
     int kind = length > lists.longest_for_block ? 1 : 0;
     SPROCKET_UNROLL
@@ -182,7 +180,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(team_tile::threads, 0)
     for (int64_t start = block_index() * team_tile::threads; start < lanes;
          start += block_count() * team_tile::threads) {
         const int64_t lane = start + thread_index();
-        const interval entries = lane < lanes ? job.entries_of(rows[lane >> team_bits]) : interval{};
+        const interval entries = lane < lanes ? job.a.entries_of(rows[lane >> team_bits]) : interval{};
         const int share = (static_cast<int>(entries.last - entries.first) + (1 << team_bits) - 1) >> team_bits;
         const int64_t first = entries.first + (thread_index() & ((1 << team_bits) - 1)) * share;
         const int held = count_before(entries.last, first, share);
@@ -297,7 +295,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident
     };
     auto& shared = block_shared<storage>();
     for (int64_t listed = block_index(); listed < job.lists.counts[row_lists::for_block]; listed += block_count()) {
-        const interval row = job.entries_of(job.lists.rows[row_lists::for_block][listed]);
+        const interval row = job.a.entries_of(job.lists.rows[row_lists::for_block][listed]);
         const int place_bits = highest_bit(static_cast<uint64_t>(row.last - row.first)) + 1;
         row_cut cut{0, 0, job.count};
         for (int step = 0; cut.wanted != 0; ++step) {
@@ -318,7 +316,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident
     const row_lists& lists = job.lists;
     for (int64_t i = block_index(); i < lists.counts[row_lists::kinds]; i += block_count()) {
         const row_piece piece = lists.pieces[i];
-        const int64_t row_end = job.entries_of(lists.rows[row_lists::for_chip][piece.listed]).last;
+        const int64_t row_end = job.a.entries_of(lists.rows[row_lists::for_chip][piece.listed]).last;
         const interval part{piece.first, lesser(piece.first + tuning::select_piece, row_end)};
         const row_cut cut = lists.cuts[piece.listed];
         if (by.bits <= 0) {

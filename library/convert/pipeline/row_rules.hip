@@ -103,7 +103,7 @@ struct among_largest_of_group {
         const auto key_at = [&](int64_t i) { return keys(a.values.get<Word>(i)); };
         const int64_t column = a.column(position, row);
         const int64_t first_column = column - by_group.divide(column).remainder;
-        const interval entries{a.rows.offsets.get(row), a.rows.offsets.get(row + 1)};
+        const interval entries = a.rows.entries_of(row);
         const auto key = key_at(position);
         int64_t ahead = 0;
         for (int64_t i = position - 1; i >= entries.first && a.column(i, row) >= first_column; --i) {
