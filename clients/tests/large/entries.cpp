@@ -116,6 +116,53 @@ TEST_F(LargeEntries, AreSorted)
     EXPECT_EQ(context.validate(sorted.view).position, -1);
 }
 
+TEST_F(LargeEntries, LoseTheirDuplicates)
+{
+    // Each row descends, and ends with its first column twice. Values would not fit beside the workspace.
+    const huge offsets(SPROCKET_INT64, rows + 1, rows + 1, [&](int64_t row) { return row * columns; });
+    const huge indices(SPROCKET_INT32, entries, columns,
+                       [&](int64_t i) { return std::max<int64_t>(columns - 2 - i, 0); });
+    sprocket_matrix source = sprocket::csr<void, int>(rows, columns, entries);
+    source.offset_type = SPROCKET_INDEX64;
+    source.offsets = offsets.data();
+    source.column_indices = indices.data();
+    const huge_matrix merged =
+        converted(source, rule().assemble(SPROCKET_ASSEMBLE_FIRST), wide(SPROCKET_CSR, SPROCKET_PATTERN));
+    ASSERT_EQ(merged.view.entries, entries - rows);
+    EXPECT_TRUE(merged.offsets.follows([&](int64_t row) { return row * (columns - 1); }));
+    EXPECT_TRUE(merged.column_indices.follows([&](int64_t i) { return i % (columns - 1); }));
+    EXPECT_EQ(context.validate(merged.view).position, -1);
+}
+
+TEST_F(LargeEntries, AreTheOperandsOfAMaskedProduct)
+{
+    // Row i meets the i-th from the end.
+    const form integers = wide(SPROCKET_CSR, SPROCKET_INT32);
+    const huge_matrix a = full(integers);
+    const huge offsets(SPROCKET_INT64, rows + 1, rows + 1, [](int64_t row) { return row; });
+    const huge partners(SPROCKET_INT32, rows, rows, [&](int64_t row) { return rows - 1 - row; });
+    const huge_matrix c(integers, rows, rows, rows);
+    sprocket_matrix mask = c.view;
+    mask.value_type = SPROCKET_PATTERN;
+    mask.offsets = offsets.data();
+    mask.column_indices = partners.data();
+    mask.values = nullptr;
+    int64_t found = 0;
+    sprocket::check(sprocket_masked_product(context.get(), SPROCKET_PLUS_TIMES, &mask, SPROCKET_STRUCTURAL_MASK,
+                                            &a.view, &a.view, &c.view, &found, nullptr));
+    ASSERT_EQ(found, rows);
+
+    std::vector<double> dots(period);
+    for (int64_t row = 0; row < period; ++row) {
+        for (int64_t k = 0; k < period; ++k) {
+            const int64_t times = (columns + period - 1 - k) / period;
+            dots[row] += value(row * columns + k) * value((rows - 1 - row) * columns + k) * static_cast<double>(times);
+        }
+    }
+    EXPECT_TRUE(c.values.follows([&](int64_t row) { return dots[row % period]; }));
+    EXPECT_TRUE(c.column_indices.follows([&](int64_t row) { return rows - 1 - row; }));
+}
+
 TEST_F(LargeEntries, GoIntoBlocksAndSlicesAndBack)
 {
     const huge_matrix csr = full(wide(SPROCKET_CSR));
