@@ -110,8 +110,11 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
                 places[round] = staged_places[slice.offset(round) + slice.offset(round) / items];
             }
             reorder(slice, places, staged, keys);
-            reorder(slice, places, staged, values);
-            slice.for_each([&](int round) { to.set<Index>(slice.position(round), keys[round], values[round]); });
+            slice.for_each([&](int round) { to.keys.set<Index>(slice.position(round), keys[round]); });
+            if (to.values) {
+                reorder(slice, places, staged, values);
+                slice.for_each([&](int round) { to.values.set<Value>(slice.position(round), values[round]); });
+            }
         });
         wave_sync();
     }
