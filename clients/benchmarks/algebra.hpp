@@ -46,8 +46,8 @@ struct spmv_errors {
     double vendor = 0;
 };
 
-/// y = A x by the generic API.
-spmv_errors run_spmv(const input& input, contest& contest);
+/// y = A x by the generic API, in both libraries with or in both without its preprocessing.
+spmv_errors run_spmv(const input& input, contest& contest, bool preprocesses = true);
 
 /// A square matrix whose rows have their entries at random within a band around the diagonal.
 struct band_settings {

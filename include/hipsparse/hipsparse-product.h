@@ -62,7 +62,10 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZhybmv(hipsparseHandle_t handle, hip
  *
  * x, y, alpha and beta have computeType. So has A, or else it is float with double, real with the complex type of its
  * precision, or hipComplex with hipDoubleComplex. Any alg from 0 to 8 is accepted, and all act alike. The buffer may
- * be null, and the preprocessing only checks its arguments.
+ * be null.
+ *
+ * Preprocessing is optional, and may wait for the stream. It leaves hints in the buffer, which speed up later products
+ * of matA with that buffer. They never change a result, even if the matrix or the buffer has changed since.
  */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSpMV_bufferSize(hipsparseHandle_t handle, hipsparseOperation_t opA,
                                                             const void* alpha, hipsparseConstSpMatDescr_t matA,

@@ -49,6 +49,7 @@ typedef struct sprocket_algebra_options {
     size_t workspace_bytes;
     /** If not null, the call checks its arguments, writes the size of its workspace here, and does nothing else. */
     size_t* workspace_query;
+    int64_t hints; /**< Zero, or as sprocket_spmv_prepare() set it. */
 } sprocket_algebra_options;
 
 /**
@@ -63,6 +64,17 @@ typedef struct sprocket_algebra_options {
 SPROCKET_API sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation operation, const void* alpha,
                                            const sprocket_matrix* a, const sprocket_matrix* x, const void* beta,
                                            const sprocket_matrix* y, const sprocket_algebra_options* options);
+
+/**
+ * Optional: speeds up the products by op(A) that sprocket_spmv() computes in `type` with these `options`, most of all
+ * for large graphs. It leaves hints in `options->workspace`, which has the size that sprocket_spmv() asks for, and
+ * notes them in `options->hints`. They never change a result, even if A or the workspace has changed since.
+ *
+ * It may wait. Under graph capture, and for the products that add with atomics, it leaves no hints.
+ */
+SPROCKET_API sprocket_status sprocket_spmv_prepare(sprocket_context* context, sprocket_operation operation,
+                                                   const sprocket_matrix* a, sprocket_value_type type,
+                                                   sprocket_algebra_options* options);
 
 /**
  * Adds up the values of a vector or of a dense, CSR, CSC or COO matrix; no index array is needed. `result` has their

@@ -18,6 +18,25 @@ struct team {
     int member;
 
     SPROCKET_DEVICE int size() const { return 1 << bits; }
+
+    /// step(k) for this lane's share of [first, end). No test lies between the steps of a batch, so their loads
+    /// overlap.
+    template <class Step>
+    SPROCKET_DEVICE void stride(int64_t first, int64_t end, Step step) const
+    {
+        int64_t k = first + member;
+        SPROCKET_KEEP_ROLLED
+        for (; k + ((tuning::batch - 1) << bits) < end; k += tuning::batch << bits) {
+            SPROCKET_UNROLL
+            for (int round = 0; round < tuning::batch; ++round) {
+                step(k + (round << bits));
+            }
+        }
+        SPROCKET_KEEP_ROLLED
+        for (; k < end; k += size()) {
+            step(k);
+        }
+    }
 };
 
 /// Positions of entries, the last excluded.
@@ -35,6 +54,8 @@ struct entry_range {
 };
 
 struct stride_dense {
+    static constexpr bool strides = true;
+
     dense_view a;
     dense_view b;
 
@@ -43,15 +64,17 @@ struct stride_dense {
     {
         int64_t i = a.position(a_row, lanes.member);
         int64_t j = b.position(b_row, lanes.member);
-        for (int64_t k = lanes.member; k < a.columns; k += lanes.size()) {
+        lanes.stride(0, a.columns, [&](int64_t /*column*/) {
             visit(i, j);
             i += a.column_stride << lanes.bits;
             j += b.column_stride << lanes.bits;
-        }
+        });
     }
 };
 
 struct stride_sparse {
+    static constexpr bool strides = true;
+
     csr_view sparse;
     dense_view dense;
     bool a_is_sparse;
@@ -60,15 +83,17 @@ struct stride_sparse {
     SPROCKET_DEVICE void operator()(int64_t a_row, int64_t b_row, team lanes, Visit visit) const
     {
         const entry_range<int64_t> entries(sparse, a_is_sparse ? a_row : b_row);
-        for (int64_t i = entries.first + lanes.member; i < entries.end; i += lanes.size()) {
+        lanes.stride(entries.first, entries.end, [&](int64_t i) {
             const int64_t j = dense.position(a_is_sparse ? b_row : a_row, sparse.indices.get(i));
             visit(a_is_sparse ? i : j, a_is_sparse ? j : i);
-        }
+        });
     }
 };
 
 template <class Index>
 struct search_longer {
+    static constexpr bool strides = false;
+
     csr_view a;
     csr_view b;
 
@@ -100,6 +125,8 @@ struct search_longer {
 /// Of two equal indices the merge takes A's first, and that step finds the term, so a cut cannot lose or double one.
 template <class Index>
 struct merge_path {
+    static constexpr bool strides = false;
+
     csr_view a;
     csr_view b;
 
@@ -135,6 +162,9 @@ struct merge_path {
     }
 };
 
+template <class Method>
+constexpr int resident_for = Method::strides ? tuning::strided_dots_resident : 0;
+
 struct group_job {
     grouped_entries entries;
     int group;
@@ -147,7 +177,7 @@ struct group_job {
 };
 
 template <class Number, class Method>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0) masked_dots_kernel(group_job job, Method method)
+SPROCKET_DEVICE void compute_dots(const group_job& job, const Method& method, sprocket_semiring semiring)
 {
     const grouped_entries& entries = job.entries;
     const auto group_start = [&](int group) {
@@ -162,14 +192,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0) masked_dots_kernel(grou
     const int64_t end = group_start(job.group + 1);
     for (int64_t first = start; wave_uniform(first < end ? 1 : 0) != 0; first += block_count() * teams) {
         const int64_t listed = first + (lane_index() >> lanes.bits);
-        accumulator<Number> sum(monoid_of(job.semiring));
+        accumulator<Number> sum(monoid_of(semiring));
         bool found = false;
         int64_t position = 0;
         if (listed < end) {
             position = entries.positions.get(listed);
             method(entries.rows.get(listed), job.mask_columns.get(position), lanes, [&](int64_t i, int64_t j) {
                 sum.add(term_of<Number>(
-                    job.semiring, [&] { return job.a_values.get<Number>(i); },
+                    semiring, [&] { return job.a_values.get<Number>(i); },
                     [&] { return job.b_values.get<Number>(j); }));
                 found = true;
             });
@@ -182,10 +212,23 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, 0) masked_dots_kernel(grou
     }
 }
 
+template <class Number, class Method>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, resident_for<Method>)
+    masked_dots_kernel(group_job job, Method method)
+{
+    // Where every step finds a term, choosing the semiring costs more than the term, so the commonest is a constant.
+    if (Method::strides && job.semiring == SPROCKET_PLUS_TIMES) {
+        compute_dots<Number>(job, method, SPROCKET_PLUS_TIMES);
+    } else {
+        compute_dots<Number>(job, method, job.semiring);
+    }
+}
+
 template <class Method>
 void launch_dots(context& ctx, const group_job& job, const Method& method)
 {
-    const grid shape = resident_grid(ctx, divide_up(job.entries.count, tile::threads >> job.team_bits), tile::threads);
+    const grid shape = resident_grid(ctx, divide_up(job.entries.count, tile::threads >> job.team_bits), tile::threads,
+                                     resident_for<Method>);
     with_ordered_number(job.out.values.type, [&](auto number) {
         launch(ctx, masked_dots_kernel<decltype(number), Method>, shape, job, method);
     });

@@ -170,6 +170,11 @@ std::size_t multiply_bytes(const sparse_operator& a, value_type product_type)
     return goes_by_rows(a) ? multiply_rows_bytes(rows_of(a), product_type) : workspace().buffer_bytes();
 }
 
+preparation prepare_multiply(context& ctx, const sparse_operator& a, value_type product_type, void* buffer)
+{
+    return goes_by_rows(a) ? prepare_rows(ctx, rows_of(a), product_type, buffer) : preparation::none;
+}
+
 void multiply(context& ctx, const sparse_operator& a, const product& p, void* buffer)
 {
     if (goes_by_rows(a)) {

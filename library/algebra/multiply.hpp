@@ -39,6 +39,10 @@ struct sparse_operator {
 
 SPROCKET_PRIVATE std::size_t multiply_bytes(const sparse_operator& a, value_type product_type);
 
+/// Leaves hints in `buffer`, and may wait. Does nothing under capture, or with a null buffer.
+SPROCKET_PRIVATE preparation prepare_multiply(context& ctx, const sparse_operator& a, value_type product_type,
+                                              void* buffer);
+
 /// Reads no array of an empty matrix. A null `buffer` means scratch from the context's pool.
 SPROCKET_PRIVATE void multiply(context& ctx, const sparse_operator& a, const product& p, void* buffer);
 

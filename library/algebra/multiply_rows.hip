@@ -1,210 +1,81 @@
-// Entries and row ends, merged in order, are the steps of the product, and each wave gets equally many. A wave writes
-// the rows that end among its steps; what it has of the next row is its carry, which a second kernel adds.
-// Once they know their steps, waves share nothing and meet at no barrier.
+// Each wave multiplies equally many steps, and a second kernel adds what they carry over to the next row.
 #include "algebra/multiply_rows.hpp"
 
-#include "algebra/numbers.hpp"
+#include "algebra/hot_columns.hpp"
+#include "algebra/multiply_steps.hpp"
 #include "core/dispatch.hpp"
 #include "core/workspace.hpp"
-#include "primitives/search.hpp"
-#include "primitives/tuning.hpp"
+#include "primitives/for_each.hpp"
 
 namespace sprocket::detail {
 
 namespace {
 
-constexpr int threads = tuning::multiply_rows<float>::threads;
-
-template <class Number>
-struct carry {
-    int64_t row;
-    Number sum;
-};
-
-struct merge_point {
-    int64_t row;
-    int64_t entry;
-};
-
-/// The last blocks take half as many steps, then a quarter and so on, so that the multiprocessors finish together.
-/// It does not depend on the chip, and so neither does the order of the sums.
-struct step_schedule {
-    static constexpr int64_t generation = tuning::multiply_rows_generation;
-
-    int block_steps;
-    int halvings;
-    int64_t large_blocks;
-    int64_t blocks;
-
-    explicit step_schedule(int64_t steps)
-    {
-        constexpr int64_t least = tuning::multiply_rows<float>::size;
-        const int64_t even_share = round_up(divide_up(steps, generation * tuning::multiply_rows_generations), threads);
-        block_steps = static_cast<int>(lesser<int64_t>(greater(even_share, least), tuning::multiply_rows_most_steps));
-        halvings = lesser(bits_for(block_steps / least + 1) - 1, tuning::multiply_rows_most_halvings);
-        large_blocks = divide_up(steps, block_steps) - (halvings > 0 ? generation : 0);
-        blocks = large_blocks + (halvings > 0 ? (halvings + 1) * generation : 0);
-    }
-
-    /// Of a wave of this block, or of the one after its last.
-    SPROCKET_DEVICE int64_t first_step(int wave) const
-    {
-        const auto small_before = static_cast<int>(greater<int64_t>(block_index() - large_blocks, 0));
-        const int halved =
-            block_index() < large_blocks ? 0 : lesser(small_before / static_cast<int>(generation) + 1, halvings);
-        const int own_steps = block_steps >> halved;
-        const int64_t level_first =
-            halved == 0 ? 0 : large_blocks * block_steps + generation * (block_steps - 2 * own_steps);
-        const int64_t in_level = halved == 0 ? block_index() : small_before - (halved - 1) * generation;
-        return level_first + in_level * own_steps + wave * own_steps / (threads / wave_size);
-    }
-};
-
-/// Where a block's waves start and end. Each boundary is found once, all of them at the same time.
-SPROCKET_DEVICE const merge_point* split_among_waves(const csr_view& a, step_schedule schedule)
-{
-    constexpr int waves = threads / wave_size;
-    constexpr int team = wave_size / 2;
-    struct storage {
-        merge_point points[2 * waves];
-    };
-    auto& shared = block_shared<storage>();
-    const int point = thread_index() / team;
-    const int64_t steps = lesser(schedule.first_step(lesser(point, waves)), a.rows + a.entries.get());
-    const int64_t row =
-        team_narrow<team>(0, a.rows, 0, [&](int64_t r) { return a.offsets.get(r + 1) + r >= steps; }).first;
-    if (thread_index() % team == 0) {
-        shared.points[point] = {row, steps - row};
-    }
-    __syncthreads();
-    return shared.points;
-}
-
-/// The narrow kernel is for the common case: 32-bit indices, and a matrix of the product's own type.
-template <class Index, class Number>
-SPROCKET_DEVICE Number matrix_value(value_array values, int64_t i)
-{
-    if constexpr (sizeof(Index) == 4) {
-        return load_once(static_cast<const Number*>(values.data) + i);
-    } else {
-        return widened<Number>(values, i);
-    }
-}
-
-/// With its base.
-template <class Index>
-SPROCKET_DEVICE Index matrix_column(index_array indices, int64_t i)
-{
-    if constexpr (sizeof(Index) == 4) {
-        return load_once(static_cast<const Index*>(indices.data) + i);
-    } else {
-        return indices.without_base().get(i);
-    }
-}
+constexpr int threads = step_schedule::threads;
 
 /// `x` is indexed by columns with their base.
 template <class Index, class Number>
 __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::resident)
-    multiply_rows_kernel(csr_view a, const Number* x, product p, step_schedule schedule, carry<Number>* carries)
+    multiply_rows_kernel(csr_view a, const Number* x, product p, step_schedule schedule, const int64_t* hints,
+                         carry<Number>* carries)
 {
-    constexpr int items = tuning::multiply_rows<Number>::items;
     constexpr int waves = threads / wave_size;
-    constexpr int chunk = items * wave_size;
     struct storage {
-        Number terms[waves][chunk];
+        Number terms[waves][tuning::multiply_rows<Number>::items * wave_size];
+        merge_point points[2 * waves];
     };
-    const int64_t wave = block_index() * waves + wave_uniform(wave_index());
-    Number* const terms = block_shared<storage>().terms[wave % waves];
+    auto& shared = block_shared<storage>();
+    const int wave = wave_uniform(wave_index());
     admit_next_kernel();
-    const merge_point* const points = split_among_waves(a, schedule);
-    const merge_point first = points[wave % waves];
-    const merge_point last = points[wave % waves + 1];
 
-    // From here on, rows and entries count from `first`.
-    const int rows = wave_uniform(static_cast<int>(last.row - first.row));
-    const int end = wave_uniform(static_cast<int>(last.entry - first.entry));
-    const auto row_end = [&](int row) {
-        return row < rows ? static_cast<int>(a.offsets.get(first.row + row + 1) - first.entry) : INT32_MAX;
-    };
-    Number* const y = static_cast<Number*>(p.y.data) + first.row;
-    Number open_sum{};
-    int row = 0;
-    int summed = 0;
-    Index columns[items];
-    Number values[items];
-    const auto load_chunk = [&](int start) {
-        const auto slice = wave_slice<items>::of(first.entry + start, lesser(chunk, end - start));
-        slice.load(columns, [&](int64_t i) { return matrix_column<Index>(a.indices, i); }, Index{a.indices.base});
-        slice.load(values, [&](int64_t i) { return matrix_value<Index, Number>(a.values, i); });
-    };
-
-    // Chunks start at multiples of the wave size, so that loads are aligned.
-    int start = -wave_uniform(static_cast<int>(first.entry % wave_size));
-    load_chunk(start);
-    for (int ends = row_end(lane_index()); summed < end || row < rows; start += chunk) {
-        Number products[items];
-        SPROCKET_UNROLL
-        for (int round = 0; round < items; ++round) {
-            products[round] = x[columns[round]];
-        }
-        SPROCKET_UNROLL
-        for (int round = 0; round < items; ++round) {
-            products[round] = conjugate_if(p.conjugate, values[round]) * products[round];
-        }
-        load_chunk(start + chunk);
-
-        // A chunk within one row needs no shared memory.
-        if (start >= 0 && start + chunk <= end && ballot(ends <= start + chunk) == 0) {
-            Number sum = products[0];
-            SPROCKET_UNROLL
-            for (int round = 1; round < items; ++round) {
-                sum = sum + products[round];
-            }
-            open_sum = open_sum + wave_reduce(sum);
-            summed = start + chunk;
-            continue;
-        }
-        SPROCKET_UNROLL
-        for (int round = 0; round < items; ++round) {
-            terms[wave_slice<items>::offset(round)] = products[round];
-        }
-        wave_sync();
-
-        // The rows that end in this chunk and the one that stays open each get a team, as large as their number allows.
-        const int stop = lesser(start + chunk, end);
-        for (int ended = wave_size; ended == wave_size;) {
-            ended = popcount(ballot(ends <= stop));
-            const int team_bits = bits_for(wave_size) - bits_for(lesser(ended + 1, wave_size));
-            const int team = lane_index() >> team_bits;
-            const int member = lane_index() & ((1 << team_bits) - 1);
-            const int earlier_end = lesser(shuffle(ends, team - 1), stop);
-            const int own_end = lesser(shuffle(ends, team), stop) - start;
-            const int last_end = shuffle(ends, wave_size - 1);
-            ends = row_end(row + ended + lane_index());
-            Number sum = lane_index() == 0 ? open_sum : Number{};
-            const int step = 1 << team_bits;
-            SPROCKET_KEEP_ROLLED
-            for (int i = (team == 0 ? summed : earlier_end) - start + member; i < own_end; i += 4 * step) {
-                const auto term = [&](int k) { return i + k * step < own_end ? terms[i + k * step] : Number{}; };
-                sum = sum + ((terms[i] + term(1)) + (term(2) + term(3)));
-            }
-            for (int distance = 1; distance < 1 << team_bits; distance *= 2) {
-                sum = sum + shuffle(sum, lane_index() ^ distance);
-            }
-            if (team < ended && member == 0) {
-                const Number scaled = value_of<Number>(p.alpha) * sum;
-                const auto beta = value_of<Number>(p.beta);
-                y[row + team] = beta == Number{} ? scaled : scaled + beta * y[row + team];
-            }
-            row += ended;
-            open_sum = ended < wave_size ? shuffle(sum, ended << team_bits) : Number{};
-            summed = lesser(last_end, stop);
-        }
-        wave_sync();
+    // Each boundary between the block's waves is found once, all of them at the same time.
+    const int point = thread_index() / (wave_size / 2);
+    const merge_point found = find_start(a, schedule, hints, block_index(), lesser(point, waves));
+    if (thread_index() % (wave_size / 2) == 0) {
+        shared.points[point] = found;
     }
-    if (lane_index() == 0) {
-        const bool carries_any = last.row < a.rows && last.entry > a.offsets.get(last.row);
-        carries[wave] = {carries_any ? last.row : -1, open_sum};
+    __syncthreads();
+    multiply_steps<Index>(
+        a, [&](Index column) { return x[column]; }, p, shared.points[wave], shared.points[wave + 1], shared.terms[wave],
+        carries + block_index() * waves + wave);
+}
+
+/// The same ranges of steps, and so the same sums. A block fills its multiprocessor and stays, to keep its table.
+template <class Index, class Number>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_hot_rows_threads, 1)
+    multiply_hot_rows_kernel(csr_view a, const Number* x, product p, step_schedule schedule, const int64_t* hints,
+                             carry<Number>* carries, hot_table<Number> table, int64_t* ranges_taken)
+{
+    constexpr int waves = tuning::multiply_hot_rows_threads / wave_size;
+    constexpr int ranges_in_block = threads / wave_size;
+    constexpr int chunk = tuning::multiply_rows<Number>::items * wave_size;
+    Number* const terms = &launch_shared<Number>();
+    await_previous_kernel();
+    const hot_table<Number> on_chip = table.template copied_to<waves * wave_size>(terms + waves * chunk);
+
+    const int wave = wave_uniform(wave_index());
+    for (int64_t range = wave * block_count() + block_index(); range < schedule.blocks * ranges_in_block;) {
+        const int end = lane_index() / (wave_size / 2);
+        const merge_point found =
+            find_start(a, schedule, hints, range / ranges_in_block, static_cast<int>(range % ranges_in_block) + end);
+        multiply_steps<Index>(
+            a, [&](Index column) { return on_chip.read(x, column); }, p, shuffle(found, 0),
+            shuffle(found, wave_size - 1), terms + wave * chunk, carries + range);
+        range = block_count() * waves + shuffle(lane_index() == 0 ? atomic_add(ranges_taken, 1) : 0, 0);
+    }
+}
+
+template <class Number>
+__global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0) fill_table_kernel(hot_table<Number> table, const uint32_t* chosen,
+                                                                     csr_view a, const Number* x, int64_t* ranges_taken)
+{
+    admit_next_kernel();
+    const auto slot = static_cast<int>(block_index() * threads + thread_index());
+    if (slot < table.slots) {
+        table.fill(slot, chosen[slot], a, x);
+    }
+    if (slot == 0) {
+        *ranges_taken = 0;
     }
 }
 
@@ -241,39 +112,111 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
 
 struct multiply_layout {
     step_schedule schedule;
-    int64_t most_carries;
+    int64_t most_ranges;
     void* carries;
+    int64_t* start_rows;
 
     multiply_layout(workspace& memory, const csr_view& a, value_type type)
-        : schedule(a.rows + a.entries.bound), most_carries(schedule.blocks * (threads / narrowest_wave))
+        : schedule(a.rows + a.entries.bound), most_ranges(schedule.blocks * (threads / narrowest_wave)),
+          start_rows(memory.take<int64_t>(most_ranges + 1))
     {
-        with_number(type, [&](auto number) { carries = memory.take<carry<decltype(number)>>(most_carries); });
+        with_number(type, [&](auto number) { carries = memory.take<carry<decltype(number)>>(most_ranges); });
     }
 };
+
+/// The pool need not supply this, since only a caller's buffer can be prepared.
+struct table_layout : multiply_layout {
+    hot_columns hot;
+    void* table;
+    int64_t* ranges_taken;
+
+    table_layout(workspace& memory, const csr_view& a, value_type type)
+        : multiply_layout(memory, a, type), hot(memory, a, type),
+          table(memory.take_bytes(hot.most_slots(), hot_slot_bytes(type))), ranges_taken(memory.take<int64_t>(1))
+    {
+    }
+
+    static std::size_t terms_bytes(value_type type)
+    {
+        const int items =
+            type == SPROCKET_FLOAT32 ? tuning::multiply_rows<float>::items : tuning::multiply_rows<double>::items;
+        return bytes_of(type) * items * tuning::multiply_hot_rows_threads;
+    }
+
+    int slots(const context& ctx, value_type type) const
+    {
+        const std::size_t room = greater(ctx.spare_shared_bytes(), terms_bytes(type)) - terms_bytes(type);
+        return lesser(hot.most_slots(), static_cast<int>(room / hot_slot_bytes(type)));
+    }
+};
+
+/// Returns false where this matrix or chip has no table.
+template <class Index, class Number>
+bool multiply_with_table(context& ctx, const csr_view& a, const Number* x, const product& p, void* buffer)
+{
+    const scratch<table_layout> work(ctx, buffer, a, p.y.type);
+    const int slots = work->slots(ctx, p.y.type);
+    if (slots == 0) {
+        return false;
+    }
+    if constexpr (std::is_floating_point_v<Number>) {
+        const auto table = hot_table<Number>::at(work->table, slots, a.indices.base);
+        launch(ctx, fill_table_kernel<Number>, {divide_up(slots, threads), threads}, table, work->hot.chosen(), a, x,
+               work->ranges_taken);
+        const grid shape{ctx.multiprocessors(), tuning::multiply_hot_rows_threads,
+                         table_layout::terms_bytes(p.y.type) + slots * hot_slot_bytes(p.y.type)};
+        launch(ctx, multiply_hot_rows_kernel<Index, Number>, shape.early(), a, x, p, work->schedule, work->start_rows,
+               static_cast<carry<Number>*>(work->carries), table, work->ranges_taken);
+    }
+    return true;
+}
 
 } // namespace
 
 std::size_t multiply_rows_bytes(const csr_view& a, value_type product_type)
 {
-    return bytes_for<multiply_layout>(a, product_type);
+    return bytes_for<table_layout>(a, product_type);
+}
+
+preparation prepare_rows(context& ctx, const csr_view& a, value_type product_type, void* buffer, bool of_any_size)
+{
+    if (buffer == nullptr || ctx.is_capturing()) {
+        return preparation::none;
+    }
+    const scratch<table_layout> work(ctx, buffer, a, product_type);
+    for_each<1>(ctx, work->most_ranges + 1,
+                [=, schedule = work->schedule, start_rows = work->start_rows] __device__(int64_t range) {
+                    constexpr int waves = threads / wave_size;
+                    const reaches_step reaches(a, schedule.first_step(range / waves, static_cast<int>(range % waves)));
+                    start_rows[range] = first_where<int64_t>(0, a.rows, reaches);
+                });
+    const bool is_large =
+        a.entries.bound >= tuning::fewest_entries_for_table && a.columns >= tuning::fewest_columns_for_table;
+    const int slots = is_large || of_any_size ? work->slots(ctx, product_type) : 0;
+    return slots > 0 && work->hot.choose(ctx, a, slots) ? preparation::starts_and_table : preparation::starts;
 }
 
 void multiply_rows(context& ctx, const csr_view& a, const product& p, void* buffer)
 {
     const scratch<multiply_layout> work(ctx, buffer, a, p.y.type);
+    const preparation prepared = buffer != nullptr ? p.prepared : preparation::none;
     with_number(p.y.type, [&](auto number) {
         using Number = decltype(number);
+        const Number* const x = static_cast<const Number*>(p.x.data) - a.indices.base;
         auto* const carries = static_cast<carry<Number>*>(work->carries);
-        // The hints slow a launch down, which a small matrix would feel.
-        const bool hinted = work->schedule.blocks > step_schedule::generation;
+        // A grid's hints slow its launch down, which a small matrix would feel.
+        const bool is_large = work->schedule.blocks > step_schedule::generation;
         grid shape{work->schedule.blocks, threads};
-        shape.shared_percent = hinted && sizeof(Number) == 4 ? tuning::multiply_rows_shared_percent : 0;
+        shape.shared_percent = is_large && sizeof(Number) == 4 ? tuning::multiply_rows_shared_percent : 0;
         with_index(a.indices.wide || a.values.type != p.y.type, [&](auto index) {
-            launch(ctx, multiply_rows_kernel<decltype(index), Number>, shape, a,
-                   static_cast<const Number*>(p.x.data) - a.indices.base, p, work->schedule, carries);
+            using Index = decltype(index);
+            if (prepared != preparation::starts_and_table || !multiply_with_table<Index>(ctx, a, x, p, buffer)) {
+                launch(ctx, multiply_rows_kernel<Index, Number>, shape, a, x, p, work->schedule,
+                       prepared != preparation::none ? work->start_rows : nullptr, carries);
+            }
         });
-        shape.blocks = divide_up(work->most_carries, threads);
-        launch(ctx, add_carries_kernel<Number>, shape.early(hinted), carries, work->schedule.blocks, p);
+        shape.blocks = divide_up(work->most_ranges, threads);
+        launch(ctx, add_carries_kernel<Number>, shape.early(is_large), carries, work->schedule.blocks, p);
     });
 }
 

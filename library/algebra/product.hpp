@@ -30,6 +30,10 @@ constexpr bool widens_to(value_type stored, value_type computed)
     return stored == computed || from_single || to_widest;
 }
 
+/// The hints that a product's buffer holds: the row where each wave starts, and the hottest columns. They decide its
+/// speed alone, so the matrix or the buffer may have changed since.
+enum class preparation : int32_t { none, starts, starts_and_table };
+
 /// All four have one type, and the matrix has that type or one that widens to it. With beta = 0, y is not read.
 struct product {
     scalar alpha;
@@ -37,6 +41,7 @@ struct product {
     value_array x;
     value_array y;
     bool conjugate = false; ///< of the matrix's values
+    preparation prepared = preparation::none;
 };
 
 } // namespace sprocket::detail

@@ -70,6 +70,7 @@ context::context() : checking_(is_checking_asked_for())
     check(hipGetDeviceCount(&devices), "find a GPU and its driver");
     check(hipGetDevice(&device), "find a GPU and its driver");
     check(hipDeviceGetAttribute(&multiprocessors_, hipDeviceAttributeMultiprocessorCount, device), "query the GPU");
+    check(platform::spare_shared_bytes(&spare_shared_bytes_, device), "query the GPU");
 
     void* pool = nullptr;
     const hipError_t created = platform::create_pool(&pool, device);

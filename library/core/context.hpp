@@ -22,6 +22,8 @@ public:
     void* stream() const { return stream_; }
     void set_stream(void* stream) { stream_ = stream; }
     int multiprocessors() const { return multiprocessors_; }
+    /// The most shared memory that a block can take, and leave the first-level cache enough for its loads in flight.
+    std::size_t spare_shared_bytes() const { return static_cast<std::size_t>(spare_shared_bytes_); }
     bool is_capturing() const;
     /// Whether SPROCKET_CHECK asks for index arrays to be validated, and the stream can be waited for.
     bool checks_input() const { return checking_ && !is_capturing(); }
@@ -45,6 +47,7 @@ public:
 private:
     void* stream_ = nullptr;
     int multiprocessors_ = 0;
+    int spare_shared_bytes_ = 0;
     bool checking_ = false;
     sprocket_allocator allocator_ = {};
     device_memory pool_;

@@ -6,13 +6,13 @@
 //   wave_uniform(number)         a number that all lanes share, in a form that lets the compiler know it
 //   shuffle_word(word, lane)     another lane's 32 bits
 //   wave_sync()                  orders the shared-memory accesses of a wave's lanes
-//   fall_in_step()               a hint: waits for the blocks that SPROCKET_BLOCKS_IN_STEP groups with this one, if the
-//                                chip can. It orders no memory, and the grid must be whole groups.
+//   fall_in_step()               a hint: waits for the other `blocks_in_step` of its grid, if the chip can. It orders
+//                                no memory.
 //   admit_next_kernel()          lets the next kernel start, if its grid starts early
 //   await_previous_kernel()      the same, and waits until the previous one has ended
 //   spin_pause()                 belongs in every loop that waits for another wave
 //   load_relaxed, store_relaxed  64-bit device-scope atomics
-//   load_word_once(address)      a load of 4 or 8 bytes that the caches need not keep
+//   load_word_once(address)      a load of 4 or 8 bytes, or of a `wide_word` of 16, that the caches need not keep
 //   prefetch(address)            asks for the `prefetch_bytes` of memory around it, where the chip can
 //   block_shared<T>()            the block's one uninitialised T in shared memory
 //   launch_shared<T>()           the same in the bytes that the launch asked for, which may exceed 48 KiB
@@ -48,10 +48,11 @@ constexpr int prefetch_bytes = 64;
 template <class T>
 SPROCKET_DEVICE T load_once(const T* address)
 {
-    if constexpr (sizeof(T) != 4 && sizeof(T) != 8) {
+    if constexpr (sizeof(T) < 4) {
         return *address;
     } else {
-        using word = std::conditional_t<sizeof(T) == 4, unsigned, unsigned long long>;
+        using word = std::conditional_t<sizeof(T) == 4, unsigned,
+                                        std::conditional_t<sizeof(T) == 8, unsigned long long, wide_word>>;
         const word bits = load_word_once(reinterpret_cast<const word*>(address));
         T value;
         __builtin_memcpy(&value, &bits, sizeof value);

@@ -14,6 +14,8 @@ const char* backend_name();
 /// The runtime's words for a failure.
 std::string describe(hipError_t failure);
 
+hipError_t spare_shared_bytes(int* bytes, int device);
+
 /// A stream-ordered pool keeps what is freed into it (with hipFreeAsync) until it is destroyed.
 hipError_t create_pool(void** pool, int device);
 hipError_t destroy_pool(void* pool);

@@ -85,8 +85,8 @@ SPROCKET_DEVICE void for_each_slot(Emit emit)
 template <class Index, class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads),
                                        (tuning::radix_pass<Index, Word>::resident))
-    SPROCKET_BLOCKS_IN_STEP(tuning::radix_tiles_in_step)
-        scatter_digits_kernel(radix_job job, digit by, index_array starts, int64_t tiles, const int64_t* tile_rows)
+
+    scatter_digits_kernel(radix_job job, digit by, index_array starts, int64_t tiles, const int64_t* tile_rows)
 {
     using tile = tuning::radix_pass<Index, Word>;
     using Target = std::make_unsigned_t<Index>;
@@ -260,8 +260,12 @@ void radix_pass::operator()(context& ctx, const radix_job& job, digit by) const
         launch(ctx, count_digits_kernel<Index, tile>, {tiles_, tile::threads}, job.from.keys, job.entries, by, starts_,
                job.from_offsets, tile_rows_);
         scan_(ctx, starts_, tiles_ * by.values() + 1);
-        launch(ctx, scatter_digits_kernel<Index, Word>, {round_up(tiles_, tuning::radix_tiles_in_step), tile::threads},
-               job, by, starts_, tiles_, tile_rows_);
+        const int in_step = tiles_ < ctx.multiprocessors() ? 1
+                            : job.drops_digit              ? tuning::shrinking_tiles_in_step
+                                                           : tuning::radix_tiles_in_step;
+        grid shape{round_up(tiles_, in_step), tile::threads};
+        shape.blocks_in_step = in_step;
+        launch(ctx, scatter_digits_kernel<Index, Word>, shape, job, by, starts_, tiles_, tile_rows_);
     });
 }
 

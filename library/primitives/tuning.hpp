@@ -115,7 +115,9 @@ constexpr int elements_per_scattered_entry = 128;
 constexpr int dense_tile_rows_across = 64;
 
 constexpr int radix_threads = 256;
-constexpr int radix_tiles_in_step = 4;
+constexpr int radix_tiles_in_step = 8;
+/// Where keys shrink from pass to pass.
+constexpr int shrinking_tiles_in_step = 4;
 template <class Index, class Word>
 using radix_pass = tile<radix_threads, items_of<Index, Word>(28), 2>;
 /// A wave counts keys for each of this many groups, which then fill a sector with each digit's offsets.
@@ -150,6 +152,21 @@ constexpr int multiply_rows_most_steps = 1 << 20;
 constexpr int multiply_rows_most_halvings = 3;
 /// The rest of the first-level cache holds x.
 constexpr int multiply_rows_shared_percent = 25;
+constexpr int multiply_hot_rows_threads = 1024;
+/// The table of hot columns, on a chip that can spare that much shared memory.
+constexpr int hot_table_bytes = 160 << 10;
+constexpr int columns_per_slot = 12;
+constexpr int entries_per_slot = 512;
+/// With fewer entries a table does not repay its filling, and with fewer columns the cache holds much of x.
+constexpr int64_t fewest_entries_for_table = 12 << 20;
+constexpr int64_t fewest_columns_for_table = 1 << 18;
+constexpr int64_t hot_column_samples = 1 << 21;
+/// So many columns are counted for each slot.
+constexpr int hot_column_rivals = 32;
+/// A table must spare this share of all reads of x, beside those of columns so common that the cache keeps them.
+constexpr int least_spared_percent = 15;
+constexpr int cached_lines = 1024;
+constexpr int columns_in_line = 32;
 using multiply_entries = tile<256, 4>;
 /// The slots of an ELL row that one thread multiplies.
 constexpr int ell_piece = 32;
@@ -161,6 +178,7 @@ using reduce = tile<256, items_of<Number>(16)>;
 constexpr int reduce_blocks = 4096;
 
 using masked_dots = tile<256, 1>;
+constexpr int strided_dots_resident = 6;
 /// Two sparse vectors with at most this many entries between them are merged by one thread.
 constexpr int longest_serial_merge = 24;
 /// Beyond that, the entries of the shorter are searched for, if it is this short or this many times shorter.

@@ -25,8 +25,8 @@ template <class Call>
 sprocket_algebra_options options_for(trial& trial, bool scalars_on_device, const Call& call)
 {
     std::size_t bytes = 0;
-    call({sizeof(sprocket_algebra_options), scalars_on_device ? 1 : 0, nullptr, 0, &bytes});
-    return {sizeof(sprocket_algebra_options), scalars_on_device ? 1 : 0, trial.workspace(bytes), bytes, nullptr};
+    call({sizeof(sprocket_algebra_options), scalars_on_device ? 1 : 0, nullptr, 0, &bytes, 0});
+    return {sizeof(sprocket_algebra_options), scalars_on_device ? 1 : 0, trial.workspace(bytes), bytes, nullptr, 0};
 }
 
 /// The sum of a matrix's values, left on the device.

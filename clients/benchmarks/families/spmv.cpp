@@ -47,7 +47,7 @@ double relative_error(const host_values& found, const host_array<host_sum>& expe
 
 } // namespace
 
-spmv_errors run_spmv(const input& input, contest& contest)
+spmv_errors run_spmv(const input& input, contest& contest, bool preprocesses)
 {
     const device_csr& a = input.device;
     const host_values host_x = drawn_vector(a.type, a.columns, -1);
@@ -72,7 +72,9 @@ spmv_errors run_spmv(const input& input, contest& contest)
         std::size_t bytes = 0;
         call(SPARSE(SpMV_bufferSize), &bytes);
         const auto buffer = trial.workspace(bytes);
-        call(SPARSE(SpMV_preprocess), buffer);
+        if (preprocesses) {
+            call(SPARSE(SpMV_preprocess), buffer);
+        }
         trial.time([&] { call(SPARSE(SpMV), buffer); }, [&] { y.poison(); });
         (library.is_vendor ? errors.vendor : errors.sprocket) =
             relative_error({a.type, y.download<std::uint32_t>()}, expected);
@@ -83,7 +85,9 @@ spmv_errors run_spmv(const input& input, contest& contest)
 std::vector<family> spmv_families()
 {
     const auto run = [](const input& input, contest& contest) { run_spmv(input, contest); };
-    return {{"spmv", sparse_input, run, value_types::all, wide_calls::usual}};
+    const auto run_unprepared = [](const input& input, contest& contest) { run_spmv(input, contest, false); };
+    return {{"spmv", sparse_input, run, value_types::all, wide_calls::usual},
+            {"spmv-unprepared", sparse_input, run_unprepared, value_types::all}};
 }
 
 } // namespace bench

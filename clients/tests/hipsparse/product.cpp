@@ -70,6 +70,9 @@ image checked_product(hipsparseHandle_t handle, const csr_matrix& a, const produ
         const owned out = describe_vector(y, op.rows, c.type);
         const arguments given = {handle, c.operation, device_alpha, matrix, in, device_beta, out, data_type(c.type), 0};
         const guarded buffer(c.with_buffer ? ROUTINE(SpMV_bufferSize).size(given) : 0);
+        if (c.with_buffer) {
+            ROUTINE(SpMV_preprocess).run(given + arguments{buffer});
+        }
         run(ROUTINE(SpMV), given + arguments{buffer});
     };
     if (c.by == route::csr) {

@@ -170,7 +170,7 @@ TEST_F(CheckedCalls, NothingIsCheckedUnderCaptureOrWhenTheVariableIsNotOne)
     const device_matrix x({1, 4, {0, 0}, {2, 2}, {1, 2}}, form(SPROCKET_COO));
     const device_matrix y({1, 4, {0}, {1}, {5}}, form(SPROCKET_COO));
     const guarded result(blank(value_image({0}, SPROCKET_FLOAT32)));
-    const sprocket_algebra_options options{sizeof options, 1, nullptr, 0, nullptr};
+    const sprocket_algebra_options options{sizeof options, 1, nullptr, 0, nullptr, 0};
     const auto dot = [&](const session& by) {
         return sprocket_dot(by.context.get(), SPROCKET_PLUS_TIMES, SPROCKET_NO_TRANSPOSE, &x.view, &y.view, result,
                             nullptr, &options);

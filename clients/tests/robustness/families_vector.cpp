@@ -92,7 +92,7 @@ void gather_and_scatter(trial& t)
 void run_algebra(trial& t, const char* name, const inputs& reads,
                  const std::function<sprocket_status(const sprocket_algebra_options*)>& function)
 {
-    sprocket_algebra_options options{sizeof options, t.mode == HIPSPARSE_POINTER_MODE_DEVICE, nullptr, 0, nullptr};
+    sprocket_algebra_options options{sizeof options, t.mode == HIPSPARSE_POINTER_MODE_DEVICE, nullptr, 0, nullptr, 0};
     if (t.lends_workspace) {
         sprocket_algebra_options query = options;
         options.workspace_bytes = SIZE_MAX;
@@ -199,7 +199,11 @@ void generic_products(trial& t)
             const owned x = describe_vector(p.x, p.x_size, t.type);
             const owned y = describe_vector(p.y, p.y_size, t.type);
             const arguments given = {p.operation, p.alpha, matrix, x, p.beta, y, data_type(t.type), 0};
-            t.run(ROUTINE(SpMV), given + arguments{t.buffer(ROUTINE(SpMV_bufferSize), given)}, reads + p.vectors);
+            const arguments buffer = {t.buffer(ROUTINE(SpMV_bufferSize), given)};
+            if (p.operation != SPROCKET_TRANSPOSE) {
+                t.run(ROUTINE(SpMV_preprocess), given + buffer, reads);
+            }
+            t.run(ROUTINE(SpMV), given + buffer, reads + p.vectors);
         });
     };
     const coo_matrix entries = reference::to_coo(t.a);

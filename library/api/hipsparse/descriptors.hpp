@@ -5,6 +5,14 @@
 
 namespace sprocket::front {
 
+/// What the last SpMV_preprocess of a matrix left, and where.
+struct spmv_hints {
+    const void* buffer = nullptr;
+    preparation held = preparation::none;
+};
+
+spmv_hints& hints_of(hipsparseConstSpMatDescr_t descriptor);
+
 /// A getter writes all of its outputs or none.
 template <class T>
 struct output {

@@ -11,6 +11,7 @@ struct sparse_descriptor : sparse_matrix {
     int64_t ell_block_size = 0;
     int64_t ell_columns = 0;
     int batch_count = 1;
+    spmv_hints hints = {};
     /// By hipsparseSpMatAttribute_t. Each has the values 0 and 1.
     int attributes[2] = {HIPSPARSE_FILL_MODE_LOWER, HIPSPARSE_DIAG_TYPE_NON_UNIT};
 };
@@ -62,6 +63,11 @@ void set_batch_count(hipsparseSpMatDescr_t descriptor, int count)
 sparse_matrix sprocket::front::read_sparse_matrix(hipsparseConstSpMatDescr_t descriptor, const char* name)
 {
     return object_at<sparse_descriptor>(descriptor, name);
+}
+
+spmv_hints& sprocket::front::hints_of(hipsparseConstSpMatDescr_t descriptor)
+{
+    return matrix_at(descriptor).hints;
 }
 
 void sprocket::front::store_entries(hipsparseSpMatDescr_t descriptor, int64_t entries)

@@ -26,6 +26,13 @@ public:
     bool on_device() const { return options_.scalars_on_device != 0; }
     void* workspace() const { return options_.workspace; }
 
+    preparation prepared() const
+    {
+        require(options_.hints >= 0 && options_.hints <= static_cast<int64_t>(preparation::starts_and_table),
+                "options.hints is neither zero nor as sprocket_spmv_prepare set it");
+        return static_cast<preparation>(options_.hints);
+    }
+
     /// Returns `address`. Kernels need it aligned.
     template <class T>
     T* checked_scalar(T* address, value_type type, const std::string& name) const
@@ -138,6 +145,20 @@ value_array checked_spmv_vector(const sprocket_matrix* vector, int64_t length, c
     return v.values;
 }
 
+struct spmv_operand {
+    any_view stored;
+    sparse_operator matrix; ///< after the operation
+};
+
+spmv_operand checked_operator(const sprocket_matrix* a, sprocket_operation operation)
+{
+    require_between(operation, SPROCKET_NO_TRANSPOSE, SPROCKET_CONJUGATE_TRANSPOSE, "operation");
+    const any_view view = checked_source(a, "a");
+    require_supported(view.format == SPROCKET_CSR || view.format == SPROCKET_COO, "a.format is not CSR, CSC or COO");
+    return {view, (view.format == SPROCKET_COO ? sparse_operator::of(view.coo()) : sparse_operator::of(view.csr()))
+                      .transposed_if((operation != SPROCKET_NO_TRANSPOSE) != (a->format == SPROCKET_CSC))};
+}
+
 /// The operand with its vectors as rows.
 masked_operand checked_operand(const sprocket_matrix* matrix, const std::string& name, sprocket_format mask_format,
                                value_type needed_type)
@@ -200,13 +221,7 @@ sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation oper
 {
     return guarded([&] {
         const algebra_call call(context, options);
-        require_between(operation, SPROCKET_NO_TRANSPOSE, SPROCKET_CONJUGATE_TRANSPOSE, "operation");
-        const any_view view = checked_source(a, "a");
-        require_supported(view.format == SPROCKET_CSR || view.format == SPROCKET_COO,
-                          "a.format is not CSR, CSC or COO");
-        const sparse_operator matrix =
-            (view.format == SPROCKET_COO ? sparse_operator::of(view.coo()) : sparse_operator::of(view.csr()))
-                .transposed_if((operation != SPROCKET_NO_TRANSPOSE) != (a->format == SPROCKET_CSC));
+        const auto [view, matrix] = checked_operator(a, operation);
         const value_array in = checked_spmv_vector(x, matrix.entries.columns, "x");
         const value_array out = checked_spmv_vector(y, matrix.entries.rows, "y");
         require_supported(is_floating(out.type), "y.value_type is not float, double or one of their complex types");
@@ -218,8 +233,26 @@ sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation oper
             check_input(call.ctx(), view, index_names::fields("a", a->format));
             multiply(call.ctx(), matrix,
                      {scalar::at(alpha, call.on_device(), out.type), scalar::at(beta, call.on_device(), out.type), in,
-                      out, operation == SPROCKET_CONJUGATE_TRANSPOSE},
+                      out, operation == SPROCKET_CONJUGATE_TRANSPOSE, call.prepared()},
                      call.workspace());
+        }
+    });
+}
+
+sprocket_status sprocket_spmv_prepare(sprocket_context* context, sprocket_operation operation, const sprocket_matrix* a,
+                                      sprocket_value_type type, sprocket_algebra_options* options)
+{
+    return guarded([&] {
+        const algebra_call call(context, options);
+        require(options != nullptr, "options is null");
+        const auto [view, matrix] = checked_operator(a, operation);
+        require_between(type, SPROCKET_PATTERN, SPROCKET_BOOL, "type");
+        require_supported(is_floating(type), "type is not float, double or one of their complex types");
+        require_supported(widens_to(a->value_type, type), "a.value_type does not widen to type");
+        if (call.proceeds_with(multiply_bytes(matrix, type))) {
+            require(call.workspace() != nullptr, "options.workspace is null, and the hints need one");
+            check_input(call.ctx(), view, index_names::fields("a", a->format));
+            options->hints = static_cast<int64_t>(prepare_multiply(call.ctx(), matrix, type, call.workspace()));
         }
     });
 }

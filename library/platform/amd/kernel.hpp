@@ -10,12 +10,12 @@
 
 /// Occupancy is left to the compiler: a register cap tuned on another vendor's chip would only cause spills.
 #define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads)
-#define SPROCKET_BLOCKS_IN_STEP(blocks)
 
 namespace sprocket::detail {
 
 constexpr int wave_size = __AMDGCN_WAVEFRONT_SIZE;
 using lane_mask = std::conditional_t<wave_size == 64, std::uint64_t, std::uint32_t>;
+using wide_word __attribute__((vector_size(16))) = std::uint32_t;
 
 SPROCKET_DEVICE lane_mask ballot(bool flag)
 {

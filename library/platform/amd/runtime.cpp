@@ -14,6 +14,11 @@ std::string describe(hipError_t failure)
     return hipGetErrorString(failure);
 }
 
+hipError_t spare_shared_bytes(int* bytes, int device)
+{
+    return hipDeviceGetAttribute(bytes, hipDeviceAttributeMaxSharedMemoryPerBlock, device);
+}
+
 hipError_t create_pool(void** pool, int device)
 {
     hipMemPoolProps properties{};

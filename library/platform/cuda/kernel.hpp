@@ -9,16 +9,11 @@
 /// A kernel's block size, and how many blocks its registers must let a multiprocessor hold (0: any).
 #define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads, resident_blocks)
 
-#if __CUDA_ARCH__ >= 900
-#define SPROCKET_BLOCKS_IN_STEP(blocks) __cluster_dims__(blocks, 1, 1)
-#else
-#define SPROCKET_BLOCKS_IN_STEP(blocks)
-#endif
-
 namespace sprocket::detail {
 
 constexpr int wave_size = 32;
 using lane_mask = std::uint32_t;
+using wide_word = uint4;
 
 SPROCKET_DEVICE lane_mask ballot(bool flag)
 {

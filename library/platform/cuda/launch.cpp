@@ -6,7 +6,7 @@ namespace sprocket::detail {
 
 namespace {
 
-/// Code for an older chip lacks the wait, even when it runs on a newer one.
+/// Code for an older chip lacks the waits that early starts and clusters need, even when it runs on a newer one.
 bool can_await(const void* kernel)
 {
     constexpr int first_version = 90;
@@ -25,11 +25,15 @@ hipError_t launch_erased(const void* kernel, grid shape, hipStream_t stream, voi
             return allowed;
         }
     }
-    std::array<cudaLaunchAttribute, 2> hints{};
+    std::array<cudaLaunchAttribute, 3> hints{};
     unsigned count = 0;
     if (shape.starts_early && can_await(kernel)) {
         hints[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
         hints[count++].val.programmaticStreamSerializationAllowed = 1;
+    }
+    if (shape.blocks_in_step > 1 && can_await(kernel)) {
+        hints[count].id = cudaLaunchAttributeClusterDimension;
+        hints[count++].val.clusterDim = {static_cast<unsigned>(shape.blocks_in_step), 1, 1};
     }
     if (shape.shared_percent != 0) {
         hints[count].id = cudaLaunchAttributePreferredSharedMemoryCarveout;

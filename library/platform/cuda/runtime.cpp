@@ -1,5 +1,6 @@
 #include "platform/runtime.hpp"
 
+#include <algorithm>
 #include <cstdint>
 
 namespace sprocket::detail::platform {
@@ -12,6 +13,14 @@ const char* backend_name()
 std::string describe(hipError_t failure)
 {
     return cudaGetErrorString(failure);
+}
+
+hipError_t spare_shared_bytes(int* bytes, int device)
+{
+    constexpr int left_to_cache = 32 << 10; // the two share one memory
+    const cudaError_t result = cudaDeviceGetAttribute(bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    *bytes = std::max(*bytes - left_to_cache, 0);
+    return result;
 }
 
 hipError_t create_pool(void** pool, int device)

@@ -20,6 +20,8 @@ struct coordinate {
     unsigned x;
 };
 inline coordinate threadIdx, blockIdx, blockDim, gridDim;
+/// The shared memory that the running kernel's launch asked for.
+inline std::size_t launch_bytes;
 
 /// Runs `body` once for each thread. Returns null, or what the kernel did wrong. The caller holds the device's lock.
 const char* run_grid(unsigned blocks, unsigned threads, const std::function<void()>& body);

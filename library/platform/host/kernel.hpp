@@ -13,7 +13,6 @@
 #define __device__
 #define __host__
 #define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks)
-#define SPROCKET_BLOCKS_IN_STEP(blocks)
 
 namespace sprocket::detail {
 
@@ -24,6 +23,7 @@ using host::spin_pause;
 using host::threadIdx;
 using host::wave_size;
 using lane_mask = std::conditional_t<wave_size == 64, std::uint64_t, std::uint32_t>;
+using wide_word __attribute__((vector_size(16))) = std::uint32_t;
 
 inline void __syncthreads(int line = __builtin_LINE())
 {
@@ -78,7 +78,7 @@ Storage& block_shared()
 template <class Storage>
 Storage& launch_shared()
 {
-    return block_shared<Storage>();
+    return *static_cast<Storage*>(host::shared_memory(&host::launch_bytes, host::launch_bytes));
 }
 
 inline int popcount(std::uint32_t bits)
@@ -142,6 +142,12 @@ T atomicOr(T* address, T bits)
 }
 
 template <class T>
+T atomicCAS(T* address, T expected, T value)
+{
+    return std::exchange(*address, *address == expected ? value : *address);
+}
+
+template <class T>
 T atomicMin(T* address, T value)
 {
     return std::exchange(*address, T{std::min(*address, value)});
@@ -156,7 +162,10 @@ T atomicMax(T* address, T value)
 template <class... Parameters>
 hipError_t launch_kernel(void (*kernel)(Parameters...), grid shape, hipStream_t stream, Parameters... arguments)
 {
-    return host::submit_kernel(stream, shape.blocks, shape.threads, [=] { kernel(arguments...); });
+    return host::submit_kernel(stream, shape.blocks, shape.threads, [=] {
+        host::launch_bytes = shape.shared_bytes;
+        kernel(arguments...);
+    });
 }
 
 } // namespace sprocket::detail

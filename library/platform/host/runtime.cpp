@@ -70,6 +70,11 @@ std::string describe(hipError_t failure)
     return failure == hipErrorLaunchFailure ? last_kernel_fault() : hipGetErrorString(failure);
 }
 
+hipError_t spare_shared_bytes(int* bytes, int device)
+{
+    return hipDeviceGetAttribute(bytes, hipDeviceAttributeMaxSharedMemoryPerBlock, device);
+}
+
 // The C library's heap is the pool.
 
 hipError_t create_pool(void** pool, int /*device*/)
