@@ -9,20 +9,16 @@ namespace {
 
 constexpr int rivals = tuning::hot_column_rivals;
 
-int slots_for(const csr_view& a, value_type product_type)
+int slots_for(const csr_view& a)
 {
-    if (is_complex(product_type) || a.columns >= INT32_MAX) {
-        return 0;
-    }
-    const auto most = static_cast<int64_t>(tuning::hot_table_bytes / hot_slot_bytes(product_type));
-    return static_cast<int>(
-        lesser(most, lesser(a.columns / tuning::columns_per_slot, a.entries.bound / tuning::entries_per_slot)));
+    const int64_t by_size = lesser(a.columns / tuning::columns_per_slot, a.entries.bound / tuning::entries_per_slot);
+    return static_cast<int>(lesser<int64_t>(by_size, tuning::hot_table_bytes / hot_slot_bytes(SPROCKET_FLOAT32)));
 }
 
 } // namespace
 
-hot_columns::hot_columns(workspace& memory, const csr_view& a, value_type product_type)
-    : most_slots_(slots_for(a, product_type)), chosen_(memory.take<uint32_t>(most_slots_)),
+hot_columns::hot_columns(workspace& memory, const csr_view& a)
+    : most_slots_(slots_for(a)), chosen_(memory.take<uint32_t>(most_slots_)),
       tallies_(memory.take<tally>(most_slots_ * rivals + 1))
 {
 }

@@ -86,9 +86,9 @@ struct tally {
 /// A layout that chooses a column for each slot, from a sample of the entries.
 class hot_columns {
 public:
-    hot_columns(workspace& memory, const csr_view& a, value_type product_type);
+    hot_columns(workspace& memory, const csr_view& a);
 
-    /// Zero for complex numbers, and for tiny matrices.
+    /// For every type, so that a buffer sized for one type also serves a narrower one.
     int most_slots() const { return most_slots_; }
     const uint32_t* chosen() const { return chosen_; }
 

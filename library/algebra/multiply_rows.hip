@@ -13,6 +13,24 @@ namespace {
 
 constexpr int threads = step_schedule::threads;
 
+/// Where a block's waves start and end. Each boundary is found once, all of them at the same time.
+SPROCKET_DEVICE const merge_point* split_among_waves(const csr_view& a, step_schedule schedule, const int64_t* hints)
+{
+    constexpr int waves = threads / wave_size;
+    constexpr int team = wave_size / 2;
+    struct storage {
+        merge_point points[2 * waves];
+    };
+    auto& shared = block_shared<storage>();
+    const int point = thread_index() / team;
+    const merge_point found = find_start(a, schedule, hints, block_index(), lesser(point, waves));
+    if (thread_index() % team == 0) {
+        shared.points[point] = found;
+    }
+    __syncthreads();
+    return shared.points;
+}
+
 /// `x` is indexed by columns with their base.
 template <class Index, class Number>
 __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::resident)
@@ -22,22 +40,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::r
     constexpr int waves = threads / wave_size;
     struct storage {
         Number terms[waves][tuning::multiply_rows<Number>::items * wave_size];
-        merge_point points[2 * waves];
     };
-    auto& shared = block_shared<storage>();
-    const int wave = wave_uniform(wave_index());
+    const int64_t range = block_index() * waves + wave_uniform(wave_index());
+    Number* const terms = block_shared<storage>().terms[range % waves];
     admit_next_kernel();
-
-    // Each boundary between the block's waves is found once, all of them at the same time.
-    const int point = thread_index() / (wave_size / 2);
-    const merge_point found = find_start(a, schedule, hints, block_index(), lesser(point, waves));
-    if (thread_index() % (wave_size / 2) == 0) {
-        shared.points[point] = found;
-    }
-    __syncthreads();
-    multiply_steps<Index>(
-        a, [&](Index column) { return x[column]; }, p, shared.points[wave], shared.points[wave + 1], shared.terms[wave],
-        carries + block_index() * waves + wave);
+    const merge_point* const points = split_among_waves(a, schedule, hints) + range % waves;
+    multiply_steps<Index>(a, [&](Index column) { return x[column]; }, p, points[0], points[1], terms, carries + range);
 }
 
 /// The same ranges of steps, and so the same sums. A block fills its multiprocessor and stays, to keep its table.
@@ -131,7 +139,7 @@ struct table_layout : multiply_layout {
     int64_t* ranges_taken;
 
     table_layout(workspace& memory, const csr_view& a, value_type type)
-        : multiply_layout(memory, a, type), hot(memory, a, type),
+        : multiply_layout(memory, a, type), hot(memory, a),
           table(memory.take_bytes(hot.most_slots(), hot_slot_bytes(type))), ranges_taken(memory.take<int64_t>(1))
     {
     }
@@ -143,9 +151,18 @@ struct table_layout : multiply_layout {
         return bytes_of(type) * items * tuning::multiply_hot_rows_threads;
     }
 
-    int slots(const context& ctx, value_type type) const
+    /// Not by the matrix: a kernel has one limit on its shared memory, which the launches of all threads set.
+    static std::size_t shared_bytes(const context& ctx, value_type type)
     {
-        const std::size_t room = greater(ctx.spare_shared_bytes(), terms_bytes(type)) - terms_bytes(type);
+        return lesser(ctx.spare_shared_bytes(), terms_bytes(type) + tuning::hot_table_bytes);
+    }
+
+    int slots(const context& ctx, const csr_view& a, value_type type) const
+    {
+        if (is_complex(type) || a.columns >= INT32_MAX || shared_bytes(ctx, type) < terms_bytes(type)) {
+            return 0;
+        }
+        const std::size_t room = shared_bytes(ctx, type) - terms_bytes(type);
         return lesser(hot.most_slots(), static_cast<int>(room / hot_slot_bytes(type)));
     }
 };
@@ -155,7 +172,7 @@ template <class Index, class Number>
 bool multiply_with_table(context& ctx, const csr_view& a, const Number* x, const product& p, void* buffer)
 {
     const scratch<table_layout> work(ctx, buffer, a, p.y.type);
-    const int slots = work->slots(ctx, p.y.type);
+    const int slots = work->slots(ctx, a, p.y.type);
     if (slots == 0) {
         return false;
     }
@@ -164,7 +181,7 @@ bool multiply_with_table(context& ctx, const csr_view& a, const Number* x, const
         launch(ctx, fill_table_kernel<Number>, {divide_up(slots, threads), threads}, table, work->hot.chosen(), a, x,
                work->ranges_taken);
         const grid shape{ctx.multiprocessors(), tuning::multiply_hot_rows_threads,
-                         table_layout::terms_bytes(p.y.type) + slots * hot_slot_bytes(p.y.type)};
+                         table_layout::shared_bytes(ctx, p.y.type)};
         launch(ctx, multiply_hot_rows_kernel<Index, Number>, shape.early(), a, x, p, work->schedule, work->start_rows,
                static_cast<carry<Number>*>(work->carries), table, work->ranges_taken);
     }
@@ -192,7 +209,7 @@ preparation prepare_rows(context& ctx, const csr_view& a, value_type product_typ
                 });
     const bool is_large =
         a.entries.bound >= tuning::fewest_entries_for_table && a.columns >= tuning::fewest_columns_for_table;
-    const int slots = is_large || of_any_size ? work->slots(ctx, product_type) : 0;
+    const int slots = is_large || of_any_size ? work->slots(ctx, a, product_type) : 0;
     return slots > 0 && work->hot.choose(ctx, a, slots) ? preparation::starts_and_table : preparation::starts;
 }
 

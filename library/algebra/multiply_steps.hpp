@@ -119,9 +119,17 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
     const int rows = wave_uniform(static_cast<int>(last.row - first.row));
     const int end = wave_uniform(static_cast<int>(last.entry - first.entry));
     const auto row_end = [&](int row) {
-        return row < rows ? static_cast<int>(a.offsets.get(first.row + row + 1) - first.entry) : INT32_MAX;
+        // The low half of a wide offset, which is first in memory, is enough for a difference this small.
+        const auto* const halves = static_cast<const uint32_t*>(a.offsets.from(first.row + 1).data);
+        const auto origin = static_cast<uint32_t>(first.entry + a.offsets.base);
+        return row < rows ? static_cast<int>(halves[row << int{a.offsets.wide}] - origin) : INT32_MAX;
     };
     Number* const y = static_cast<Number*>(p.y.data) + first.row;
+    const auto write_row = [&](int row, Number sum) {
+        const Number scaled = value_of<Number>(p.alpha) * sum;
+        const auto beta = value_of<Number>(p.beta);
+        y[row] = beta == Number{} ? scaled : multiply_add(beta, y[row], scaled);
+    };
     Number open_sum{};
     int row = 0;
     int summed = 0;
@@ -144,7 +152,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         }
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
-            products[round] = conjugate_if(p.conjugate, values[round]) * products[round];
+            products[round] = multiply_add(conjugate_if(p.conjugate, values[round]), products[round], Number{});
         }
         load_chunk(start + chunk);
 
@@ -168,8 +176,14 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         // The rows that end in this chunk and the one that stays open each get a team, as large as their number allows.
         const int stop = lesser(start + chunk, end);
         for (int ended = wave_size; ended == wave_size;) {
+            if (ballot(ends > summed) == 0) { // a wave of empty rows
+                ends = row_end(row + wave_size + lane_index());
+                write_row(row + lane_index(), {});
+                row += wave_size;
+                continue;
+            }
             ended = popcount(ballot(ends <= stop));
-            const int team_bits = bits_for(wave_size) - bits_for(lesser(ended + 1, wave_size));
+            const int team_bits = bits_for(wave_size) - highest_bit(2U * lesser(ended, wave_size - 1) + 1);
             const int team = lane_index() >> team_bits;
             const int member = lane_index() & ((1 << team_bits) - 1);
             const int earlier_end = lesser(shuffle(ends, team - 1), stop);
@@ -187,9 +201,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
                 sum = sum + shuffle(sum, lane_index() ^ distance);
             }
             if (team < ended && member == 0) {
-                const Number scaled = value_of<Number>(p.alpha) * sum;
-                const auto beta = value_of<Number>(p.beta);
-                y[row + team] = beta == Number{} ? scaled : scaled + beta * y[row + team];
+                write_row(row + team, sum);
             }
             row += ended;
             open_sum = ended < wave_size ? shuffle(sum, ended << team_bits) : Number{};

@@ -34,6 +34,18 @@ SPROCKET_DEVICE complex<Real> conjugate_if(bool wanted, complex<Real> value)
     return {value.real, wanted ? -value.imaginary : value.imaginary};
 }
 
+/// a b + c, which leaves the compiler nothing to fuse, and so rounds alike in every kernel.
+template <class Number>
+SPROCKET_DEVICE Number multiply_add(Number a, Number b, Number c)
+{
+    if constexpr (std::is_floating_point_v<Number>) {
+        return std::fma(a, b, c);
+    } else {
+        return {std::fma(a.real, b.real, std::fma(-a.imaginary, b.imaginary, c.real)),
+                std::fma(a.real, b.imaginary, std::fma(a.imaginary, b.real, c.imaginary))};
+    }
+}
+
 /// A sum and not a choice, which the compiler would make between addresses, at the price of scratch memory on AMD.
 template <class Number>
 SPROCKET_DEVICE Number value_of(const scalar& number)

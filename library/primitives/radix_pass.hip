@@ -80,18 +80,43 @@ SPROCKET_DEVICE void for_each_slot(Emit emit)
     }
 }
 
+/// Blocks that are in step take neighbouring tiles. Such groups take turns among several regions of the source: with
+/// one, digits of equal counts can lead all writes to the same few channels of memory, for the whole pass.
+struct tile_order {
+    uint32_t in_step = 1;
+    uint32_t regions = 1;
+
+    static tile_order of(const radix_job& job, int64_t tiles)
+    {
+        const tile_order tuned = job.drops_digit ? tile_order{tuning::shrinking_tiles_in_step}
+                                                 : tile_order{tuning::radix_tiles_in_step, tuning::radix_regions};
+        return tiles < tuned.round() ? tile_order{} : tuned;
+    }
+
+    /// The grid is a multiple of this.
+    int64_t round() const { return int64_t{in_step} * regions; }
+
+    SPROCKET_DEVICE int64_t tile_of_block() const
+    {
+        const uint32_t group = blockIdx.x / in_step;
+        return group % regions * (gridDim.x / regions) + group / regions * in_step + blockIdx.x % in_step;
+    }
+};
+
 /// A digit's run of output ends in the middle of a sector, which costs as much as moving 200 bytes unless the next tile
 /// completes it at once. So tiles are large, and neighbours write in step.
 template <class Index, class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads),
                                        (tuning::radix_pass<Index, Word>::resident))
 
-    scatter_digits_kernel(radix_job job, digit by, index_array starts, int64_t tiles, const int64_t* tile_rows)
+    scatter_digits_kernel(radix_job job, digit by, index_array starts, int64_t tiles, const int64_t* tile_rows,
+                          tile_order order)
 {
     using tile = tuning::radix_pass<Index, Word>;
     using Target = std::make_unsigned_t<Index>;
     auto& shared = block_shared<scatter_storage<Index, Word>>();
-    const int64_t tile_first = block_index() * tile::size;
+    const int64_t own_tile = order.tile_of_block();
+    const int64_t tile_first = own_tile * tile::size;
     const int count = count_before(job.entries.get(), tile_first, tile::size);
     if (count == 0) {
         return;
@@ -101,12 +126,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
     Index keys[tile::items];
     load_packed<1>(slice, job.from.keys, keys, last_key<Index> + job.from.keys.base);
     const bool owns_digit = thread_index() < by.values();
-    const Index digit_start = owns_digit ? starts.get<Index>(thread_index() * tiles + block_index()) : 0;
+    const Index digit_start = owns_digit ? starts.get<Index>(thread_index() * tiles + own_tile) : 0;
     Index rows[tile::items];
     if (job.from_offsets.offsets) {
         find_rows_among<tile>(job.from_offsets, tile_first, tile_first + count, shared.indices, rows, [&] {
-            const interval span{tile_rows[block_index()],
-                                block_index() + 1 < tiles ? tile_rows[block_index() + 1] : job.from_offsets.rows - 1};
+            const interval span{tile_rows[own_tile],
+                                own_tile + 1 < tiles ? tile_rows[own_tile + 1] : job.from_offsets.rows - 1};
             __syncthreads();
             return span;
         });
@@ -132,8 +157,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
     if (job.slots != nullptr) {
         constexpr int words = sizeof(wave_slots) / sizeof(word128);
         for (int i = thread_index(); i < words; i += tile::threads) {
-            reinterpret_cast<word128*>(job.slots + block_index())[i] =
-                reinterpret_cast<const word128*>(&shared.counts)[i];
+            reinterpret_cast<word128*>(job.slots + own_tile)[i] = reinterpret_cast<const word128*>(&shared.counts)[i];
         }
     }
 
@@ -260,12 +284,10 @@ void radix_pass::operator()(context& ctx, const radix_job& job, digit by) const
         launch(ctx, count_digits_kernel<Index, tile>, {tiles_, tile::threads}, job.from.keys, job.entries, by, starts_,
                job.from_offsets, tile_rows_);
         scan_(ctx, starts_, tiles_ * by.values() + 1);
-        const int in_step = tiles_ < ctx.multiprocessors() ? 1
-                            : job.drops_digit              ? tuning::shrinking_tiles_in_step
-                                                           : tuning::radix_tiles_in_step;
-        grid shape{round_up(tiles_, in_step), tile::threads};
-        shape.blocks_in_step = in_step;
-        launch(ctx, scatter_digits_kernel<Index, Word>, shape, job, by, starts_, tiles_, tile_rows_);
+        const tile_order order = tile_order::of(job, tiles_);
+        grid shape{round_up(tiles_, order.round()), tile::threads};
+        shape.blocks_in_step = static_cast<int>(order.in_step);
+        launch(ctx, scatter_digits_kernel<Index, Word>, shape, job, by, starts_, tiles_, tile_rows_, order);
     });
 }
 

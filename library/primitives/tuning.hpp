@@ -3,6 +3,8 @@
 
 #include "core/arrays.hpp"
 
+#include <type_traits>
+
 namespace sprocket::detail::tuning {
 
 /// A block of `Threads` that handles `Items` each, and of which a multiprocessor should hold `Resident` (0: any).
@@ -116,6 +118,7 @@ constexpr int dense_tile_rows_across = 64;
 
 constexpr int radix_threads = 256;
 constexpr int radix_tiles_in_step = 8;
+constexpr int radix_regions = 5;
 /// Where keys shrink from pass to pass.
 constexpr int shrinking_tiles_in_step = 4;
 template <class Index, class Word>
@@ -144,7 +147,8 @@ template <class Index>
 using merge_chunks = tile<256, row_chunk<Index>::items, 4>;
 
 template <class Number>
-using multiply_rows = tile<256, greater(items_of<Number>(8), 4), sizeof(Number) == 4 ? 5 : 0>;
+using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, 10, 2>,
+                                         tile<256, items_of<Number>(8), sizeof(Number) == 4 ? 5 : 0>>;
 /// The blocks that a chip runs at once, and how many times that many there would be if all were of the full size.
 constexpr int multiply_rows_generation = 660;
 constexpr int multiply_rows_generations = 2;

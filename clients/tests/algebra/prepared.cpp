@@ -69,15 +69,15 @@ public:
 
     sprocket_status multiply(const operand& a, const operand& y, const sprocket_algebra_options* given) const
     {
-        const image alpha = value_image({-2}, type_);
-        const image beta = value_image({0}, type_);
+        const image alpha = value_image({alpha_}, type_);
+        const image beta = value_image({beta_}, type_);
         return sprocket_spmv(algebra_context(), SPROCKET_NO_TRANSPOSE, alpha.bytes.data(), a, device_x_,
                              beta.bytes.data(), y, given);
     }
 
     operand new_y(std::int64_t rows) const
     {
-        return {reference::all_elements({1, rows, number_list(rows)}), SPROCKET_DENSE, {type_}, role::output};
+        return {reference::all_elements({1, rows, old_y(rows)}), SPROCKET_DENSE, {type_}};
     }
 
     /// The product without hints, which must be right.
@@ -87,7 +87,7 @@ public:
         sprocket::check(multiply(a, y, nullptr));
         image found = y.dense().values.download();
         EXPECT_TRUE(within_rounding(
-            found, reference::multiply(-2, reference::to_coo(on_host), x_.values, 0, number_list(on_host.rows))));
+            found, reference::multiply(alpha_, reference::to_coo(on_host), x_.values, beta_, old_y(on_host.rows))));
         return found;
     }
 
@@ -99,6 +99,12 @@ public:
     }
 
 private:
+    /// Products with these round, so that a different fusing of operations would show.
+    static constexpr double alpha_ = 0.3F;
+    static constexpr double beta_ = 0.7F;
+
+    number_list old_y(std::int64_t rows) const { return generate::values(rows, type_, {}, 3); }
+
     static std::size_t bytes_for(const operand& a, sprocket_value_type type)
     {
         std::size_t bytes = 0;
@@ -179,9 +185,14 @@ TEST(PreparedSpmv, IsCapturedWithItsHintsAndMakesNoneUnderCapture)
         sprocket::check(sprocket_spmv_prepare(algebra_context(), SPROCKET_NO_TRANSPOSE, a, type, &p.options));
     });
     EXPECT_EQ(p.options.hints, 0);
-    graph.replay();
-    graph.replay();
-    EXPECT_TRUE(y.dense().values.holds(p.plain(a, host_a)));
+    const image before = y.dense().values.download();
+    const image expected = p.plain(a, host_a);
+    for (int turn = 0; turn < 2; ++turn) {
+        check_hip(hipMemcpy(y.matrix.values, before.bytes.data(), before.bytes.size(), hipMemcpyHostToDevice));
+        check_hip(hipDeviceSynchronize());
+        graph.replay();
+        EXPECT_TRUE(y.dense().values.holds(expected));
+    }
 }
 
 TEST(PreparedSpmv, GivesOnlyALargeGraphATable)
@@ -195,6 +206,16 @@ TEST(PreparedSpmv, GivesOnlyALargeGraphATable)
         EXPECT_EQ(static_cast<preparation>(p.options.hints),
                   rows > 1'000'000 ? preparation::starts_and_table : preparation::starts);
         EXPECT_TRUE(p.gives(a, p.plain(a, host_a)));
+    }
+}
+
+TEST(PreparedSpmv, NeedsNoLargerWorkspaceForANarrowerType)
+{
+    const sprocket::detail::csr_view a{1 << 22, 1 << 22, 1 << 26, {}, {}, {}};
+    std::size_t narrower = 0;
+    for (const auto type : {SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_COMPLEX64, SPROCKET_COMPLEX128}) {
+        EXPECT_LE(narrower, multiply_rows_bytes(a, type));
+        narrower = multiply_rows_bytes(a, type);
     }
 }
 
@@ -216,11 +237,12 @@ TEST(PreparedSpmv, RefusesEachBadArgument)
     EXPECT_EQ(prepare(type, {sizeof p.options, 0, p.options.workspace, 1, nullptr, 0}), SPROCKET_INVALID_ARGUMENT);
 
     const operand y = p.new_y(10);
+    const image before = y.dense().values.download();
     for (const std::int64_t hints : {-1, 3}) {
         p.options.hints = hints;
         EXPECT_EQ(p.multiply(a, y, &p.options), SPROCKET_INVALID_ARGUMENT);
     }
-    EXPECT_TRUE(y.dense().values.is_blank());
+    EXPECT_TRUE(y.dense().values.holds(before));
 }
 
 } // namespace

@@ -39,6 +39,7 @@ struct product_case {
     content values = content::uniform;
     bool overwrites = false;
     bool with_buffer = true;
+    bool preprocessed = false;
 };
 
 /// Multiplies, checks y against the reference, and returns it.
@@ -70,7 +71,7 @@ image checked_product(hipsparseHandle_t handle, const csr_matrix& a, const produ
         const owned out = describe_vector(y, op.rows, c.type);
         const arguments given = {handle, c.operation, device_alpha, matrix, in, device_beta, out, data_type(c.type), 0};
         const guarded buffer(c.with_buffer ? ROUTINE(SpMV_bufferSize).size(given) : 0);
-        if (c.with_buffer) {
+        if (c.preprocessed) {
             ROUTINE(SpMV_preprocess).run(given + arguments{buffer});
         }
         run(ROUTINE(SpMV), given + arguments{buffer});
@@ -122,6 +123,8 @@ TEST_P(Sparse, MultipliesAVector)
     product_case c{route::csr, plain, any_form, type, mode, values, draw({true, false, false, true, false})};
     const image first = checked_product(handle, a, c);
     if (values == content::uniform) {
+        c.preprocessed = true;
+        EXPECT_TRUE(same_bits(checked_product(handle, a, c), first));
         c.with_buffer = false;
         EXPECT_TRUE(same_bits(checked_product(handle, a, c), first));
     }

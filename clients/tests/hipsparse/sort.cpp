@@ -140,6 +140,25 @@ TEST_F(Sort, InfoIsReusedWithAnotherCount)
     }
 }
 
+/// Enough tiles that blocks take them from several regions, of which the last is not full.
+TEST_F(Sort, CooOfManyTilesIsStable)
+{
+    const coo_matrix in_order =
+        reference::to_coo(generate::sparse({"a", 250, 256, [](std::int64_t) { return 240; }}, SPROCKET_FLOAT32));
+    index_list picks = generate::permutation(5 * in_order.entries(), 2);
+    for (std::int64_t& pick : picks) {
+        pick %= in_order.entries();
+    }
+    const coo_matrix a = reference::gather(in_order, picks);
+    const guarded_coo b(a, without_values({}));
+    const guarded permutation(index_image(reference::identity(a.entries())));
+    const guarded buffer(ROUTINE(Xcoosort_bufferSizeExt).size(coordinates(handle, b)));
+    ROUTINE(XcoosortByRow).run(coordinates(handle, b) + arguments{permutation, buffer});
+    const index_list order = reference::sorting_order(a);
+    EXPECT_TRUE(b.holds(reference::gather(a, order)));
+    EXPECT_TRUE(permutation.holds(index_image(order)));
+}
+
 TEST_F(Sort, CooIndexMayEqualTheGreatestDimension)
 {
     constexpr int most = INT32_MAX;

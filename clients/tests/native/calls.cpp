@@ -127,6 +127,24 @@ TEST_F(native_calls, a_larger_struct_is_accepted_while_its_new_fields_are_zero)
     EXPECT_THROW(sprocket::plan(test_context(), source.view, grown.known, target.view), sprocket::error);
 }
 
+/// Programs pass these sizes for ever. A struct may grow only once require_struct, and all that reads the struct, also
+/// take the size given here.
+TEST_F(native_calls, the_first_size_of_each_struct_is_accepted)
+{
+    EXPECT_EQ(plan_with([](sprocket_matrix& from, sprocket_rule& how, sprocket_matrix& to) {
+                  from.struct_size = to.struct_size = 112;
+                  how.struct_size = 72;
+              }),
+              SPROCKET_SUCCESS);
+    std::size_t bytes = 0;
+    float sum = 0;
+    const sprocket_algebra_options options{48, 0, nullptr, 0, &bytes, 0};
+    EXPECT_EQ(sprocket_reduce(test_context().get(), SPROCKET_PLUS, &source.view, &sum, &options), SPROCKET_SUCCESS);
+    const sprocket_allocator allocator{32, [](void*, std::size_t, void*) -> void* { return nullptr; },
+                                       [](void*, void*, std::size_t, void*) {}, nullptr};
+    EXPECT_EQ(sprocket_context_set_allocator(sprocket::context().get(), &allocator), SPROCKET_SUCCESS);
+}
+
 TEST_F(native_calls, a_plan_survives_its_misuse)
 {
     sprocket::plan plan(test_context(), source.view, rule().allow_refresh(), target.view);

@@ -5,13 +5,9 @@
 
 namespace sprocket::front {
 
-/// What the last SpMV_preprocess of a matrix left, and where.
-struct spmv_hints {
-    const void* buffer = nullptr;
-    preparation held = preparation::none;
-};
-
-spmv_hints& hints_of(hipsparseConstSpMatDescr_t descriptor);
+/// A matrix remembers the last buffer in which SpMV_preprocess left hints. Threads may share the matrix.
+void note_hints(hipsparseConstSpMatDescr_t descriptor, const void* buffer, preparation held);
+preparation hints_in(hipsparseConstSpMatDescr_t descriptor, const void* buffer);
 
 /// A getter writes all of its outputs or none.
 template <class T>

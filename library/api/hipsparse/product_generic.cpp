@@ -103,7 +103,7 @@ hipsparseStatus_t hipsparseSpMV_preprocess(hipsparseHandle_t handle, hipsparseOp
         // An operation without hints leaves those of the other in place.
         if (const preparation held = prepare_multiply(c.ctx, p.matrix, p.given.y.type, externalBuffer);
             held != preparation::none) {
-            hints_of(matA) = {externalBuffer, held};
+            note_hints(matA, externalBuffer, held);
         }
     });
 }
@@ -117,9 +117,7 @@ hipsparseStatus_t hipsparseSpMV(hipsparseHandle_t handle, hipsparseOperation_t o
         const generic_product p(opA, alpha, matA, vecX, beta, vecY, computeType, alg);
         check_operator(c.ctx, p.stored, p.names);
         product operands = p.given.read(c);
-        if (const spmv_hints hints = hints_of(matA); hints.buffer == externalBuffer) {
-            operands.prepared = hints.held;
-        }
+        operands.prepared = hints_in(matA, externalBuffer);
         multiply(c.ctx, p.matrix, operands, externalBuffer);
     });
 }

@@ -11,7 +11,9 @@ struct sparse_descriptor : sparse_matrix {
     int64_t ell_block_size = 0;
     int64_t ell_columns = 0;
     int batch_count = 1;
-    spmv_hints hints = {};
+    /// Each is atomic by itself, which is enough since wrong hints do no harm.
+    const void* hinted_buffer = nullptr;
+    int32_t hints = 0;
     /// By hipsparseSpMatAttribute_t. Each has the values 0 and 1.
     int attributes[2] = {HIPSPARSE_FILL_MODE_LOWER, HIPSPARSE_DIAG_TYPE_NON_UNIT};
 };
@@ -65,9 +67,19 @@ sparse_matrix sprocket::front::read_sparse_matrix(hipsparseConstSpMatDescr_t des
     return object_at<sparse_descriptor>(descriptor, name);
 }
 
-spmv_hints& sprocket::front::hints_of(hipsparseConstSpMatDescr_t descriptor)
+void sprocket::front::note_hints(hipsparseConstSpMatDescr_t descriptor, const void* buffer, preparation held)
 {
-    return matrix_at(descriptor).hints;
+    sparse_descriptor& a = matrix_at(descriptor);
+    __atomic_store_n(&a.hinted_buffer, buffer, __ATOMIC_RELAXED);
+    __atomic_store_n(&a.hints, static_cast<int32_t>(held), __ATOMIC_RELAXED);
+}
+
+preparation sprocket::front::hints_in(hipsparseConstSpMatDescr_t descriptor, const void* buffer)
+{
+    const sparse_descriptor& a = matrix_at(descriptor);
+    return __atomic_load_n(&a.hinted_buffer, __ATOMIC_RELAXED) == buffer
+               ? static_cast<preparation>(__atomic_load_n(&a.hints, __ATOMIC_RELAXED))
+               : preparation::none;
 }
 
 void sprocket::front::store_entries(hipsparseSpMatDescr_t descriptor, int64_t entries)
