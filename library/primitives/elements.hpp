@@ -20,9 +20,14 @@ struct element_sequence {
     {
     }
 
+    /// `is_read_again` if that is soon enough for the cache to keep the slice.
     template <class Word, int Items>
-    SPROCKET_DEVICE void load(wave_slice<Items> slice, Word (&items)[Items]) const
+    SPROCKET_DEVICE void load(wave_slice<Items> slice, Word (&items)[Items], bool is_read_again = false) const
     {
+        if (contiguous_ && (is_read_again || sizeof(Word) < 4)) { // load_once is plain for the smallest words
+            slice.load(items, [&](int64_t i) { return values.get<Word>(i); });
+            return;
+        }
         if (contiguous_) {
             slice.load(items, [&](int64_t i) { return load_once(static_cast<const Word*>(values.data) + i); });
             return;

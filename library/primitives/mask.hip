@@ -29,7 +29,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, tuning::mark
     // Backwards, so that the mover finds the start of the source still in the cache.
     const wave_slice<tile::items> slice((block_count() - 1 - block_index()) * tile::size, source.count.get());
     Word values[tile::items];
-    source.load(slice, values);
+    source.load(slice, values, slice.first * sizeof(Word) < tuning::bytes_left_for_mover);
     const keep_test<Word> keep(rule, source.values.type);
     if (ties.window != nullptr) {
         // As bits first, which takes fewer registers than voting on each test.

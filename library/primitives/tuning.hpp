@@ -31,6 +31,8 @@ using short_scan = tile<1024, 8>;
 
 template <class Word>
 using mark = tile<256, items_of<Word>(16), sizeof(Word) <= 4 ? 8 : 0>;
+/// So much of the source's start can stay in the cache from marking to moving.
+constexpr std::size_t bytes_left_for_mover = 20 << 20;
 /// Each thread owns a 32-bit word of the mask.
 using move_marked = tile<256, 32, 8>;
 /// Where a thread loads more than 4 bytes an element.
