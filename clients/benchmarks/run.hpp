@@ -13,8 +13,8 @@ struct run_settings {
     std::string command;
     std::string filter;
     std::vector<std::string> sets = {"large", "small"};
-    std::string varied_inputs = "fem|uniform|dense-50|dense-tall"; ///< The large inputs that wider types repeat.
-    std::vector<std::string> files;                                ///< If any, they replace the sets.
+    std::string varied_inputs = "."; ///< The large inputs that wider types repeat.
+    std::vector<std::string> files;  ///< If any, they replace the sets.
     std::string type_name = "float";
     std::string json_path;
     bool list_only = false;

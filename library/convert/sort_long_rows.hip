@@ -16,15 +16,17 @@ SPROCKET_DEVICE void prefetch_stretch(index_array array, int64_t first, int coun
     block_prefetch<Threads>(array.from(first).data, count * array.element_bytes());
 }
 
+// `Index` is the type of the arrays of keys, and `Held` that of keys and values on the chip.
+
 /// A chunk goes to the side from which its row's merges will end at home.
-template <class Index>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning::row_chunk<Index>::resident)
+template <class Index, class Held>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Held>::threads, tuning::row_chunk<Held>::resident)
     sort_chunks_kernel(chunk_list list, digit_sequence digits, sortable from, sortable home, sortable spare)
 {
-    using tile = tuning::row_chunk<Index>;
+    using tile = tuning::row_chunk<Held>;
     struct storage {
-        Index keys[tile::size];
-        Index values[tile::size];
+        Held keys[tile::size];
+        Held values[tile::size];
         digit_counts<tile::threads> digits;
     };
     auto& shared = block_shared<storage>();
@@ -41,10 +43,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
         const int count = count_before(own.row_end, own.first, tile::size);
         const int rounds = wave_uniform((count + tile::threads - 1) / tile::threads);
         const wave_slice<tile::items> slice(own.first, own.first + count, rounds);
-        Index keys[tile::items];
-        Index values[tile::items];
-        slice.load(keys, [&](int64_t at) { return from.keys.get<Index>(at); }, last_key<Index>);
-        slice.load(values, [&](int64_t at) { return from.value<Index>(at); });
+        Held keys[tile::items];
+        Held values[tile::items];
+        slice.load(keys, [&](int64_t at) { return get_as<Index, Held>(from.keys, at); }, last_key<Held>);
+        slice.load(values, [&](int64_t at) { return from.value<Held>(at); });
         const int next_count = count_before(next.row_end, next.first, tile::size);
         prefetch_stretch<tile::threads>(from.keys, next.first, next_count);
         if (from.values) {
@@ -65,7 +67,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Index>::threads, tuning
             });
         }
         const sortable to = own.merge_passes(tile::size) % 2 == 0 ? home : spare;
-        slice.for_each([&](int round) { to.set<Index>(slice.position(round), keys[round], values[round]); });
+        slice.for_each([&](int round) { to.set<Index, Held>(slice.position(round), keys[round], values[round]); });
     }
 }
 
@@ -94,13 +96,13 @@ SPROCKET_DEVICE void merge_own_share(const Index* keys, int middle, int count, u
 }
 
 /// Merges sorted runs of 2^pass chunks in pairs. A block makes one chunk of the result at a time.
-template <class Index>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Index>::threads, tuning::merge_chunks<Index>::resident)
+template <class Index, class Held>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Held>::threads, tuning::merge_chunks<Held>::resident)
     merge_chunks_kernel(chunk_list list, int pass, sortable home, sortable spare)
 {
-    using tile = tuning::merge_chunks<Index>;
+    using tile = tuning::merge_chunks<Held>;
     struct storage {
-        Index keys[tile::size + 1]; ///< what the chunk takes of the left run, then of the right
+        Held keys[tile::size + 1]; ///< what the chunk takes of the left run, then of the right
         uint16_t merged[tile::size];
     };
     auto& shared = block_shared<storage>();
@@ -126,16 +128,16 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Index>::threads, tun
         const interval taken =
             block_first_where(0, right - left, {done, done + count}, [&](int64_t at, int64_t merged) {
                 const int64_t rival = merged - at - 1;
-                return rival < 0 ||
-                       (rival < right_length && from.keys.get<Index>(left + at) > from.keys.get<Index>(right + rival));
+                return rival < 0 || (rival < right_length && get_as<Index, Held>(from.keys, left + at) >
+                                                                 get_as<Index, Held>(from.keys, right + rival));
             });
         const auto from_left = static_cast<int>(taken.last - taken.first);
         const int64_t left_first = left + taken.first;
         const int64_t right_first = right + done - taken.first;
         const auto source = [&](int at) { return at + (at < from_left ? left_first : right_first - from_left); };
         const wave_slice<tile::items> slice(0, count);
-        Index items[tile::items];
-        slice.load(items, [&](int64_t at) { return from.keys.get<Index>(source(static_cast<int>(at))); });
+        Held items[tile::items];
+        slice.load(items, [&](int64_t at) { return get_as<Index, Held>(from.keys, source(static_cast<int>(at))); });
         if (from.values) {
             prefetch_stretch<tile::threads>(from.values, left_first, from_left);
             prefetch_stretch<tile::threads>(from.values, right_first, count - from_left);
@@ -146,27 +148,35 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Index>::threads, tun
         merge_own_share<tile::items>(shared.keys, from_left, count, shared.merged);
         wave_sync();
         const auto merged = [&](int round) { return shared.merged[slice.start + slice.offset(round)]; };
-        slice.load(items, [&](int64_t at) { return from.value<Index>(source(shared.merged[at])); });
+        slice.load(items, [&](int64_t at) { return from.value<Held>(source(shared.merged[at])); });
         slice.for_each([&](int round) {
-            to.set<Index>(own.first + slice.position(round), shared.keys[merged(round)], items[round]);
+            to.set<Index, Held>(own.first + slice.position(round), shared.keys[merged(round)], items[round]);
         });
     }
 }
 
 } // namespace
 
-void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare, bool wide)
+void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare,
+                    bool wide_arrays)
 {
-    with_index(wide, [&](auto index) {
+    const auto sort = [&](auto index, auto held) {
         using Index = decltype(index);
-        using tile = tuning::row_chunk<Index>;
-        launch(ctx, sort_chunks_kernel<Index>, resident_grid(ctx, list.capacity, tile::threads, tuning::chunk_blocks),
-               list, digit_sequence::for_keys_below(a.columns), ends.from, ends.to, spare);
-        const grid shape = resident_grid(ctx, list.capacity, tile::threads, tuning::merge_chunks<Index>::resident);
+        using Held = decltype(held);
+        using tile = tuning::row_chunk<Held>;
+        launch(ctx, sort_chunks_kernel<Index, Held>,
+               resident_grid(ctx, list.capacity, tile::threads, tuning::chunk_blocks), list,
+               digit_sequence::for_keys_below(a.columns), ends.from, ends.to, spare);
+        const grid shape = resident_grid(ctx, list.capacity, tile::threads, tuning::merge_chunks<Held>::resident);
         for (int pass = 0; pass < bits_for(divide_up(a.entries.bound, tile::size)); ++pass) {
-            launch(ctx, merge_chunks_kernel<Index>, shape.early(), list, pass, ends.to, spare);
+            launch(ctx, merge_chunks_kernel<Index, Held>, shape.early(), list, pass, ends.to, spare);
         }
-    });
+    };
+    if (list.chunk_size == tuning::row_chunk<int64_t>::size) {
+        sort(int64_t{}, int64_t{});
+    } else {
+        with_index(wide_arrays, [&](auto index) { sort(index, int32_t{}); });
+    }
 }
 
 } // namespace sprocket::detail

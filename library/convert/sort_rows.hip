@@ -75,7 +75,9 @@ struct sort_rows_layout {
             most_medium_rows[kind] = lesser(a.rows, a.entries.bound / (medium_lists::longest(kind - 1) + 1));
             medium.rows[kind] = memory.take<interval>(most_medium_rows[kind]);
         }
-        with_index(wide, [&](auto index) { longer.chunk_size = tuning::row_chunk<decltype(index)>::size; });
+        // Chunks hold twice as many entries where keys and values both fit 32 bits, whatever the width of the arrays.
+        with_index(wide && (a.columns >= INT32_MAX || sorted.values.element_bytes() == 8),
+                   [&](auto index) { longer.chunk_size = tuning::row_chunk<decltype(index)>::size; });
         longer.capacity = a.entries.bound / longest_medium_row;
         longer.chunks = memory.take<chunk>(longer.capacity);
         if (counts != nullptr) {

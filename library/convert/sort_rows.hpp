@@ -19,12 +19,12 @@ struct sortable {
         return values ? values.get<Index>(i) : 0;
     }
 
-    template <class Index>
-    SPROCKET_DEVICE void set(int64_t i, Index key, Index value) const
+    template <class Index, class Value = Index>
+    SPROCKET_DEVICE void set(int64_t i, std::common_type_t<Index> key, std::common_type_t<Value> value) const
     {
         keys.set<Index>(i, key);
         if (values) {
-            values.set<Index>(i, value);
+            values.set<Value>(i, value);
         }
     }
 
@@ -140,6 +140,7 @@ void sort_short_rows(context& ctx, row_offsets a, extent entries, const uint8_t*
                      sort_widths widths);
 void sort_medium_rows(context& ctx, const medium_lists& lists, int kind, int64_t most_rows, sort_ends ends,
                       sort_widths widths);
-void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare, bool wide);
+void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare,
+                    bool wide_arrays);
 
 } // namespace sprocket::detail
