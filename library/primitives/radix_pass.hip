@@ -108,7 +108,6 @@ struct tile_order {
 template <class Index, class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads),
                                        (tuning::radix_pass<Index, Word>::resident))
-
     scatter_digits_kernel(radix_job job, digit by, index_array starts, int64_t tiles, const int64_t* tile_rows,
                           tile_order order)
 {
