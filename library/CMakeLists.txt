@@ -1,14 +1,16 @@
-file(GLOB kernels CONFIGURE_DEPENDS platform/*.hip primitives/*.hip convert/*.hip convert/pipeline/*.hip algebra/*.hip)
-file(GLOB sources CONFIGURE_DEPENDS
-    platform/${SPROCKET_BACKEND}/*.cpp core/*.cpp primitives/*.cpp convert/*.cpp algebra/*.cpp api/sprocket/*.cpp)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS backends/gpu/*.hip)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS model/*.cpp plan/*.cpp backends/*.cpp api/sprocket/*.cpp)
+list(FILTER sources EXCLUDE REGEX "backends/gpu/platform/")
+file(GLOB platform CONFIGURE_DEPENDS backends/gpu/platform/${SPROCKET_BACKEND}/*.cpp)
+list(APPEND sources ${platform})
 sprocket_kernel_sources(${kernels})
 if(SPROCKET_COVERAGE)
     add_compile_options(--coverage)
 endif()
 if(SPROCKET_SANITIZERS MATCHES thread)
     # A fiber enters these files' functions on one thread and may leave them on another, which unbalances the call stacks.
-    set_source_files_properties(platform/host/executor.cpp platform/host/fiber.cpp PROPERTIES
-        COMPILE_OPTIONS --param=tsan-instrument-func-entry-exit=0)
+    set_source_files_properties(backends/gpu/platform/host/executor.cpp backends/gpu/platform/host/fiber.cpp
+        PROPERTIES COMPILE_OPTIONS --param=tsan-instrument-func-entry-exit=0)
 endif()
 
 # The tests of primitives link these objects directly, since the library hides them.

@@ -1,6 +1,6 @@
 // SpMV's hints: which a matrix gets, and that they never change a product.
-#include "algebra/multiply_rows.hpp"
 #include "api/sprocket/handles.hpp"
+#include "backends/gpu/algebra/multiply_rows.hpp"
 #include "common/generate.hpp"
 #include "reference/convert.hpp"
 #include "tests/support/captured.hpp"

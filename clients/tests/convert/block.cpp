@@ -1,5 +1,5 @@
 // What the block conversions offer beyond the drop-in: every word size, 64-bit indices and capacities.
-#include "convert/block.hpp"
+#include "backends/gpu/formats/block.hpp"
 
 #include "common/generate.hpp"
 #include "reference/block.hpp"

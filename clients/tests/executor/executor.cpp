@@ -1,6 +1,6 @@
 // The host executor stands in for a GPU that we cannot run, so it must catch what such a GPU might punish.
+#include "backends/gpu/primitives/block.hpp"
 #include "common/device.hpp"
-#include "primitives/block.hpp"
 
 #include <gtest/gtest.h>
 

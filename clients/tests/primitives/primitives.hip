@@ -1,10 +1,10 @@
 // The primitives at inputs that are hard to reach through the public API.
+#include "backends/gpu/primitives/divisor.hpp"
+#include "backends/gpu/primitives/magnitude.hpp"
+#include "backends/gpu/primitives/search.hpp"
+#include "backends/gpu/primitives/tile_queue.hpp"
+#include "backends/gpu/select/select.hpp"
 #include "common/device.hpp"
-#include "primitives/divisor.hpp"
-#include "primitives/magnitude.hpp"
-#include "primitives/search.hpp"
-#include "primitives/select.hpp"
-#include "primitives/tile_queue.hpp"
 
 #include <gtest/gtest.h>
 
@@ -103,7 +103,7 @@ TEST(RowSplitter, AgreesWithDivisionOverItsWholeReach)
 
 template <class Word>
 struct keeps_bits {
-    keep_rule rule;
+    key_range rule;
     value_type type;
 
     SPROCKET_DEVICE char operator()(int64_t bits) const { return keep_test<Word>(rule, type)(static_cast<Word>(bits)); }
@@ -112,7 +112,7 @@ struct keeps_bits {
 TEST(KeepTest, JudgesEveryByteAsItsMagnitudeDoes)
 {
     for (const double threshold : {-1.0, 0.0, 0.5, 1.0, 126.9, 127.0, 128.0, 1e30}) {
-        const auto kept = evaluate<char>(1, keeps_bits<uint8_t>{keep_above(SPROCKET_INT8, threshold), SPROCKET_INT8});
+        const auto kept = evaluate<char>(1, keeps_bits<uint8_t>{keys_above(SPROCKET_INT8, threshold), SPROCKET_INT8});
         for (int value = -128; value < 128; ++value) {
             ASSERT_EQ(kept[value & 255] != 0, std::abs(value) > threshold) << value << " against " << threshold;
         }
@@ -123,7 +123,7 @@ TEST(KeepTest, JudgesEveryBfloat16AsItsMagnitudeDoes)
 {
     for (const double threshold : {-1.0, -0.0, 1e-40, double{FLT_MIN}, 0.1, 1.0, 1e39, HUGE_VAL, std::nan("")}) {
         const auto kept = evaluate<char>(
-            65536 / threads, keeps_bits<uint16_t>{keep_above(SPROCKET_BFLOAT16, threshold), SPROCKET_BFLOAT16});
+            65536 / threads, keeps_bits<uint16_t>{keys_above(SPROCKET_BFLOAT16, threshold), SPROCKET_BFLOAT16});
         for (uint32_t bits = 0; bits < 65536; ++bits) {
             ASSERT_EQ(kept[bits] != 0, std::fabs(bit_cast<float>(bits << 16)) > threshold)
                 << bits << " against " << threshold;

@@ -1,5 +1,5 @@
 // Each allocation and each launch fails in turn, on the host executor.
-#include "platform/host/faults.hpp"
+#include "backends/gpu/platform/host/faults.hpp"
 
 #include "tests/robustness/trial.hpp"
 

@@ -27,7 +27,7 @@ void count_nonzeros(call c, hipsparseDirection_t direction, const dense_argument
     require_non_null(counts, "nnzPerRowColumn");
 
     deliver_total(c, total, a.elements(), traits.base,
-                  [&](index_array sum) { count_kept_per_row(c.ctx, a, keep_rule(), index_array(counts), sum); });
+                  [&](index_array sum) { count_kept_per_row(c.ctx, a, key_range(), index_array(counts), sum); });
 }
 
 void compress_dense(call c, hipsparseDirection_t direction, const dense_argument& dense, hipsparseMatDescr_t descr,
@@ -46,7 +46,7 @@ void compress_dense(call c, hipsparseDirection_t direction, const dense_argument
     }
 
     // The offsets fall out of the copy, which is cheaper than summing the caller's counts.
-    copy_kept(c.ctx, a, keep_rule(), entries_of(target), target.offsets, {}, nullptr);
+    copy_kept(c.ctx, a, key_range(), entries_of(target), target.offsets, {}, nullptr);
 }
 
 void expand_to_dense(call c, hipsparseDirection_t direction, const dense_argument& dense, hipsparseMatDescr_t descr,

@@ -135,7 +135,7 @@ hipsparseStatus_t hipsparseDenseToSparse_analysis(hipsparseHandle_t handle, hips
         }
         require_non_null(externalBuffer, "externalBuffer");
         const int64_t entries = c.ctx.receive(
-            [&](index_array total) { count_kept(c.ctx, both.dense, keep_rule(), {}, total, externalBuffer); });
+            [&](index_array total) { count_kept(c.ctx, both.dense, key_range(), {}, total, externalBuffer); });
         if (!both.is_coo) {
             require_fit(entries, both.offsets);
         }

@@ -1,7 +1,7 @@
 // The drop-in's info objects.
 #pragma once
 
-#include "core/context.hpp"
+#include "backends/context.hpp"
 
 /// Pruning by percentage keeps its state in the buffer.
 struct pruneInfo {};

@@ -88,7 +88,7 @@ void count(call c, const csr_argument& source, const selection& keep, hipsparseM
     }
     check_input(c.ctx, a, source_names);
 
-    const keep_rule rule = keep.rule(c, a.values.type, dialect.csr_prune_floor);
+    const key_range rule = keep.rule(c, a.values.type, dialect.csr_prune_floor);
     deliver_total(c, total, source.nnz, offsets.base, [&](index_array sum) {
         if (keep.is_percentage()) {
             count_above_rank(c.ctx, a, keep.rank(c, a, source.nnz, offsets), rule, offsets, sum, buffer);
@@ -135,19 +135,19 @@ double real_part(const Complex& tolerance)
     return tolerance.x;
 }
 
-keep_rule checked_compression_rule(value_type type, double tolerance)
+key_range checked_compression_rule(value_type type, double tolerance)
 {
     if (tolerance < 0) {
         refuse("tol", "is negative");
     }
-    return keep_above(type, tolerance < dialect.csr_prune_floor ? dialect.csr_prune_floor : tolerance);
+    return keys_above(type, tolerance < dialect.csr_prune_floor ? dialect.csr_prune_floor : tolerance);
 }
 
 void count_compressed(call c, int m, hipsparseMatDescr_t descr, const compressed_arrays& arrays, int* counts,
                       int* total, double tolerance)
 {
     require_non_negative(m, "m");
-    const keep_rule rule = checked_compression_rule(arrays.values.type, tolerance);
+    const key_range rule = checked_compression_rule(arrays.values.type, tolerance);
     if (m == 0) {
         return write_total(c, total, 0);
     }
@@ -168,7 +168,7 @@ void count_compressed(call c, int m, hipsparseMatDescr_t descr, const compressed
 void compress(call c, const csr_argument& source, const int* counts, const compressed_arrays& arrays, double tolerance)
 {
     source.check_sizes();
-    const keep_rule rule = checked_compression_rule(arrays.values.type, tolerance);
+    const key_range rule = checked_compression_rule(arrays.values.type, tolerance);
     const csr_view target = arrays.view(source.m, source.n, source.nnz, base_or_zero(source.descr));
     if (source.has_zero_dimension()) {
         return source.write_empty_result(c.ctx, target.offsets);

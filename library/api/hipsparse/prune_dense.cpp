@@ -48,7 +48,7 @@ void count(call c, const dense_argument& source, const selection& keep, hipspars
     require_non_null(row_offsets, csr_names.offsets);
     require_non_null(buffer, "buffer");
 
-    const keep_rule rule = keep.rule(c, a.values.type, no_floor);
+    const key_range rule = keep.rule(c, a.values.type, no_floor);
     deliver_total(c, total, a.elements(), offsets.base, [&](index_array sum) {
         if (keep.is_percentage()) {
             count_above_rank(c.ctx, a, keep.rank(c, a, a.elements(), offsets), rule, offsets, sum, buffer);

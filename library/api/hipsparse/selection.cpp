@@ -48,16 +48,16 @@ void selection::check_sign(call c, value_type type) const
     }
 }
 
-keep_rule selection::rule(call c, value_type type, double floor) const
+key_range selection::rule(call c, value_type type, double floor) const
 {
     if (is_percentage_) {
-        return keep_above(type, floor);
+        return keys_above(type, floor);
     }
     if (c.scalars_on_device) {
-        return keep_above(type, floor, pointer_);
+        return keys_above(type, floor, pointer_);
     }
     const double threshold = read_threshold(c, type);
-    return keep_above(type, threshold < floor ? floor : threshold); // NaN stays, and keeps nothing
+    return keys_above(type, threshold < floor ? floor : threshold); // NaN stays, and keeps nothing
 }
 
 int64_t selection::plain_rank(value_type type, int64_t count) const

@@ -21,7 +21,7 @@ public:
     void check_sign(call c, value_type type) const;
 
     /// Keeps magnitudes above `floor`, and above the threshold if there is one.
-    keep_rule rule(call c, value_type type, double floor) const;
+    key_range rule(call c, value_type type, double floor) const;
     /// What the percentage means among the `count` magnitudes of `a`, where NaN is the greatest. If the dialect has it
     /// as the least, this counts the NaNs, which overwrites `offsets` and waits; under capture it cannot.
     template <class View>
@@ -31,7 +31,7 @@ public:
         if (!dialect.ranks_nan_lowest || c.ctx.is_capturing()) {
             return plain;
         }
-        const keep_rule only_nan{keep_above(a.values.type, INFINITY).least};
+        const key_range only_nan{keys_above(a.values.type, INFINITY).least};
         const int64_t nans =
             c.ctx.receive([&](index_array total) { count_kept(c.ctx, a, only_nan, offsets, total, nullptr); });
         return plain >= nans ? plain - nans : count - 1;

@@ -1,7 +1,7 @@
 // The sorts, and the pair that sorts CSR and undoes it.
 #include "api/hipsparse/entry.hpp"
 #include "api/hipsparse/info.hpp"
-#include "core/workspace.hpp"
+#include "backends/workspace.hpp"
 
 using namespace sprocket::front;
 

@@ -1,10 +1,10 @@
 #include "api/sprocket/algebra.hpp"
 
-#include "algebra/multiply.hpp"
-#include "algebra/reduce.hpp"
 #include "api/sprocket/checks.hpp"
 #include "api/sprocket/handles.hpp"
 #include "api/sprocket/inspect.hpp"
+#include "backends/gpu/algebra/multiply.hpp"
+#include "backends/gpu/algebra/reduce.hpp"
 
 using namespace sprocket::detail;
 

@@ -1,7 +1,7 @@
 // From the caller's structs to views. Every refusal names the argument and the cause.
 #pragma once
 
-#include "convert/pipeline/pipeline.hpp"
+#include "backends/gpu/pipeline/pipeline.hpp"
 
 #include <string>
 

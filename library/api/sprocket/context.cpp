@@ -1,7 +1,7 @@
 #include "api/sprocket/checks.hpp"
 #include "api/sprocket/handles.hpp"
-#include "core/error.hpp"
-#include "platform/runtime.hpp"
+#include "backends/gpu/platform/runtime.hpp"
+#include "model/error.hpp"
 
 using namespace sprocket::detail;
 

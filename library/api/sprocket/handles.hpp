@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/sprocket/plan.hpp"
-#include "core/context.hpp"
+#include "backends/context.hpp"
 
 struct sprocket_context : sprocket::detail::context {};
 

@@ -1,7 +1,7 @@
 #include "api/sprocket/inspect.hpp"
 
-#include "convert/pipeline/validate.hpp"
-#include "core/error.hpp"
+#include "backends/gpu/pipeline/validate.hpp"
+#include "model/error.hpp"
 
 #include <string>
 

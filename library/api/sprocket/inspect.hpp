@@ -1,9 +1,9 @@
 // Looking into device arrays from the host. All of it waits.
 #pragma once
 
-#include "convert/pipeline/any_view.hpp"
-#include "core/context.hpp"
-#include "primitives/arrays.hpp"
+#include "backends/context.hpp"
+#include "backends/gpu/pipeline/any_view.hpp"
+#include "backends/gpu/primitives/arrays.hpp"
 
 namespace sprocket::detail {
 

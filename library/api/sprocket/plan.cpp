@@ -2,7 +2,7 @@
 
 #include "api/sprocket/checks.hpp"
 #include "api/sprocket/inspect.hpp"
-#include "primitives/arrays.hpp"
+#include "backends/gpu/primitives/arrays.hpp"
 
 namespace sprocket::detail {
 
@@ -50,7 +50,7 @@ plan::plan(context& ctx, const sprocket_matrix* source, const sprocket_rule* rul
 
 plan::~plan()
 {
-    baton_.follow(ctx_);
+    order_.follow(ctx_);
 }
 
 void plan::lay_out(void* buffer)
@@ -65,7 +65,7 @@ void plan::set_workspace(void* buffer, std::size_t bytes)
 {
     require(buffer != nullptr, "workspace is null");
     require(bytes >= workspace_bytes_, "bytes is less than the plan's workspace size");
-    const baton::turn ordered(baton_, ctx_);
+    const call_order::scope ordered(order_, ctx_);
     lay_out(buffer);
     pooled_.reset();
 }
@@ -87,7 +87,7 @@ void plan::require_no_capture(const char* sentence) const
 int64_t plan::count()
 {
     require_no_capture("a count cannot be captured in a graph; sprocket_convert can");
-    const baton::turn ordered(baton_, ctx_);
+    const call_order::scope ordered(order_, ctx_);
     return run_count();
 }
 
@@ -137,7 +137,7 @@ void plan::fill(const sprocket_matrix* target)
 {
     any_view to = checked_target(target, planned_target_);
     require_no_capture("a fill cannot be captured in a graph; sprocket_convert can");
-    const baton::turn ordered(baton_, ctx_);
+    const call_order::scope ordered(order_, ctx_);
     const std::optional<int64_t> callers_count = counted_;
     const int64_t entries = callers_count ? *callers_count : run_count();
     if (entries > to.entries.bound) {
@@ -161,7 +161,7 @@ void plan::convert(const sprocket_matrix* target, sprocket_outcome* outcome)
         return to;
     };
 
-    const baton::turn ordered(baton_, ctx_);
+    const call_order::scope ordered(order_, ctx_);
     check_source(ctx_, job_);
     if (!stages_ && ctx_.is_capturing()) {
         // What is allocated during a capture belongs to the graph, so the plan cannot keep it.
@@ -178,7 +178,7 @@ void plan::convert(const sprocket_matrix* target, sprocket_outcome* outcome)
 void plan::refresh(const void* source_values, void* target_values)
 {
     require(job_.rule.refreshable != 0, "the plan's rule is not refreshable");
-    const baton::turn ordered(baton_, ctx_);
+    const call_order::scope ordered(order_, ctx_);
     route(source_values, target_values);
 }
 

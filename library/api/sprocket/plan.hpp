@@ -1,8 +1,8 @@
 // A pipeline, the memory it works in, and what one call leaves for the next.
 #pragma once
 
-#include "convert/pipeline/pipeline.hpp"
-#include "core/baton.hpp"
+#include "backends/call_order.hpp"
+#include "backends/gpu/pipeline/pipeline.hpp"
 
 #include <optional>
 #include <vector>
@@ -37,7 +37,7 @@ private:
     conversion job_;
     sprocket_matrix planned_target_;
     std::size_t workspace_bytes_ = 0;
-    baton baton_;
+    call_order order_;
     device_memory pooled_;
     std::optional<pipeline> stages_;
     std::optional<int64_t> counted_;

@@ -1,0 +1,54 @@
+#include "backends/call_order.hpp"
+
+#include "backends/gpu/runtime.hpp"
+
+#include <tuple>
+
+namespace sprocket::detail {
+
+namespace {
+
+hipEvent_t event_in(const device_memory& owner)
+{
+    return static_cast<hipEvent_t>(owner.get());
+}
+
+device_memory make_event()
+{
+    hipEvent_t event = nullptr;
+    check(hipEventCreateWithFlags(&event, hipEventDisableTiming), "create an event");
+    return {event, [](void* owned) { std::ignore = hipEventDestroy(static_cast<hipEvent_t>(owned)); }};
+}
+
+} // namespace
+
+call_order::scope::scope(call_order& owner, const context& ctx) : owner_(ctx.is_capturing() ? nullptr : &owner)
+{
+    if (owner_ == nullptr) {
+        return;
+    }
+    if (owner.event_ == nullptr) {
+        owner.event_ = make_event();
+    } else {
+        // Also if the stream looks the same: it may be a new one at the address of one that was destroyed.
+        check(hipStreamWaitEvent(stream_of(ctx), event_in(owner.event_), 0), "order the new stream after the old");
+    }
+    owner.stream_ = ctx.stream();
+}
+
+call_order::scope::~scope()
+{
+    // This fails only with a broken stream, which the next wait reports.
+    if (owner_ != nullptr) {
+        std::ignore = hipEventRecord(event_in(owner_->event_), static_cast<hipStream_t>(owner_->stream_));
+    }
+}
+
+void call_order::follow(const context& ctx) const noexcept
+{
+    if (event_ != nullptr) {
+        std::ignore = hipStreamWaitEvent(stream_of(ctx), event_in(event_), 0);
+    }
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,32 @@
+// Keeps the calls on one object in order when the context's stream changes between them.
+#pragma once
+
+#include "backends/context.hpp"
+
+namespace sprocket::detail {
+
+/// An event marks the end of each call, since by the next one the old stream may be gone. Captured calls are left
+/// alone: they run when the caller replays them.
+class call_order {
+public:
+    /// What goes to the context's stream while one lives comes after all earlier scopes.
+    class scope {
+    public:
+        scope(call_order& owner, const context& ctx);
+        scope(const scope&) = delete;
+        scope& operator=(const scope&) = delete;
+        ~scope();
+
+    private:
+        call_order* owner_; ///< null under capture
+    };
+
+    /// Puts the context's stream behind the last scope, for a destructor that then frees memory.
+    void follow(const context& ctx) const noexcept;
+
+private:
+    device_memory event_;
+    void* stream_ = nullptr;
+};
+
+} // namespace sprocket::detail

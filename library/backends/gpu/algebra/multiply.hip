@@ -1,0 +1,206 @@
+// Where entries do not come row by row, y is scaled first and they add their terms to it with atomics.
+#include "backends/gpu/algebra/multiply.hpp"
+
+#include "backends/gpu/algebra/multiply_rows.hpp"
+#include "backends/gpu/algebra/numbers.hpp"
+#include "backends/gpu/primitives/divisor.hpp"
+#include "backends/gpu/primitives/entry_walk.hpp"
+#include "backends/gpu/primitives/for_each.hpp"
+#include "backends/workspace.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+using storage = sparse_operator::storage;
+
+template <class Real>
+SPROCKET_DEVICE void add_atomically(Real* sum, Real amount)
+{
+    atomicAdd(sum, amount);
+}
+
+template <class Real>
+SPROCKET_DEVICE void add_atomically(complex<Real>* sum, complex<Real> amount)
+{
+    atomicAdd(&sum->real, amount.real);
+    atomicAdd(&sum->imaginary, amount.imaginary);
+}
+
+template <class Number>
+struct typed_product {
+    product p;
+    value_array values; ///< the matrix's
+
+    SPROCKET_DEVICE Number term(int64_t entry, int64_t column) const
+    {
+        return conjugate_if(p.conjugate, widened<Number>(values, entry)) * p.x.get<Number>(column);
+    }
+
+    SPROCKET_DEVICE void add(int64_t row, Number sum) const
+    {
+        add_atomically(static_cast<Number*>(p.y.data) + row, value_of<Number>(p.alpha) * sum);
+    }
+};
+
+template <class Number>
+struct scale_row {
+    product p;
+
+    SPROCKET_DEVICE void operator()(int64_t row) const
+    {
+        const auto beta = value_of<Number>(p.beta);
+        p.y.set(row, beta == Number{} ? beta : beta * p.y.get<Number>(row));
+    }
+};
+
+template <class Number>
+struct add_column_entry {
+    typed_product<Number> product;
+    index_array rows;
+    bool skips_diagonal;
+
+    SPROCKET_DEVICE void operator()(int64_t entry, int64_t column) const
+    {
+        if (const int64_t row = rows.get(entry); !skips_diagonal || row != column) {
+            product.add(row, product.term(entry, column));
+        }
+    }
+};
+
+/// Neighbouring threads take the same slots of neighbouring rows.
+template <class Number>
+struct add_ell_piece {
+    typed_product<Number> product;
+    hyb_view a;
+    divisor rows;
+    bool transposed;
+
+    SPROCKET_DEVICE void operator()(int64_t i) const
+    {
+        const auto [piece, row] = rows.divide(i);
+        const int64_t first = piece * tuning::ell_piece;
+        const int count = count_before(a.width, first, tuning::ell_piece);
+        Number sum{};
+        for (int k = 0; k < count; ++k) {
+            const int64_t slot = (first + k) * a.rest.rows + row;
+            const int64_t column = a.ell_indices.get(slot);
+            if (column >= 0 && transposed) {
+                product.add(column, product.term(slot, row));
+            } else if (column >= 0) {
+                sum = sum + product.term(slot, column);
+            }
+        }
+        if (!transposed) {
+            product.add(row, sum);
+        }
+    }
+};
+
+/// Neighbouring entries of one row are summed in the wave, and share an atomic.
+template <class Number>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_entries::threads, 0)
+    add_entries_kernel(coo_view a, int index_stride, typed_product<Number> product)
+{
+    using tile = tuning::multiply_entries;
+    const wave_slice<tile::items> slice(block_index() * tile::size, a.entries.bound);
+    int64_t rows[tile::items];
+    Number terms[tile::items];
+    slice.load(rows, [&](int64_t i) { return a.row_indices.get(i * index_stride); }, int64_t{-1});
+    slice.load(terms, [&](int64_t i) { return product.term(i, a.column_indices.get(i * index_stride)); });
+    SPROCKET_UNROLL
+    for (int round = 0; round < tile::items; ++round) {
+        const lane_mask heads = ballot(shuffle(rows[round], lane_index() - 1) != rows[round]) | 1;
+        const int run_before = lane_index() - highest_bit(heads & lanes_through());
+        Number sum = terms[round];
+        SPROCKET_UNROLL
+        for (int distance = 1; distance < wave_size; distance *= 2) {
+            const Number earlier = shuffle(sum, lane_index() - distance);
+            sum = distance <= run_before ? earlier + sum : sum;
+        }
+        const bool ends_run = lane_index() == wave_size - 1 || (heads >> lane_index() & 2) != 0;
+        if (ends_run && slice.has(round)) {
+            product.add(rows[round], sum);
+        }
+    }
+}
+
+void scale(context& ctx, int64_t rows, const product& p)
+{
+    with_number(p.y.type, [&](auto number) { for_each(ctx, rows, scale_row<decltype(number)>{p}); });
+}
+
+void add_columns(context& ctx, const coo_view& a, index_array offsets, bool skips_diagonal, const product& p)
+{
+    with_number(p.y.type, [&](auto number) {
+        for_each_entry(ctx, {offsets, a.columns}, a.entries,
+                       add_column_entry<decltype(number)>{{p, a.values}, a.row_indices, skips_diagonal});
+    });
+}
+
+void add_entries(context& ctx, const coo_view& a, int index_stride, const product& p)
+{
+    using tile = tuning::multiply_entries;
+    with_number(p.y.type, [&](auto number) {
+        launch(ctx, add_entries_kernel<decltype(number)>, {divide_up(a.entries.bound, tile::size), tile::threads}, a,
+               index_stride, {p, a.values});
+    });
+}
+
+bool is_empty(const coo_view& a)
+{
+    return a.rows == 0 || a.columns == 0 || a.entries.bound == 0;
+}
+
+bool goes_by_rows(const sparse_operator& a)
+{
+    return !is_empty(a.entries) && (a.stored_as == storage::rows || a.stored_as == storage::symmetric);
+}
+
+csr_view rows_of(const sparse_operator& a)
+{
+    const coo_view& e = a.entries;
+    return {e.rows, e.columns, e.entries, a.offsets, e.column_indices, e.values};
+}
+
+} // namespace
+
+std::size_t multiply_bytes(const sparse_operator& a, value_type product_type)
+{
+    return goes_by_rows(a) ? multiply_rows_bytes(rows_of(a), product_type) : workspace().buffer_bytes();
+}
+
+preparation prepare_multiply(context& ctx, const sparse_operator& a, value_type product_type, void* buffer)
+{
+    return goes_by_rows(a) ? prepare_rows(ctx, rows_of(a), product_type, buffer) : preparation::none;
+}
+
+void multiply(context& ctx, const sparse_operator& a, const product& p, void* buffer)
+{
+    if (goes_by_rows(a)) {
+        multiply_rows(ctx, rows_of(a), p, buffer);
+    } else {
+        scale(ctx, a.entries.rows, p);
+    }
+    if (is_empty(a.entries)) {
+        return;
+    }
+    switch (a.stored_as) {
+    case storage::rows: return;
+    case storage::columns: return add_columns(ctx, a.entries, a.offsets, false, p);
+    case storage::symmetric: return add_columns(ctx, a.entries.transposed(), a.offsets, true, p);
+    case storage::coordinates: return add_entries(ctx, a.entries, 1, p);
+    case storage::interleaved: return add_entries(ctx, a.entries, 2, p);
+    }
+}
+
+void multiply(context& ctx, const hyb_view& a, bool transposed, const product& p)
+{
+    multiply(ctx, sparse_operator::of(a.rest).transposed_if(transposed), p, nullptr);
+    with_number(p.y.type, [&](auto number) {
+        for_each<1>(ctx, a.rest.rows * divide_up(a.width, tuning::ell_piece),
+                    add_ell_piece<decltype(number)>{{p, a.ell_values}, a, divisor(a.rest.rows), transposed});
+    });
+}
+
+} // namespace sprocket::detail

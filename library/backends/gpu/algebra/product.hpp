@@ -1,0 +1,47 @@
+// The operands of y = alpha A x + beta y, other than A.
+#pragma once
+
+#include "model/arrays.hpp"
+
+namespace sprocket::detail {
+
+/// A number in device memory, or else the bytes of one.
+struct scalar {
+    const void* on_device = nullptr;
+    word128 on_host = {}; ///< zero if the number is on the device
+
+    static scalar at(const void* address, bool is_on_device, value_type type)
+    {
+        scalar number{is_on_device ? address : nullptr};
+        if (!is_on_device) {
+            __builtin_memcpy(&number.on_host, address, bytes_of(type));
+        }
+        return number;
+    }
+};
+
+/// Whether a product in type `computed` can take a matrix of type `stored`.
+constexpr bool widens_to(value_type stored, value_type computed)
+{
+    const bool from_single =
+        stored == SPROCKET_FLOAT32 && (computed == SPROCKET_FLOAT64 || computed == SPROCKET_COMPLEX64);
+    const bool to_widest =
+        computed == SPROCKET_COMPLEX128 && (stored == SPROCKET_FLOAT64 || stored == SPROCKET_COMPLEX64);
+    return stored == computed || from_single || to_widest;
+}
+
+/// The hints that a product's buffer holds: the row where each wave starts, and the hottest columns. They decide its
+/// speed alone, so the matrix or the buffer may have changed since.
+enum class preparation : int32_t { none, starts, starts_and_table };
+
+/// All four have one type, and the matrix has that type or one that widens to it. With beta = 0, y is not read.
+struct product {
+    scalar alpha;
+    scalar beta;
+    value_array x;
+    value_array y;
+    bool conjugate = false; ///< of the matrix's values
+    preparation prepared = preparation::none;
+};
+
+} // namespace sprocket::detail

@@ -1,0 +1,35 @@
+// Sums of many terms into one number, in an order that depends on nothing but their count.
+//
+// Complex numbers know only plus and plus-times. A null `buffer` means scratch from the context's pool.
+#pragma once
+
+#include "backends/context.hpp"
+#include "model/views.hpp"
+
+namespace sprocket::detail {
+
+struct vector_view {
+    int64_t entries = 0;
+    value_array values;
+    bool is_sparse = false;
+    index_array indices = {};
+    int64_t stride = 1; ///< of the values
+};
+
+/// Where a sum goes. If that is the host, the call waits.
+struct destination {
+    void* value;
+    int64_t* terms; ///< how many there were; may be null
+    bool on_device;
+};
+
+/// For any reduction or dot product.
+SPROCKET_PRIVATE std::size_t reduce_bytes();
+
+void reduce(context& ctx, sprocket_monoid monoid, const dense_view& a, destination to, void* buffer);
+
+/// Two sparse vectors are canonical.
+SPROCKET_PRIVATE void dot(context& ctx, sprocket_semiring semiring, const vector_view& x, bool conjugate_x,
+                          const vector_view& y, destination to, void* buffer);
+
+} // namespace sprocket::detail

@@ -1,0 +1,58 @@
+// Between CSR and block rows of any block shape (GEBSR, of which BSR is the square case).
+//
+// A source of count_blocks or fill_blocks has ascending, distinct indices in each row. Its `entries` may be unbounded;
+// if it is 0, none of its arrays is read. In a block target, `blocks.entries.bound` is the capacity in blocks, and may
+// be unbounded too.
+#pragma once
+
+#include "backends/context.hpp"
+#include "model/views.hpp"
+
+namespace sprocket::detail {
+
+struct block_shape {
+    int32_t rows = 1;
+    int32_t columns = 1;
+    bool column_major = false;
+
+    SPROCKET_HOST_DEVICE int64_t cells() const { return int64_t{rows} * columns; }
+    SPROCKET_HOST_DEVICE int32_t row_stride() const { return column_major ? 1 : columns; }
+    SPROCKET_HOST_DEVICE int32_t column_stride() const { return column_major ? rows : 1; }
+    /// The same memory, read as the transposed block.
+    block_shape transposed() const { return {columns, rows, !column_major}; }
+};
+
+struct bsr_view {
+    /// Rows, columns and entries count blocks, and each entry has `shape.cells()` values.
+    csr_view blocks;
+    block_shape shape;
+};
+
+/// Enough for count_blocks and fill_blocks: 8 bytes a block row, and at most 2 MiB. Looks at shapes only.
+SPROCKET_PRIVATE std::size_t to_blocks_bytes(const csr_view& a, block_shape shape);
+SPROCKET_PRIVATE std::size_t to_blocks_bytes(const bsr_view& a, block_shape shape);
+
+/// Writes the offsets of `c`, which has a block wherever `a` stores an entry, and the number of blocks. Offsets stop
+/// growing at the capacity; the total does not.
+SPROCKET_PRIVATE void count_blocks(context& ctx, const csr_view& a, const bsr_view& c, index_array total, void* buffer);
+/// Every cell of a block of `a` counts as stored.
+SPROCKET_PRIVATE void count_blocks(context& ctx, const bsr_view& a, const bsr_view& c, index_array total, void* buffer);
+
+/// Writes the ascending indices and the values of `c`, with zeros where `a` stores nothing. Of the count it needs only
+/// the offsets, and the same capacity.
+SPROCKET_PRIVATE void fill_blocks(context& ctx, const csr_view& a, const bsr_view& c, void* buffer);
+SPROCKET_PRIVATE void fill_blocks(context& ctx, const bsr_view& a, const bsr_view& c, void* buffer);
+
+/// Writes all of `c`, with an entry for every cell of every block, and their total. Takes no scratch. The indices of
+/// `a` may be in any order, and `a.blocks.entries` unbounded. `c` may end before the last block row does. What exceeds
+/// its capacity is left out of it and of its offsets, but not out of the total.
+SPROCKET_PRIVATE void expand_blocks(context& ctx, const bsr_view& a, const csr_view& c, index_array total);
+
+/// Looks at shapes, widths and the value type of `t` only.
+SPROCKET_PRIVATE std::size_t transpose_blocks_bytes(const bsr_view& a, const csr_view& t);
+
+/// As transpose, on the pattern of blocks. Each block's values are copied as they are, so `t` holds the transposed
+/// matrix in blocks of `a.shape.transposed()`.
+SPROCKET_PRIVATE void transpose_blocks(context& ctx, const bsr_view& a, const csr_view& t, void* buffer);
+
+} // namespace sprocket::detail

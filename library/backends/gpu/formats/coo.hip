@@ -1,0 +1,104 @@
+#include "backends/gpu/formats/coo.hpp"
+
+#include "backends/gpu/primitives/arrays.hpp"
+#include "backends/gpu/primitives/entry_walk.hpp"
+#include "backends/gpu/primitives/scan.hpp"
+#include "model/dispatch.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+template <class Index>
+struct write_row {
+    index_array row_indices;
+    SPROCKET_DEVICE void operator()(int64_t entry, Index row) const { row_indices.set<Index>(entry, row); }
+};
+
+/// A tile of entries knows the offsets of the rows after its predecessor's last, through its own last. It leaves any
+/// whole group of those rows to a block of that group's own, so that no run of empty rows falls to one block.
+template <class Index>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tuning::find_offsets<Index>::resident)
+    find_offsets_kernel(index_array row_indices, extent entries, int64_t rows, int64_t groups, index_array offsets)
+{
+    using tile = tuning::find_offsets<Index>;
+    constexpr int group_size = tile::size;
+    struct storage {
+        Index rows[tile::size];
+    };
+    auto& shared = block_shared<storage>();
+    const int64_t end = entries.get();
+    const auto first_row_of = [&](int64_t tile_index) {
+        const int64_t first = tile_index * tile::size;
+        return first == 0 ? 0 : first > end ? rows + 1 : lesser<int64_t>(row_indices.get<Index>(first - 1), rows) + 1;
+    };
+
+    const bool for_group = block_index() < groups;
+    const int64_t group_first = block_index() * group_size;
+    const int64_t tile_index =
+        for_group ? wave_first_where(0, end / tile::size, [&](int64_t t) { return first_row_of(t + 1) > group_first; })
+                  : block_index() - groups;
+    const interval known{first_row_of(tile_index), first_row_of(tile_index + 1)};
+    if (for_group && known.last < group_first + group_size) {
+        return;
+    }
+
+    const int64_t first = tile_index * tile::size;
+    const wave_slice<tile::items> slice(first, end);
+    Index loaded[tile::items];
+    slice.load(
+        loaded, [&](int64_t entry) { return row_indices.get<Index>(entry); },
+        static_cast<Index>(sizeof(Index) == 4 ? INT32_MAX : INT64_MAX));
+    SPROCKET_UNROLL
+    for (int round = 0; round < tile::items; ++round) {
+        shared.rows[slice.start + slice.offset(round)] = loaded[round];
+    }
+    __syncthreads();
+
+    const auto write = [&](int64_t first_row, int64_t end_row) {
+        for (int64_t row = greater<int64_t>(first_row, 0) + thread_index(); row < end_row; row += tile::threads) {
+            int before = 0;
+            SPROCKET_UNROLL
+            for (int step = tile::size / 2; step > 0; step /= 2) {
+                before += shared.rows[before + step - 1] < static_cast<Index>(row) ? step : 0;
+            }
+            offsets.set(row, first + before);
+        }
+    };
+    if (for_group) {
+        write(group_first, group_first + group_size);
+    } else {
+        const int64_t whole_groups_first = lesser(round_up(known.first, group_size), known.last);
+        write(known.first, whole_groups_first);
+        write(greater(whole_groups_first, known.last / group_size * group_size), known.last);
+    }
+}
+
+} // namespace
+
+void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent entries, index_array row_indices)
+{
+    with_index(row_indices.wide, [&](auto index) {
+        using Index = decltype(index);
+        for_each_entry<Index, tuning::write_rows<Index>>(ctx, {offsets, rows}, entries, write_row<Index>{row_indices});
+    });
+}
+
+void rows_to_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows, index_array offsets)
+{
+    with_index(row_indices.wide || rows > INT32_MAX, [&](auto index) {
+        using tile = tuning::find_offsets<decltype(index)>;
+        const int64_t groups = (rows + 1) / tile::size;
+        launch(ctx, find_offsets_kernel<decltype(index)>, {groups + entries.bound / tile::size + 1, tile::threads},
+               row_indices, entries, rows, groups, offsets);
+    });
+}
+
+void counts_to_offsets(context& ctx, index_array counts, int64_t rows, index_array offsets)
+{
+    const scratch<prefix_sum> scan(ctx, nullptr, rows + 1, offsets.wide);
+    copy_indices(ctx, counts, offsets.without_base(), rows);
+    (*scan)(ctx, offsets, rows + 1);
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,169 @@
+// Gives each entry of a CSR matrix its row, in tiles of equal size whatever the lengths of the rows.
+#pragma once
+
+#include "backends/gpu/primitives/block.hpp"
+#include "backends/gpu/primitives/search.hpp"
+#include "backends/gpu/primitives/tuning.hpp"
+
+namespace sprocket::detail {
+
+struct row_offsets {
+    index_array offsets;
+    int64_t rows = 0;
+
+    SPROCKET_DEVICE interval entries_of(int64_t row) const { return {offsets.get(row), offsets.get(row + 1)}; }
+
+    template <int Threads>
+    SPROCKET_DEVICE void prefetch(interval span) const
+    {
+        const int count = count_before(span.last + 1, span.first, tuning::most_rows_to_prefetch);
+        block_prefetch<Threads>(offsets.from(span.first).data, count * offsets.element_bytes());
+    }
+
+    /// The rows of a batch of entries from `first`, known to lie in `among` (both ends included). The searches take
+    /// each step together, so that their loads overlap.
+    template <class Index>
+    SPROCKET_DEVICE void rows_of(int64_t first, interval among, Index* out) const
+    {
+        Index found[tuning::batch] = {};
+        const index_array starts = offsets.from(among.first);
+        for (auto left = static_cast<Index>(among.last - among.first + 1); left > 1; left -= left / 2) {
+            SPROCKET_UNROLL
+            for (int k = 0; k < tuning::batch; ++k) {
+                found[k] += starts.get(found[k] + left / 2) <= first + k ? left / 2 : 0;
+            }
+        }
+        SPROCKET_UNROLL
+        for (int k = 0; k < tuning::batch; ++k) {
+            out[k] = static_cast<Index>(among.first) + found[k];
+        }
+    }
+
+    /// The rows of two entries, or up to `slack` rows further out, by the whole block.
+    SPROCKET_DEVICE interval block_rows_of(interval entries, int slack = 0) const
+    {
+        return block_first_where(
+            0, rows - 1, entries, [&](int64_t row, int64_t entry) { return offsets.get(row + 1) > entry; }, slack);
+    }
+};
+
+struct row_number_label {
+    SPROCKET_DEVICE int64_t operator()(int64_t row, interval /*entries*/) const { return row; }
+};
+
+/// Finds the row of each entry in this wave's slice of the tile [tile_first, tile_end), by the whole block.
+/// `marks` is shared memory for a tile; the caller's next barrier frees it. In place of the row's number, entries
+/// can get label(row, its offsets), which is not negative. find_span() passes a barrier, and returns rows that
+/// include the tile's.
+///
+/// Each row marks the entry where it starts, and entries take the nearest mark before them. Where empty rows would
+/// make that the slower way, entries search instead.
+template <class Tile, class Index, class FindSpan, class Label = row_number_label>
+SPROCKET_DEVICE void find_rows_among(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
+                                     Index (&rows)[Tile::items], FindSpan find_span, Label label = {})
+{
+    constexpr Index unmarked = -1;
+    constexpr int slice_size = Tile::items * wave_size;
+    constexpr int most_rows_to_mark = 2 * Tile::size;
+    const wave_slice<Tile::items> slice(tile_first, tile_end);
+    SPROCKET_UNROLL
+    for (int round = 0; round < Tile::items; ++round) {
+        marks[slice.start + slice.offset(round)] = unmarked;
+    }
+    const interval span = find_span();
+
+    if (span.last - span.first > Tile::threads * tuning::batch) {
+        a.prefetch<Tile::threads>(span);
+    }
+    if (span.last - span.first < most_rows_to_mark) {
+        batched(
+            thread_index(), static_cast<int>(span.last - span.first) + 1, Tile::threads,
+            [&](int i) { return a.entries_of(span.first + i); },
+            [&](int i, interval row) {
+                // Also at the start of each slice that the row reaches into, so that waves need nothing of each other.
+                const int end = count_before(row.last, tile_first, Tile::size);
+                for (int at = count_before(row.first, tile_first, Tile::size); at < end;
+                     at += slice_size - at % slice_size) {
+                    marks[at] = static_cast<Index>(label(span.first + i, row));
+                }
+            });
+    } else {
+        static_assert(Tile::size % tuning::batch == 0);
+        SPROCKET_KEEP_ROLLED
+        for (int at = thread_index() * tuning::batch; at < tile_end - tile_first; at += Tile::threads * tuning::batch) {
+            Index found[tuning::batch];
+            a.rows_of(tile_first + at, span, found);
+            SPROCKET_UNROLL
+            for (int k = 0; k < tuning::batch; ++k) {
+                marks[at + k] = static_cast<Index>(label(found[k], a.entries_of(found[k])));
+            }
+        }
+    }
+    __syncthreads();
+
+    Index carried = 0;
+    SPROCKET_UNROLL
+    for (int round = 0; round < Tile::items; ++round) {
+        const Index mark = marks[slice.start + slice.offset(round)];
+        const lane_mask marked = ballot(mark != unmarked) & lanes_through();
+        const Index nearest = shuffle(mark, highest_bit(marked | 1));
+        rows[round] = marked != 0 ? nearest : carried;
+        carried = shuffle(rows[round], wave_size - 1);
+    }
+}
+
+/// The same, with a search for the tile's rows.
+template <class Tile, class Index, class Label = row_number_label>
+SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
+                               Index (&rows)[Tile::items], Label label = {})
+{
+    const auto search = [&] { return a.block_rows_of({tile_first, tile_end - 1}, tuning::row_search_slack); };
+    find_rows_among<Tile>(a, tile_first, tile_end, marks, rows, search, label);
+}
+
+template <class Index, class Tile, class Visit>
+__global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, Tile::resident)
+    entry_walk_kernel(row_offsets a, extent entries, Visit visit)
+{
+    struct storage {
+        Index marks[Tile::size];
+    };
+    const int64_t end = entries.get();
+    // Backwards: graphs tend to end in their emptiest rows, whose tiles take longest.
+    for (int64_t first = (block_count() - 1 - block_index()) * Tile::size; first < end;
+         first += block_count() * Tile::size) {
+        Index rows[Tile::items];
+        find_rows<Tile>(a, first, lesser<int64_t>(first + Tile::size, end), block_shared<storage>().marks, rows);
+        visit(wave_slice<Tile::items>(first, end), rows);
+        __syncthreads();
+    }
+}
+
+/// visit(slice, rows) by whole waves, for work that loads ahead or needs its neighbours. `Index` holds a row number.
+/// `entries` may be unbounded.
+template <class Index, class Tile = tuning::entry_walk<Index>, class Visit>
+void for_each_slice(context& ctx, row_offsets a, extent entries, Visit visit)
+{
+    launch(ctx, entry_walk_kernel<Index, Tile, Visit>, tile_grid(ctx, entries, Tile::size, Tile::threads), a, entries,
+           visit);
+}
+
+template <class Visit>
+struct visit_entries {
+    Visit visit;
+
+    template <int Items, class Index>
+    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const Index (&rows)[Items]) const
+    {
+        slice.for_each([&](int round) { visit(slice.position(round), rows[round]); });
+    }
+};
+
+/// visit(entry, row) for every entry, in any order.
+template <class Index = int64_t, class Tile = tuning::entry_walk<Index>, class Visit>
+void for_each_entry(context& ctx, row_offsets a, extent entries, Visit visit)
+{
+    for_each_slice<Index, Tile>(ctx, a, entries, visit_entries<Visit>{visit});
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,196 @@
+// The shape of every tuned kernel, measured on an H100.
+#pragma once
+
+#include "model/arrays.hpp"
+
+#include <type_traits>
+
+namespace sprocket::detail::tuning {
+
+/// A block of `Threads` that handles `Items` each, and of which a multiprocessor should hold `Resident` (0: any).
+template <int Threads, int Items, int Resident = 0>
+struct tile {
+    static constexpr int threads = Threads;
+    static constexpr int items = Items;
+    static constexpr int size = Threads * Items;
+    static constexpr int resident = Resident;
+};
+
+/// `narrow` items of up to 4 bytes, and as many bytes of wider ones.
+template <class... Item>
+SPROCKET_HOST_DEVICE constexpr int items_of(int narrow)
+{
+    std::size_t widest = 4;
+    ((widest = greater(widest, sizeof(Item))), ...);
+    return narrow * 4 / static_cast<int>(widest);
+}
+
+using for_each = tile<256, 4>;
+/// Scans up to this size take one launch instead of the vendor's two.
+using short_scan = tile<1024, 8>;
+
+template <class Word>
+using mark = tile<256, items_of<Word>(16), sizeof(Word) <= 4 ? 8 : 0>;
+/// So much of the source's start can stay in the cache from marking to moving.
+constexpr std::size_t bytes_left_for_mover = 20 << 20;
+/// Each thread owns a 32-bit word of the mask.
+using move_marked = tile<256, 32, 8>;
+/// Where a thread loads more than 4 bytes an element.
+constexpr int move_marked_wide_resident = 6;
+/// Its items are groups of 256 bits.
+using rank_groups = tile<256, 4>;
+/// For dense matrices that are read across memory. A tile has as many rows as a thread has items: one line a column.
+SPROCKET_HOST_DEVICE constexpr int across_items(std::size_t value_bytes)
+{
+    return 128 / static_cast<int>(greater<std::size_t>(value_bytes, 4));
+}
+template <class Word>
+using across = tile<256, across_items(sizeof(Word)), 4>;
+template <class Word>
+constexpr int mark_across_resident = sizeof(Word) <= 4 ? 5 : 4;
+/// It holds one tile in registers while it writes another.
+constexpr int compact_across_resident = 3;
+/// A tile that keeps no more than this fetches them one by one.
+constexpr int most_moved_unturned = 256;
+/// Loads that a thread has in flight in loops of unknown length.
+constexpr int batch = 4;
+
+template <class Word, class Tag>
+using compact = tile<256, items_of<Word, Tag>(sizeof(Tag) < 4 ? 28 : 16), 4>;
+
+template <class Word>
+using select = tile<512, items_of<Word>(16), 2>;
+constexpr int select_digit_bits = 12;
+constexpr int64_t fewest_to_sample = 1 << 21;
+using select_sample = tile<512, 16>;
+/// A guessed window reaches this many standard deviations each way, and has ends of this precision.
+constexpr float select_deviations = 4;
+constexpr int select_guessed_bits = 20;
+
+/// Rows of up to `items` << largest_team_bits entries are ranked by teams of lanes, and longer ones by a block or, cut
+/// into pieces, by the chip.
+using select_by_team = tile<256, 16>;
+constexpr int largest_team_bits = 5;
+using select_by_block = tile<256, 8>;
+constexpr int64_t longest_row_for_block = 32768;
+constexpr int64_t select_piece = 8192;
+/// Its items are groups of four.
+template <class Word>
+using two_of_four = tile<256, items_of<Word>(4)>;
+
+template <class Word>
+using route_values = tile<256, sizeof(Word) <= 8 ? 8 : 4>;
+using merge_values = tile<256, 1>;
+
+template <class Index>
+using entry_walk = tile<256, items_of<Index>(16)>;
+template <class Index>
+using write_rows = tile<256, items_of<Index>(16), sizeof(Index) == 4 ? 8 : 0>;
+/// A search for a tile's rows stops this near, since reading that many offsets costs less than two more probes.
+constexpr int row_search_slack = 200;
+constexpr int most_rows_to_prefetch = 1 << 16;
+template <class Index>
+using find_offsets = tile<256, items_of<Index>(16), 8>;
+
+template <class Word>
+using gather = tile<256, sizeof(Word) <= 8 ? 8 : 4, 4>;
+
+using block_merge = tile<256, 1, 4>;
+/// Long block rows are cut into pieces that hold at least this many blocks, and at most this many cuts are made.
+constexpr int blocks_in_piece = 64;
+constexpr int most_cuts = 1 << 16;
+/// Wider blocks count as this wide for the size of a piece, or a piece of nearly empty blocks would be very long.
+constexpr int widest_block_in_piece = 8;
+/// From this many blocks on, a block row is worth a whole wave's test of whether its blocks are full.
+constexpr int fewest_blocks_to_test = 6;
+/// A tile of blocks has about this many cells, and the grid that loops over them at most this many blocks.
+constexpr int cells_in_tile = 8192;
+constexpr int most_cell_tiles = 8192;
+template <class Index>
+using block_corners = tile<256, items_of<Index>(4)>;
+template <class Word>
+using fetch_cells = tile<256, items_of<Word>(8)>;
+
+template <class Word>
+using dense_tile = tile<256, items_of<Word>(32), 4>;
+/// In a sparser matrix, a scatter over cleared memory costs less than finding each tile's entries.
+constexpr int elements_per_scattered_entry = 128;
+/// Where rows run across memory, this many make a run long enough to write.
+constexpr int dense_tile_rows_across = 64;
+
+constexpr int radix_threads = 256;
+constexpr int radix_tiles_in_step = 8;
+constexpr int radix_regions = 5;
+/// Where keys shrink from pass to pass.
+constexpr int shrinking_tiles_in_step = 4;
+template <class Index, class Word>
+using radix_pass = tile<radix_threads, items_of<Index, Word>(28), 2>;
+/// A wave counts keys for each of this many groups, which then fill a sector with each digit's offsets.
+constexpr int groups_split_together = 8;
+using split_groups = tile<256, 32>;
+constexpr int radix_bits = 8;
+
+/// Short rows are sorted by counting, medium ones by a wave each, and longer ones in chunks of a tile.
+constexpr int longest_short_row = 40;
+constexpr int short_row_bits = bits_for(longest_short_row);
+constexpr int medium_row_bits = 10;
+using list_rows = tile<256, 4>;
+using medium_rows = tile<128, 1>;
+constexpr int medium_row_blocks = 24;
+/// One block fewer is resident for each of the two that is wide.
+template <class Index, class Unique>
+using short_rows = tile<256, 8, 6 - (sizeof(Index) == 8) - (sizeof(Unique) == 8)>;
+template <class Index>
+using row_chunk = tile<256, items_of<Index>(16) + 1, 3>;
+/// For each multiprocessor; several times what it holds, since chunks differ in length.
+constexpr int chunk_blocks = 12;
+/// The same tile. Its odd number of items keeps threads that merge side by side on different banks.
+template <class Index>
+using merge_chunks = tile<256, row_chunk<Index>::items, 4>;
+
+template <class Number>
+using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, 10, 2>,
+                                         tile<256, items_of<Number>(8), sizeof(Number) == 4 ? 5 : 0>>;
+/// The blocks that a chip runs at once, and how many times that many there would be if all were of the full size.
+constexpr int multiply_rows_generation = 660;
+constexpr int multiply_rows_generations = 2;
+constexpr int multiply_rows_most_steps = 1 << 20;
+constexpr int multiply_rows_most_halvings = 3;
+/// The rest of the first-level cache holds x.
+constexpr int multiply_rows_shared_percent = 25;
+constexpr int multiply_hot_rows_threads = 1024;
+/// The table of hot columns, on a chip that can spare that much shared memory.
+constexpr int hot_table_bytes = 160 << 10;
+constexpr int columns_per_slot = 12;
+constexpr int entries_per_slot = 512;
+/// With fewer entries a table does not repay its filling, and with fewer columns the cache holds much of x.
+constexpr int64_t fewest_entries_for_table = 12 << 20;
+constexpr int64_t fewest_columns_for_table = 1 << 18;
+constexpr int64_t hot_column_samples = 1 << 21;
+/// So many columns are counted for each slot.
+constexpr int hot_column_rivals = 32;
+/// A table must spare this share of all reads of x, beside those of columns so common that the cache keeps them.
+constexpr int least_spared_percent = 15;
+constexpr int cached_lines = 1024;
+constexpr int columns_in_line = 32;
+using multiply_entries = tile<256, 4>;
+/// The slots of an ELL row that one thread multiplies.
+constexpr int ell_piece = 32;
+
+// The rest fix the order of floating-point sums, so they can change a result's rounding.
+
+template <class Number>
+using reduce = tile<256, items_of<Number>(16)>;
+constexpr int reduce_blocks = 4096;
+
+using masked_dots = tile<256, 1>;
+constexpr int strided_dots_resident = 6;
+/// Two sparse vectors with at most this many entries between them are merged by one thread.
+constexpr int longest_serial_merge = 24;
+/// Beyond that, the entries of the shorter are searched for, if it is this short or this many times shorter.
+constexpr int longest_always_searched = 48;
+constexpr int search_ratio = 6;
+/// A team grows to its next size when a lane would have more terms than this.
+constexpr int terms_per_lane = 8;
+
+} // namespace sprocket::detail::tuning

@@ -1,0 +1,147 @@
+#include "backends/gpu/select/row_rules.hpp"
+
+#include "backends/gpu/primitives/numbers.hpp"
+#include "model/dispatch.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+template <class Test>
+struct mark_slice {
+    Test keeps;
+    mask_view mask;
+
+    template <int Items>
+    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const int64_t (&rows)[Items]) const
+    {
+        // No vote comes between the tests, so their loads overlap.
+        bool kept[Items];
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            kept[round] = slice.has(round) && keeps(slice.position(round), rows[round]);
+        }
+        mask.mark(slice, [&](int round) { return kept[round]; });
+    }
+};
+
+/// Marks where keeps(position, row).
+template <class Test>
+void mark_where(context& ctx, const row_source& a, const mask_view& mask, Test keeps)
+{
+    for_each_slice<int64_t>(ctx, a.rows, a.values.count, mark_slice<Test>{keeps, mask});
+}
+
+struct in_band {
+    row_source a;
+    interval diagonals;
+
+    SPROCKET_DEVICE bool operator()(int64_t position, int64_t row) const
+    {
+        const int64_t column = a.column(position, row);
+        return column < a.columns && column - row >= diagonals.first && column - row <= diagonals.last;
+    }
+};
+
+/// One atomic for each row that a round of the wave touches.
+template <class Word>
+struct find_row_keys {
+    element_sequence values;
+    rank_keys keys;
+    uint64_t* row_keys;
+
+    struct in_row {
+        int64_t row;
+        uint64_t key;
+    };
+
+    template <int Items>
+    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const int64_t (&rows)[Items]) const
+    {
+        Word own[Items];
+        values.load(slice, own);
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            const uint64_t key = keys(own[round]);
+            const in_row largest =
+                wave_inclusive_scan(in_row{rows[round], keys.is_nan(key) ? 0 : key}, [](in_row a, in_row b) {
+                    return in_row{b.row, a.row == b.row ? greater(a.key, b.key) : b.key};
+                });
+            const bool ends_row =
+                shuffle(rows[round], lane_index() + 1) != rows[round] || lane_index() == wave_size - 1;
+            if (ends_row && largest.key != 0) {
+                atomic_max(&row_keys[largest.row], largest.key);
+            }
+        }
+    }
+};
+
+template <class Word>
+struct near_largest {
+    element_sequence values;
+    double threshold;
+    const uint64_t* row_keys;
+
+    SPROCKET_DEVICE bool operator()(int64_t position, int64_t row) const
+    {
+        const value_type type = values.values.type;
+        const double least = threshold == 0 ? 0 : threshold * magnitude_of(row_keys[row], type);
+        return magnitude_of(magnitude_key(values.get<Word>(position), type), type) >= least;
+    }
+};
+
+template <class Word>
+struct among_largest_of_group {
+    row_source a;
+    rank_keys keys;
+    int64_t count;
+    int64_t group;
+    divisor by_group;
+
+    SPROCKET_DEVICE bool operator()(int64_t position, int64_t row) const
+    {
+        const auto key_at = [&](int64_t i) { return keys(a.values.get<Word>(i)); };
+        const int64_t column = a.column(position, row);
+        const int64_t first_column = column - by_group.divide(column).remainder;
+        const interval entries = a.rows.entries_of(row);
+        const auto key = key_at(position);
+        int64_t ahead = 0;
+        for (int64_t i = position - 1; i >= entries.first && a.column(i, row) >= first_column; --i) {
+            ahead += key_at(i) >= key ? 1 : 0;
+        }
+        for (int64_t i = position + 1; i < entries.last && a.column(i, row) - first_column < group; ++i) {
+            ahead += key_at(i) > key ? 1 : 0;
+        }
+        return ahead < count;
+    }
+};
+
+} // namespace
+
+void mark_band(context& ctx, const row_source& a, int64_t lowest_diagonal, int64_t highest_diagonal,
+               const mask_view& mask)
+{
+    mark_where(ctx, a, mask, in_band{a, {lowest_diagonal, highest_diagonal}});
+}
+
+void mark_relative(context& ctx, const row_source& a, double threshold, uint64_t* row_keys, const mask_view& mask)
+{
+    const value_type type = a.values.values.type;
+    ctx.clear(row_keys, a.rows.rows * sizeof(uint64_t));
+    with_word(type, [&](auto word) {
+        using Word = decltype(word);
+        for_each_slice<int64_t>(ctx, a.rows, a.values.count, find_row_keys<Word>{a.values, rank_keys(type), row_keys});
+        mark_where(ctx, a, mask, near_largest<Word>{a.values, threshold, row_keys});
+    });
+}
+
+void mark_n_of_m(context& ctx, const row_source& a, int64_t count, int64_t group, const mask_view& mask)
+{
+    const value_type type = a.values.values.type;
+    with_word(type, [&](auto word) {
+        mark_where(ctx, a, mask,
+                   among_largest_of_group<decltype(word)>{a, rank_keys(type), count, group, divisor(group)});
+    });
+}
+
+} // namespace sprocket::detail

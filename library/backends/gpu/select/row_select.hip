@@ -1,0 +1,397 @@
+#include "backends/gpu/select/row_select.hpp"
+
+#include "backends/gpu/primitives/for_each.hpp"
+#include "backends/gpu/primitives/numbers.hpp"
+#include "model/dispatch.hpp"
+
+namespace sprocket::detail {
+
+/// A row keeps the entries whose key, and then whose distance from the row's end, is at least the cut's.
+struct row_cut {
+    uint64_t key;
+    uint64_t place;
+    int64_t wanted; ///< of the entries that agree with the digits found so far; 0 once the cut is final
+};
+
+struct row_piece {
+    int64_t listed; ///< the row's position in the chip's list
+    int64_t first;
+};
+
+namespace {
+
+using team_tile = tuning::select_by_team;
+using block_tile = tuning::select_by_block;
+constexpr int digit_bits = 8;
+constexpr int bins = 1 << digit_bits;
+constexpr int word_bits = 32;
+static_assert(block_tile::threads == bins && team_tile::items < word_bits);
+
+SPROCKET_HOST_DEVICE constexpr int64_t longest_for_team(int team_bits)
+{
+    return int64_t{team_tile::items} << team_bits;
+}
+
+struct select_job {
+    row_offsets a;
+    element_sequence values;
+    rank_keys keys;
+    int key_bits;
+    int64_t count;
+    row_lists lists;
+    mask_view mask;
+
+    SPROCKET_DEVICE void drop(int64_t word, uint32_t bits) const
+    {
+        if (bits != 0) {
+            atomicAnd(mask.words<uint32_t>() + word, ~bits);
+        }
+    }
+};
+
+void mark_all(context& ctx, mask_view mask, extent entries)
+{
+    for_each(ctx, mask.padded_bits() / word_bits, [=] __device__(int64_t word) {
+        const int ones = count_before(entries.get(), word * word_bits, word_bits);
+        mask.words<uint32_t>()[word] = static_cast<uint32_t>((uint64_t{1} << ones) - 1);
+    });
+}
+
+/// Lists the rows that have something to drop.
+__global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, 0) list_rows_kernel(select_job job)
+{
+    struct storage {
+        int32_t counts[row_lists::kinds];
+        int64_t firsts[row_lists::kinds];
+    };
+    auto& shared = block_shared<storage>();
+    const row_lists& lists = job.lists;
+    if (thread_index() < row_lists::kinds) {
+        shared.counts[thread_index()] = 0;
+    }
+    const int64_t row = block_index() * block_tile::threads + thread_index();
+    const interval entries = row < job.a.rows ? job.a.entries_of(row) : interval{};
+    const int64_t length = entries.last - entries.first;
+    int kind = length > lists.longest_for_block ? 1 : 0;
+    SPROCKET_UNROLL
+    for (int team_bits = 0; team_bits < row_lists::teams; ++team_bits) {
+        kind += length > longest_for_team(team_bits) ? 1 : 0;
+    }
+    __syncthreads();
+    const int slot = length > job.count ? atomic_add(&shared.counts[kind], 1) : -1;
+    __syncthreads();
+    if (thread_index() < row_lists::kinds && shared.counts[thread_index()] != 0) {
+        shared.firsts[thread_index()] =
+            atomic_add(&lists.counts[thread_index()], int64_t{shared.counts[thread_index()]});
+    }
+    __syncthreads();
+    if (slot < 0) {
+        return;
+    }
+
+    const int64_t listed = shared.firsts[kind] + slot;
+    SPROCKET_UNROLL
+    for (int each = 0; each < row_lists::kinds; ++each) {
+        if (each == kind) {
+            lists.rows[each][listed] = row;
+        }
+    }
+    if (kind == row_lists::for_chip) {
+        lists.cuts[listed] = {0, 0, job.count};
+        int64_t piece = atomic_add(&lists.counts[row_lists::kinds], divide_up(length, tuning::select_piece));
+        for (int64_t first = entries.first; first < entries.last; first += tuning::select_piece) {
+            lists.pieces[piece++] = {listed, first};
+        }
+    }
+}
+
+template <class T, class Combine>
+SPROCKET_DEVICE T team_reduce(T value, int team_bits, Combine combine)
+{
+    SPROCKET_UNROLL
+    for (int bit = 0; bit < tuning::largest_team_bits; ++bit) {
+        if (bit < team_bits) {
+            value = combine(value, shuffle(value, lane_index() ^ (1 << bit)));
+        }
+    }
+    return value;
+}
+
+/// Which of its `held` keys a lane drops, so that its team keeps `wanted`. The keys after those are zero.
+template <class Key>
+SPROCKET_DEVICE uint32_t dropped_in_team(const Key (&keys)[team_tile::items], int held, int wanted, int team_bits)
+{
+    const auto bits_where = [&](auto holds) {
+        uint32_t bits = 0;
+        SPROCKET_UNROLL
+        for (int k = 0; k < team_tile::items; ++k) {
+            bits |= holds(keys[k]) ? 1U << k : 0;
+        }
+        return bits & ((1U << held) - 1);
+    };
+    Key low = ~Key{0};
+    Key high = 0;
+    SPROCKET_UNROLL
+    for (int k = 0; k < team_tile::items; ++k) {
+        low = k < held ? lesser(low, keys[k]) : low;
+        high = greater(high, keys[k]);
+    }
+    low = team_reduce(low, team_bits, [](Key a, Key b) { return lesser(a, b); });
+    high = team_reduce(high, team_bits, [](Key a, Key b) { return greater(a, b); });
+
+    // At least `wanted` keys reach `low`, and fewer exceed `high`. A probe that exactly as many reach ends the search.
+    bool tied = low <= high;
+    while (ballot(low < high) != 0) {
+        const Key probe = high - (high - low) / 2;
+        int reach = 0;
+        SPROCKET_UNROLL
+        for (const Key key : keys) {
+            reach += key >= probe ? 1 : 0;
+        }
+        reach = team_reduce(reach, team_bits, plus{});
+        if (low < high) {
+            tied = reach != wanted;
+            low = reach >= wanted ? probe : low;
+            high = reach > wanted ? high : reach == wanted ? probe : probe - 1;
+        }
+    }
+
+    const uint32_t below = bits_where([&](Key key) { return key < low; });
+    if (ballot(tied) == 0) {
+        return below;
+    }
+    uint32_t ties = bits_where([&](Key key) { return key == low; });
+    const int above = team_reduce(held - popcount(below | ties), team_bits, plus{});
+    const int ties_before = wave_inclusive_scan(popcount(ties)) - popcount(ties);
+    const int team_start = shuffle(ties_before, lane_index() >> team_bits << team_bits);
+    for (int room = wanted - above - (ties_before - team_start); room > 0 && ties != 0; --room) {
+        ties &= ties - 1;
+    }
+    return below | ties;
+}
+
+/// Each lane of a team takes a run of its row.
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(team_tile::threads, 0)
+    team_select_kernel(select_job job, const int64_t* rows, int team_bits)
+{
+    static_assert(1 << tuning::largest_team_bits <= wave_size);
+    const int64_t lanes = job.lists.counts[team_bits] << team_bits;
+    for (int64_t start = block_index() * team_tile::threads; start < lanes;
+         start += block_count() * team_tile::threads) {
+        const int64_t lane = start + thread_index();
+        const interval entries = lane < lanes ? job.a.entries_of(rows[lane >> team_bits]) : interval{};
+        const int share = (static_cast<int>(entries.last - entries.first) + (1 << team_bits) - 1) >> team_bits;
+        const int64_t first = entries.first + (thread_index() & ((1 << team_bits) - 1)) * share;
+        const int held = count_before(entries.last, first, share);
+
+        Word values[team_tile::items];
+        job.values.load_run(first, held, values);
+        key_of<Word> keys[team_tile::items];
+        SPROCKET_UNROLL
+        for (int k = 0; k < team_tile::items; ++k) {
+            keys[k] = job.keys(values[k]);
+        }
+        const uint64_t dropped = uint64_t{dropped_in_team(keys, held, static_cast<int>(job.count), team_bits)}
+                                 << first % word_bits;
+        job.drop(first / word_bits, static_cast<uint32_t>(dropped));
+        job.drop(first / word_bits + 1, static_cast<uint32_t>(dropped >> word_bits));
+    }
+}
+
+/// The digits of the key from the top, and then those of the place.
+struct cut_digit {
+    int shift;
+    int bits; ///< not positive after the last digit
+    bool of_place;
+
+    SPROCKET_HOST_DEVICE static cut_digit at(int step, int key_bits, int place_bits)
+    {
+        const auto key_steps = static_cast<int>(divide_up(key_bits, digit_bits));
+        const int left = step < key_steps ? key_bits - step * digit_bits : place_bits - (step - key_steps) * digit_bits;
+        return {left - lesser<int>(left, +digit_bits), lesser<int>(left, +digit_bits), step >= key_steps};
+    }
+};
+
+/// visit(slice, round, key, inside) by whole waves, for `part` of a row. Each round is whole words of the mask.
+template <class Word, class Visit>
+SPROCKET_DEVICE void for_each_key(const select_job& job, interval part, Visit visit)
+{
+    for (int64_t first = part.first - part.first % word_bits; first < part.last; first += block_tile::size) {
+        const wave_slice<block_tile::items> slice(first, part.last);
+        Word values[block_tile::items];
+        job.values.load(slice, values);
+        const int skipped = count_before(part.first, slice.first, word_bits);
+        SPROCKET_UNROLL
+        for (int round = 0; round < block_tile::items; ++round) {
+            if (slice.any_has(round)) {
+                visit(slice.position(round), job.keys(values[round]),
+                      slice.has(round) && (round > 0 || lane_index() >= skipped));
+            }
+        }
+    }
+}
+
+/// By the whole block. Thread t returns how many candidates have the digit that is t-th from the top.
+template <class Word>
+SPROCKET_DEVICE uint32_t count_digits(const select_job& job, interval part, int64_t row_end, row_cut cut, cut_digit by)
+{
+    using Key = key_of<Word>;
+    struct storage {
+        uint32_t counts[bins];
+    };
+    auto& shared = block_shared<storage>();
+    const int own_bin = bins - 1 - thread_index();
+    shared.counts[own_bin] = 0;
+    __syncthreads();
+    const auto count_if = [&](bool candidate, auto digit) {
+        if (candidate && digit < 1U << by.bits) {
+            atomicAdd(&shared.counts[digit], 1U);
+        }
+    };
+    if (by.of_place) {
+        for_each_key<Word>(job, part, [&](int64_t position, Key key, bool inside) {
+            count_if(inside && key == cut.key, (static_cast<uint64_t>(row_end - 1 - position) - cut.place) >> by.shift);
+        });
+    } else {
+        for_each_key<Word>(job, part, [&](int64_t /*position*/, Key key, bool inside) {
+            count_if(inside, (key - static_cast<Key>(cut.key)) >> by.shift);
+        });
+    }
+    __syncthreads();
+    return shared.counts[own_bin];
+}
+
+/// Adds to the cut the digit whose bin holds the last wanted entry. By the whole block; one thread writes.
+template <class Count>
+SPROCKET_DEVICE void choose_digit(row_cut cut, cut_digit by, Count in_bin, row_cut& next)
+{
+    const int64_t wanted = cut.wanted - block_exclusive_sum<bins>(in_bin).before;
+    if (wanted > 0 && wanted <= in_bin) {
+        const uint64_t digit = static_cast<uint64_t>(bins - 1 - thread_index()) << by.shift;
+        next = {cut.key | (by.of_place ? 0 : digit), cut.place | (by.of_place ? digit : 0),
+                wanted == in_bin ? 0 : wanted};
+    }
+}
+
+template <class Word>
+SPROCKET_DEVICE void drop_below(const select_job& job, interval part, int64_t row_end, row_cut cut)
+{
+    const auto least = static_cast<key_of<Word>>(cut.key);
+    const int64_t ties_end = row_end - static_cast<int64_t>(cut.place);
+    for_each_key<Word>(job, part, [&](int64_t position, key_of<Word> key, bool inside) {
+        const lane_mask dropped = ballot(inside && (key < least || (key == least && position >= ties_end)));
+        if (lane_index() % word_bits == 0) {
+            job.drop(position >> bits_for(word_bits), static_cast<uint32_t>(dropped >> lane_index()));
+        }
+    });
+}
+
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident) block_select_kernel(select_job job)
+{
+    struct storage {
+        row_cut cut;
+    };
+    auto& shared = block_shared<storage>();
+    for (int64_t listed = block_index(); listed < job.lists.counts[row_lists::for_block]; listed += block_count()) {
+        const interval row = job.a.entries_of(job.lists.rows[row_lists::for_block][listed]);
+        const int place_bits = highest_bit(static_cast<uint64_t>(row.last - row.first)) + 1;
+        row_cut cut{0, 0, job.count};
+        for (int step = 0; cut.wanted != 0; ++step) {
+            const cut_digit by = cut_digit::at(step, job.key_bits, place_bits);
+            choose_digit(cut, by, count_digits<Word>(job, row, row.last, cut, by), shared.cut);
+            __syncthreads();
+            cut = shared.cut;
+        }
+        drop_below<Word>(job, row, row.last, cut);
+    }
+}
+
+/// Counts a digit of each piece or, after the last digit, drops its entries.
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident)
+    piece_select_kernel(select_job job, cut_digit by)
+{
+    const row_lists& lists = job.lists;
+    for (int64_t i = block_index(); i < lists.counts[row_lists::kinds]; i += block_count()) {
+        const row_piece piece = lists.pieces[i];
+        const int64_t row_end = job.a.entries_of(lists.rows[row_lists::for_chip][piece.listed]).last;
+        const interval part{piece.first, lesser(piece.first + tuning::select_piece, row_end)};
+        const row_cut cut = lists.cuts[piece.listed];
+        if (by.bits <= 0) {
+            drop_below<Word>(job, part, row_end, cut);
+        } else if (cut.wanted != 0) {
+            if (const int64_t in_bin = count_digits<Word>(job, part, row_end, cut, by); in_bin != 0) {
+                atomic_add(&lists.histograms[piece.listed * bins + thread_index()], in_bin);
+            }
+        }
+    }
+}
+
+/// A block for each row of the chip's list. Clears the histogram for the next digit.
+__global__ void SPROCKET_LAUNCH_BOUNDS(bins, 0) choose_digits_kernel(row_lists lists, cut_digit by)
+{
+    if (block_index() < lists.counts[row_lists::for_chip]) {
+        int64_t& bin = lists.histograms[block_index() * bins + thread_index()];
+        const int64_t in_bin = bin;
+        bin = 0;
+        choose_digit(lists.cuts[block_index()], by, in_bin, lists.cuts[block_index()]);
+    }
+}
+
+} // namespace
+
+row_select::row_select(workspace& memory, int64_t rows, int64_t usual_longest, int64_t entries)
+{
+    // The chip's list costs a dozen launches even when it is empty, so it is left out if only duplicates could fill it.
+    lists_.longest_for_block = usual_longest > tuning::longest_row_for_block || entries > INT32_MAX
+                                   ? tuning::longest_row_for_block
+                                   : INT32_MAX;
+    lists_.counts = memory.take<int64_t>(row_lists::kinds + 1);
+    for (int kind = 0; kind < row_lists::kinds; ++kind) {
+        const int64_t shorter = kind == row_lists::for_chip ? lists_.longest_for_block
+                                : kind > 0                  ? longest_for_team(kind - 1)
+                                                            : 1;
+        capacities_[kind] = lesser(rows, entries / (shorter + 1));
+        lists_.rows[kind] = memory.take<int64_t>(capacities_[kind]);
+    }
+    const int64_t huge_rows = capacities_[row_lists::for_chip];
+    most_pieces_ = huge_rows == 0 ? 0 : entries / tuning::select_piece + huge_rows;
+    lists_.cuts = memory.take<row_cut>(huge_rows);
+    lists_.histograms = memory.take<int64_t>(huge_rows * bins);
+    lists_.pieces = memory.take<row_piece>(most_pieces_);
+}
+
+void row_select::operator()(context& ctx, row_offsets a, const element_sequence& values, int64_t count,
+                            const mask_view& mask) const
+{
+    const value_type type = values.values.type;
+    const select_job job{a, values, rank_keys(type), key_bits(type), count, lists_, mask};
+    const int64_t huge_rows = capacities_[row_lists::for_chip];
+    mark_all(ctx, mask, values.count);
+    ctx.clear(lists_.counts, (row_lists::kinds + 1) * sizeof(int64_t));
+    ctx.clear(lists_.histograms, huge_rows * bins * sizeof(int64_t));
+    launch(ctx, list_rows_kernel, {divide_up(a.rows, block_tile::threads), block_tile::threads}, job);
+
+    with_word(type, [&](auto word) {
+        using Word = decltype(word);
+        for (int team_bits = 0; team_bits < row_lists::teams; ++team_bits) {
+            const int64_t lanes = longest_for_team(team_bits) > count ? capacities_[team_bits] << team_bits : 0;
+            launch(ctx, team_select_kernel<Word>,
+                   resident_grid(ctx, divide_up(lanes, team_tile::threads), team_tile::threads), job,
+                   lists_.rows[team_bits], team_bits);
+        }
+        launch(ctx, block_select_kernel<Word>, resident_grid(ctx, capacities_[row_lists::for_block], bins), job);
+        for (int step = 0; huge_rows != 0; ++step) {
+            const cut_digit by = cut_digit::at(step, job.key_bits, bits_for(values.count.bound));
+            launch(ctx, piece_select_kernel<Word>, resident_grid(ctx, most_pieces_, bins), job, by);
+            if (by.bits <= 0) {
+                break;
+            }
+            launch(ctx, choose_digits_kernel, {huge_rows, bins}, lists_, by);
+        }
+    });
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,182 @@
+// Rows are cut into chunks, each radix-sorted by one block on the chip. The chunks are then merged in pairs, by as many
+// passes as the longest row needs.
+#include "backends/gpu/sort/sort_rows.hpp"
+
+#include "backends/gpu/sort/digit_rank.hpp"
+#include "model/dispatch.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+/// By the whole block.
+template <int Threads>
+SPROCKET_DEVICE void prefetch_stretch(index_array array, int64_t first, int count)
+{
+    block_prefetch<Threads>(array.from(first).data, count * array.element_bytes());
+}
+
+// `Index` is the type of the arrays of keys, and `Held` that of keys and values on the chip.
+
+/// A chunk goes to the side from which its row's merges will end at home.
+template <class Index, class Held>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Held>::threads, tuning::row_chunk<Held>::resident)
+    sort_chunks_kernel(chunk_list list, digit_sequence digits, sortable from, sortable home, sortable spare)
+{
+    using tile = tuning::row_chunk<Held>;
+    struct storage {
+        Held keys[tile::size];
+        Held values[tile::size];
+        digit_counts<tile::threads> digits;
+    };
+    auto& shared = block_shared<storage>();
+    const chunk_counts counts = *list.counts;
+    const auto listed = [&](int64_t i) {
+        return i < counts.parts                       ? list.part(i)
+               : i < counts.parts + counts.whole_rows ? list.chunks[i - counts.parts]
+                                                      : chunk{};
+    };
+    chunk next = listed(block_index());
+    for (int64_t i = block_index(); i < counts.parts + counts.whole_rows; i += block_count()) {
+        const chunk own = next;
+        next = listed(i + block_count());
+        const int count = count_before(own.row_end, own.first, tile::size);
+        const int rounds = wave_uniform((count + tile::threads - 1) / tile::threads);
+        const wave_slice<tile::items> slice(own.first, own.first + count, rounds);
+        Held keys[tile::items];
+        Held values[tile::items];
+        slice.load(keys, [&](int64_t at) { return get_as<Index, Held>(from.keys, at); }, last_key<Held>);
+        slice.load(values, [&](int64_t at) { return from.value<Held>(at); });
+        const int next_count = count_before(next.row_end, next.first, tile::size);
+        prefetch_stretch<tile::threads>(from.keys, next.first, next_count);
+        if (from.values) {
+            prefetch_stretch<tile::threads>(from.values, next.first, next_count);
+        }
+
+        for (int pass = 0; pass < digits.count; ++pass) {
+            int slots[tile::items];
+            rank_by_digit<tile>(shared.digits, keys, rounds, digits[pass], slots);
+            slice.for_each([&](int round) {
+                shared.keys[slots[round]] = keys[round];
+                shared.values[slots[round]] = values[round];
+            });
+            __syncthreads();
+            slice.for_each([&](int round) {
+                keys[round] = shared.keys[slice.start + slice.offset(round)];
+                values[round] = shared.values[slice.start + slice.offset(round)];
+            });
+        }
+        const sortable to = own.merge_passes(tile::size) % 2 == 0 ? home : spare;
+        slice.for_each([&](int round) { to.set<Index, Held>(slice.position(round), keys[round], values[round]); });
+    }
+}
+
+/// `keys` holds two sorted runs, the second from `middle`. Lists where this thread's share of their merge comes from.
+template <int Items, class Index>
+SPROCKET_DEVICE void merge_own_share(const Index* keys, int middle, int count, uint16_t* merged)
+{
+    const int first = thread_index() * Items;
+    if (first >= count) {
+        return;
+    }
+    int left = first_where(greater(0, first - (count - middle)), lesser(first, middle),
+                           [&](int at) { return keys[at] > keys[middle + first - at - 1]; });
+    int right = middle + first - left;
+    Index left_key = keys[left];
+    Index right_key = keys[right];
+    SPROCKET_UNROLL
+    for (int k = 0; k < Items; ++k) {
+        const bool takes_left = left < middle && (right >= count || left_key <= right_key);
+        const int taken = takes_left ? left++ : right++;
+        merged[first + k] = static_cast<uint16_t>(taken);
+        const Index following = keys[lesser(taken + 1, count)];
+        left_key = takes_left ? following : left_key;
+        right_key = takes_left ? right_key : following;
+    }
+}
+
+/// Merges sorted runs of 2^pass chunks in pairs. A block makes one chunk of the result at a time.
+template <class Index, class Held>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Held>::threads, tuning::merge_chunks<Held>::resident)
+    merge_chunks_kernel(chunk_list list, int pass, sortable home, sortable spare)
+{
+    using tile = tuning::merge_chunks<Held>;
+    struct storage {
+        Held keys[tile::size + 1]; ///< what the chunk takes of the left run, then of the right
+        uint16_t merged[tile::size];
+    };
+    auto& shared = block_shared<storage>();
+    const int64_t run = int64_t{tile::size} << pass;
+    await_previous_kernel();
+    const chunk_counts counts = *list.counts;
+    for (int64_t i = block_index(); i < counts.parts && run < static_cast<int64_t>(counts.longest_row);
+         i += block_count()) {
+        const chunk own = list.part(i);
+        const int passes_left = own.merge_passes(tile::size) - pass;
+        if (passes_left <= 0) {
+            continue;
+        }
+        const sortable from = passes_left % 2 == 0 ? home : spare;
+        const sortable to = passes_left % 2 == 0 ? spare : home;
+        const int count = count_before(own.row_end, own.first, tile::size);
+        const int64_t done = ((own.first - own.row_first) / tile::size & ((int64_t{2} << pass) - 1)) * tile::size;
+        const int64_t left = own.first - done;
+        const int64_t right = lesser(left + run, own.row_end);
+        const int64_t right_length = lesser(run, own.row_end - right);
+
+        // How many entries of the left run come before each end of the chunk.
+        const interval taken =
+            block_first_where(0, right - left, {done, done + count}, [&](int64_t at, int64_t merged) {
+                const int64_t rival = merged - at - 1;
+                return rival < 0 || (rival < right_length && get_as<Index, Held>(from.keys, left + at) >
+                                                                 get_as<Index, Held>(from.keys, right + rival));
+            });
+        const auto from_left = static_cast<int>(taken.last - taken.first);
+        const int64_t left_first = left + taken.first;
+        const int64_t right_first = right + done - taken.first;
+        const auto source = [&](int at) { return at + (at < from_left ? left_first : right_first - from_left); };
+        const wave_slice<tile::items> slice(0, count);
+        Held items[tile::items];
+        slice.load(items, [&](int64_t at) { return get_as<Index, Held>(from.keys, source(static_cast<int>(at))); });
+        if (from.values) {
+            prefetch_stretch<tile::threads>(from.values, left_first, from_left);
+            prefetch_stretch<tile::threads>(from.values, right_first, count - from_left);
+        }
+        slice.for_each([&](int round) { shared.keys[slice.start + slice.offset(round)] = items[round]; });
+        __syncthreads();
+
+        merge_own_share<tile::items>(shared.keys, from_left, count, shared.merged);
+        wave_sync();
+        const auto merged = [&](int round) { return shared.merged[slice.start + slice.offset(round)]; };
+        slice.load(items, [&](int64_t at) { return from.value<Held>(source(shared.merged[at])); });
+        slice.for_each([&](int round) {
+            to.set<Index, Held>(own.first + slice.position(round), shared.keys[merged(round)], items[round]);
+        });
+    }
+}
+
+} // namespace
+
+void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare,
+                    bool wide_arrays)
+{
+    const auto sort = [&](auto index, auto held) {
+        using Index = decltype(index);
+        using Held = decltype(held);
+        using tile = tuning::row_chunk<Held>;
+        launch(ctx, sort_chunks_kernel<Index, Held>,
+               resident_grid(ctx, list.capacity, tile::threads, tuning::chunk_blocks), list,
+               digit_sequence::for_keys_below(a.columns), ends.from, ends.to, spare);
+        const grid shape = resident_grid(ctx, list.capacity, tile::threads, tuning::merge_chunks<Held>::resident);
+        for (int pass = 0; pass < bits_for(divide_up(a.entries.bound, tile::size)); ++pass) {
+            launch(ctx, merge_chunks_kernel<Index, Held>, shape.early(), list, pass, ends.to, spare);
+        }
+    };
+    if (list.chunk_size == tuning::row_chunk<int64_t>::size) {
+        sort(int64_t{}, int64_t{});
+    } else {
+        with_index(wide_arrays, [&](auto index) { sort(index, int32_t{}); });
+    }
+}
+
+} // namespace sprocket::detail

@@ -1,0 +1,132 @@
+// Sorts each row by the method that suits its length, and the host never learns which that was.
+#include "backends/gpu/sort/sort_rows.hpp"
+
+#include "backends/gpu/sort/sort.hpp"
+#include "backends/workspace.hpp"
+#include "model/dispatch.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+constexpr int longest_medium_row = medium_lists::longest(medium_lists::kinds - 1);
+
+/// A wave takes room in each medium list at once, since there may be millions of such rows.
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::list_rows::threads, 0)
+    list_rows_kernel(row_offsets a, int shortest_row, uint8_t* short_tiles, medium_lists medium, chunk_list longer)
+{
+    using tile = tuning::list_rows;
+    const wave_slice<tile::items> slice(block_index() * tile::size, a.rows);
+    interval rows[tile::items];
+    slice.load(rows, [&](int64_t row) { return a.entries_of(row); });
+    int lengths[tile::items];
+    SPROCKET_UNROLL
+    for (int round = 0; round < tile::items; ++round) {
+        lengths[round] = count_before(rows[round].last, rows[round].first, longest_medium_row + 1);
+        if (lengths[round] > longest_medium_row) {
+            longer.add(rows[round]);
+        } else if (lengths[round] >= shortest_row && lengths[round] <= tuning::longest_short_row) {
+            short_tiles[rows[round].first / short_tile_entries] = 1;
+        }
+    }
+    SPROCKET_UNROLL
+    for (int kind = 0; kind < medium_lists::kinds; ++kind) {
+        const auto belongs = [&](int round) {
+            return lengths[round] > medium_lists::longest(kind - 1) && lengths[round] <= medium_lists::longest(kind);
+        };
+        int count = 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            count += belongs(round) ? 1 : 0;
+        }
+        if (ballot(count != 0) == 0) {
+            continue;
+        }
+        interval* slot = medium.rows[kind] + wave_take_room(medium.counts + kind, count);
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            if (belongs(round)) {
+                *slot++ = rows[round];
+            }
+        }
+    }
+}
+
+struct list_counts {
+    chunk_counts chunks;
+    int64_t medium[medium_lists::kinds];
+};
+
+struct sort_rows_layout {
+    bool wide;
+    std::size_t cleared_bytes;
+    list_counts* counts; ///< followed by a flag for each tile that owns a short row
+    int64_t most_medium_rows[medium_lists::kinds];
+    medium_lists medium{};
+    chunk_list longer{};
+    sortable spare;
+
+    sort_rows_layout(workspace& memory, const csr_view& a, const csr_view& sorted)
+        : wide(a.indices.wide || sorted.indices.wide || sorted.values.element_bytes() == 8),
+          cleared_bytes(sizeof(list_counts) + divide_up(a.entries.bound, short_tile_entries)),
+          counts(static_cast<list_counts*>(memory.take_bytes(static_cast<int64_t>(cleared_bytes))))
+    {
+        for (int kind = 0; kind < medium_lists::kinds; ++kind) {
+            most_medium_rows[kind] = lesser(a.rows, a.entries.bound / (medium_lists::longest(kind - 1) + 1));
+            medium.rows[kind] = memory.take<interval>(most_medium_rows[kind]);
+        }
+        // Chunks hold twice as many entries where keys and values both fit 32 bits, whatever the width of the arrays.
+        with_index(wide && (a.columns >= INT32_MAX || sorted.values.element_bytes() == 8),
+                   [&](auto index) { longer.chunk_size = tuning::row_chunk<decltype(index)>::size; });
+        longer.capacity = a.entries.bound / longest_medium_row;
+        longer.chunks = memory.take<chunk>(longer.capacity);
+        if (counts != nullptr) {
+            medium.counts = counts->medium;
+            longer.counts = &counts->chunks;
+        }
+        const int64_t spare_entries = a.entries.bound > longer.chunk_size ? a.entries.bound : 0;
+        spare.keys = memory.take_indices(spare_entries, a.indices.wide);
+        if (sorted.values.type != SPROCKET_PATTERN) {
+            spare.values = memory.take_indices(spare_entries, sorted.values.element_bytes() == 8);
+        }
+    }
+};
+
+sortable sortable_of(const csr_view& a, value_type moved)
+{
+    return {a.indices, {moved == SPROCKET_PATTERN ? nullptr : a.values.data, bytes_of(moved) == 8, 0}};
+}
+
+} // namespace
+
+std::size_t sort_rows_bytes(const csr_view& a, const csr_view& sorted)
+{
+    return bytes_for<sort_rows_layout>(a, sorted);
+}
+
+void sort_rows(context& ctx, const csr_view& a, const csr_view& sorted, void* buffer)
+{
+    const int key_bits = bits_for(a.columns);
+    require(key_bits + tuning::medium_row_bits <= 64, "rows can be sorted in matrices of up to 2^54 columns",
+            SPROCKET_NOT_SUPPORTED);
+    const scratch<sort_rows_layout> work(ctx, buffer, a, sorted);
+    const row_offsets rows{sorted.offsets, a.rows};
+    const sort_ends ends{sortable_of(a, sorted.values.type), sortable_of(sorted, sorted.values.type),
+                         a.indices.data == sorted.indices.data ? 2 : 1};
+    const sort_widths widths{work->wide, key_bits};
+    if (a.entries.bound < ends.shortest_row) {
+        return;
+    }
+
+    auto* const short_tiles = reinterpret_cast<uint8_t*>(work->counts + 1);
+    ctx.clear(work->counts, work->cleared_bytes);
+    launch(ctx, list_rows_kernel, {divide_up(a.rows, tuning::list_rows::size), tuning::list_rows::threads}, rows,
+           ends.shortest_row, short_tiles, work->medium, work->longer);
+    sort_short_rows(ctx, rows, a.entries, short_tiles, ends, widths);
+    for (int kind = 0; kind < medium_lists::kinds; ++kind) {
+        sort_medium_rows(ctx, work->medium, kind, work->most_medium_rows[kind], ends, widths);
+    }
+    sort_long_rows(ctx, work->longer, a, ends, work->spare, work->wide);
+}
+
+} // namespace sprocket::detail

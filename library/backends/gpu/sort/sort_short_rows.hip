@@ -1,0 +1,90 @@
+// Each entry counts the smaller ones of its row, many rows to a block.
+#include "backends/gpu/sort/sort_rows.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+/// `Unique` is a key and, below it, its place in the row: no two are equal, and equal keys keep their order. It
+/// is also wide enough for the number of a row.
+template <class Index, class Unique>
+__global__ void SPROCKET_LAUNCH_BOUNDS((tuning::short_rows<Index, Unique>::threads),
+                                       (tuning::short_rows<Index, Unique>::resident))
+    sort_short_rows_kernel(row_offsets a, extent entries, const uint8_t* tiles_wanted, sort_ends ends)
+{
+    using tile = tuning::short_rows<Index, Unique>;
+    using Key = std::make_signed_t<Unique>;
+    static_assert(short_tile_entries + tuning::longest_short_row <= tile::size);
+    struct storage {
+        Key marks[tile::size];
+        Unique keys[tile::size];
+    };
+    auto& shared = block_shared<storage>();
+    const int64_t tile_first = block_index() * short_tile_entries;
+    const int64_t tile_end = lesser<int64_t>(tile_first + tile::size, entries.get());
+    if (tile_end <= tile_first || tiles_wanted[block_index()] == 0) {
+        return;
+    }
+    const wave_slice<tile::items> slice(tile_first, tile_end);
+
+    // Where the row starts in the tile and, above that, where it ends; 0 for rows that this block does not sort.
+    constexpr int end_shift = 16;
+    Key spans[tile::items];
+    find_rows<tile>(a, tile_first, tile_end, shared.marks, spans, [&](int64_t /*number*/, interval row) {
+        const int64_t length = row.last - row.first;
+        const bool is_ours = length >= ends.shortest_row && length <= tuning::longest_short_row &&
+                             row.first >= tile_first && row.first < tile_first + short_tile_entries;
+        return is_ours ? (row.last - tile_first) << end_shift | (row.first - tile_first) : 0;
+    });
+    const auto start_of = [&](int round) { return static_cast<int>(spans[round] & ((1 << end_shift) - 1)); };
+
+    ends.with_value_width<Index>([&](auto word, sortable from, sortable to) {
+        using Value = decltype(word);
+        Key keys[tile::items];
+        Value values[tile::items];
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            spans[round] = slice.has(round) ? spans[round] : 0;
+            keys[round] = spans[round] != 0 ? get_as<Index, Key>(from.keys, slice.position(round)) : 0;
+            values[round] = spans[round] != 0 ? from.value<Value>(slice.position(round)) : 0;
+        }
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            const int at = slice.start + slice.offset(round);
+            shared.keys[at] = static_cast<Unique>(keys[round]) << tuning::short_row_bits |
+                              ((at - start_of(round)) & ((1 << tuning::short_row_bits) - 1));
+        }
+        __syncthreads();
+
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            if (spans[round] != 0) {
+                const Unique own = shared.keys[slice.start + slice.offset(round)];
+                int smaller = 0;
+                for (int i = start_of(round); i < static_cast<int>(spans[round] >> end_shift); ++i) {
+                    smaller += shared.keys[i] < own ? 1 : 0;
+                }
+                to.set<Index>(tile_first + start_of(round) + smaller, keys[round], values[round]);
+            }
+        }
+    });
+}
+
+} // namespace
+
+void sort_short_rows(context& ctx, row_offsets a, extent entries, const uint8_t* tiles_wanted, sort_ends ends,
+                     sort_widths widths)
+{
+    const auto run = [&](auto index, auto unique) {
+        using tile = tuning::short_rows<decltype(index), decltype(unique)>;
+        launch(ctx, sort_short_rows_kernel<decltype(index), decltype(unique)>,
+               {divide_up(entries.bound, short_tile_entries), tile::threads}, a, entries, tiles_wanted, ends);
+    };
+    if (a.rows > INT32_MAX) {
+        run(int64_t{}, uint64_t{});
+    } else {
+        widths.dispatch(tuning::short_row_bits, run);
+    }
+}
+
+} // namespace sprocket::detail
