@@ -48,14 +48,14 @@ csr_matrix keep_nonzero(const csr_matrix& a)
     return keep_if(a, [&](int64_t entry) { return a.values[entry] != 0.0; });
 }
 
-csr_matrix keys_above(const csr_matrix& a, double threshold, sprocket_value_type type)
+csr_matrix keep_above(const csr_matrix& a, double threshold, sprocket_value_type type)
 {
     return keep_if(a, [&](int64_t entry) { return magnitude(a.values[entry], type) > threshold; });
 }
 
 csr_matrix compress(const csr_matrix& a, double threshold, sprocket_value_type type)
 {
-    return keys_above(keys_above(a, threshold, type), FLT_MIN, type);
+    return keep_above(keep_above(a, threshold, type), FLT_MIN, type);
 }
 
 int64_t percentage_rank(int64_t count, double percentage, sprocket_value_type type)

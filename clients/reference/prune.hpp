@@ -17,7 +17,7 @@ csr_matrix keep_if(const csr_matrix& a, const std::function<bool(std::int64_t en
 csr_matrix keep_nonzero(const csr_matrix& a);
 
 /// Keeps magnitudes strictly above `threshold`, so never NaN.
-csr_matrix keys_above(const csr_matrix& a, double threshold, sprocket_value_type type);
+csr_matrix keep_above(const csr_matrix& a, double threshold, sprocket_value_type type);
 
 /// As hipSPARSE prunes sparse input: what is not above FLT_MIN goes too, even from doubles.
 csr_matrix compress(const csr_matrix& a, double threshold, sprocket_value_type type);

@@ -115,7 +115,7 @@ void prune_natively(const input& input, contest& contest, const sprocket_matrix&
                     bool by_count)
 {
     sprocket::rule how;
-    by_count ? how.keep_largest(expected.entries) : how.keys_above(host_threshold(input).value());
+    by_count ? how.keep_largest(expected.entries) : how.keep_above(host_threshold(input).value());
     contest.run_sprocket([&](trial& trial) {
         device_csr c = input.target(input.host.rows, input.host.columns);
         time_conversion(trial, source, how, c);

@@ -94,7 +94,7 @@ void expect_pruned(const pruning& calls, const csr_matrix& expected, const layou
 
 csr_matrix dense_kept(const dense_matrix& a, double threshold, sprocket_value_type type)
 {
-    return reference::keys_above(reference::all_elements(a), threshold, type);
+    return reference::keep_above(reference::all_elements(a), threshold, type);
 }
 
 layout with_base(layout form, int base)

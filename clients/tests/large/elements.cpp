@@ -76,7 +76,7 @@ TEST_F(LargeDense, PrunesDownToItsTwoLargest)
 
     for (const sprocket_order order : {SPROCKET_ROW_MAJOR, SPROCKET_COLUMN_MAJOR}) {
         EXPECT_TRUE(converted(view(elements, order), rule().keep_largest(2), form(SPROCKET_CSR)).holds(expected));
-        EXPECT_TRUE(converted(view(elements, order), rule().keys_above(1), form(SPROCKET_COO)).holds(expected));
+        EXPECT_TRUE(converted(view(elements, order), rule().keep_above(1), form(SPROCKET_COO)).holds(expected));
     }
     const huge_matrix leaders =
         converted(view(elements, SPROCKET_ROW_MAJOR), rule().keep_largest_per_row(1), form(SPROCKET_CSR));

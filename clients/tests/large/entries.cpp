@@ -187,11 +187,11 @@ TEST_F(LargeEntries, ArePruned)
         expect_by_row(converted(csr.view, all, wide(SPROCKET_CSR)));
     }
     const huge_matrix at_once(wide(SPROCKET_CSR), rows, columns, entries);
-    sprocket::plan(context, csr.view, rule().keys_above(0), at_once.view).convert(at_once.view);
+    sprocket::plan(context, csr.view, rule().keep_above(0), at_once.view).convert(at_once.view);
     expect_by_row(at_once);
 
     const int64_t peaks = entries / period;
-    for (const rule& how : {rule().keys_above(period - 1), rule().keep_largest(peaks), rule().keep_relative(1)}) {
+    for (const rule& how : {rule().keep_above(period - 1), rule().keep_largest(peaks), rule().keep_relative(1)}) {
         const huge_matrix kept = converted(csr.view, how, wide(SPROCKET_CSR));
         ASSERT_EQ(kept.view.entries, peaks) << "by rule " << how.keep;
         EXPECT_TRUE(kept.offsets.follows([&](int64_t row) -> int64_t { return row * columns / period; }));

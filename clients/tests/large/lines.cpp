@@ -200,7 +200,7 @@ TEST_P(LargeLines, TakeTheNativeRulesAndFormats)
 {
     const huge_matrix a = converted(coo.view, rule().assemble(SPROCKET_ASSEMBLE_SUM), based(SPROCKET_CSR));
     ASSERT_TRUE(a.holds(tall));
-    EXPECT_TRUE(converted(a.view, rule().keys_above(2), based(SPROCKET_CSR)).holds(above_two));
+    EXPECT_TRUE(converted(a.view, rule().keep_above(2), based(SPROCKET_CSR)).holds(above_two));
     EXPECT_TRUE(converted(a.view, rule().keep_largest(4), based(SPROCKET_CSC)).holds(above_two));
     const coo_matrix leaders{m, n, {0, m / 2, m - 2, m - 1}, {3, 2, 0, 0}, {6, 3, 2, 5}};
     for (const rule& how : {rule().keep_largest_per_row(1), rule().keep_relative(1), rule().keep_n_of_m(1, 4)}) {

@@ -66,7 +66,7 @@ TEST_F(native_calls, a_bad_argument_is_named)
     EXPECT_REFUSED((to.format = SPROCKET_DENSE, to.leading_dimension = 3), INVALID_ARGUMENT, "leading_dimension");
     EXPECT_REFUSED((to.format = SPROCKET_BSR, to.block_width = 0), INVALID_ARGUMENT, "block_width");
     EXPECT_REFUSED((to.format = SPROCKET_SLICED_ELL, to.slice_height = -1), INVALID_ARGUMENT, "slice_height");
-    EXPECT_REFUSED(how = rule().keys_above(NAN), INVALID_ARGUMENT, "rule.threshold");
+    EXPECT_REFUSED(how = rule().keep_above(NAN), INVALID_ARGUMENT, "rule.threshold");
     EXPECT_REFUSED(how = rule().keep_relative(1.5), INVALID_ARGUMENT, "rule.threshold");
     EXPECT_REFUSED(how = rule().keep_largest(-1), INVALID_ARGUMENT, "rule.count");
     EXPECT_REFUSED(how = rule().keep_n_of_m(0, 0), INVALID_ARGUMENT, "rule.group");
@@ -176,7 +176,7 @@ TEST_F(native_calls, a_plan_survives_its_misuse)
 
 TEST_F(native_calls, a_second_fill_sees_new_data)
 {
-    sprocket::plan plan(test_context(), source.view, rule().keys_above(0), target.view);
+    sprocket::plan plan(test_context(), source.view, rule().keep_above(0), target.view);
     source.assign({3, 4, a.row_indices, a.column_indices, {0, 0, 0, 0}});
     EXPECT_EQ(plan.count(), 0);
     plan.fill(target.view);
@@ -190,7 +190,7 @@ TEST_F(native_calls, a_second_fill_sees_new_data)
 TEST_F(native_calls, a_fill_that_overflows_leaves_no_stale_count)
 {
     const device_matrix small(3, 4, form(SPROCKET_CSC), 1);
-    sprocket::plan plan(test_context(), source.view, rule().keys_above(2), small.view);
+    sprocket::plan plan(test_context(), source.view, rule().keep_above(2), small.view);
     EXPECT_TRUE(fails(sprocket_fill(plan.get(), &small.view), SPROCKET_OVERFLOW, "2 entries"));
     source.assign({3, 4, a.row_indices, a.column_indices, {7, 0, 0, 0}});
     plan.fill(small.view);

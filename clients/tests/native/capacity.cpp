@@ -34,8 +34,8 @@ void expect_overflows(int base, sprocket_index_type width)
         each.offset_type = each.index_type = width;
     }
     const coo_matrix a = sorted_matrix(generate::ragged("small", 23, 36, 9), real);
-    const rule rules[] = {rule(), rule().keys_above(0.25).transpose(), rule().assemble(SPROCKET_ASSEMBLE_SUM),
-                          rule().keep_n_of_m(2, 4), rule().keys_above(0.25).allow_refresh()};
+    const rule rules[] = {rule(), rule().keep_above(0.25).transpose(), rule().assemble(SPROCKET_ASSEMBLE_SUM),
+                          rule().keep_n_of_m(2, 4), rule().keep_above(0.25).allow_refresh()};
     int turn = 0;
     for (const form& from : forms) {
         for (const form& to : forms) {

@@ -29,7 +29,7 @@ std::vector<rule> keep_rules(sprocket_value_type type)
     std::vector<rule> rules = {rule(), rule().keep_band(-3, 7), rule().keep_masked(nullptr)};
     if (type != SPROCKET_PATTERN) {
         rules.insert(rules.end(),
-                     {rule().keep_nonzero(), rule().keys_above(0.5), rule().keep_relative(0.5), rule().keep_largest(77),
+                     {rule().keep_nonzero(), rule().keep_above(0.5), rule().keep_relative(0.5), rule().keep_largest(77),
                       rule().keep_largest_per_row(4), rule().keep_n_of_m(2, 4), rule().keep_n_of_m(3, 7)});
     }
     return rules;
@@ -206,8 +206,8 @@ TEST(native_rules, counts_and_thresholds_at_their_limits_keep_all_or_nothing)
     for (const rule& how :
          {rule().keep_largest(0), rule().keep_largest(INT64_MAX), rule().keep_largest_per_row(0),
           rule().keep_largest_per_row(INT64_MAX), rule().keep_n_of_m(0, 4), rule().keep_n_of_m(4, 4),
-          rule().keep_n_of_m(2, INT64_MAX), rule().keep_relative(0), rule().keep_relative(1), rule().keys_above(-1),
-          rule().keys_above(HUGE_VAL), rule().keep_band(INT64_MIN, INT64_MAX), rule().keep_band(500, 600)}) {
+          rule().keep_n_of_m(2, INT64_MAX), rule().keep_relative(0), rule().keep_relative(1), rule().keep_above(-1),
+          rule().keep_above(HUGE_VAL), rule().keep_band(INT64_MIN, INT64_MAX), rule().keep_band(500, 600)}) {
         for (const sprocket_format format : {SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_CSC}) {
             ++turn;
             expect_conversion(a, form(format), operated(how, turn / 2), some_target(SPROCKET_FLOAT32, turn),

@@ -20,7 +20,7 @@ rule lossless_rule(dice& roll, sprocket_format source, int64_t entries)
     const bool has_fill_in = source == SPROCKET_DENSE || source == SPROCKET_BSR;
     switch (roll.below(has_fill_in ? 3 : 12)) {
     case 0: return rule().keep_nonzero();
-    case 1: return rule().keys_above(0);
+    case 1: return rule().keep_above(0);
     case 2: return rule().keep_largest(entries);
     case 3: return rule().keep_largest_per_row(entries);
     case 4: return rule().keep_n_of_m(4, 4);

@@ -102,7 +102,7 @@ void prune_dense(trial& t)
     const arguments source = {from.m, from.n, from.values, from.ld};
     const scalar threshold(t.mode, value_image({t.threshold}, t.type));
     prune(t, {SD(t.type, pruneDense2csr_bufferSize), SD(t.type, pruneDense2csrNnz), SD(t.type, pruneDense2csr)},
-          source + arguments{threshold}, {}, {{&from.values}}, reference::keys_above(t.a, t.threshold, t.type),
+          source + arguments{threshold}, {}, {{&from.values}}, reference::keep_above(t.a, t.threshold, t.type),
           "csrRowPtr");
 
     const owned info = prune_info();
@@ -110,7 +110,7 @@ void prune_dense(trial& t)
     prune(t,
           {SD(t.type, pruneDense2csrByPercentage_bufferSizeExt), SD(t.type, pruneDense2csrNnzByPercentage),
            SD(t.type, pruneDense2csrByPercentage)},
-          source + arguments{percentage}, {info}, {{&from.values}}, reference::keys_above(t.a, ranked, t.type),
+          source + arguments{percentage}, {info}, {{&from.values}}, reference::keep_above(t.a, ranked, t.type),
           "csrRowPtr");
 }
 

@@ -95,12 +95,12 @@ std::vector<family> native_families()
     const rule sum = rule().assemble(SPROCKET_ASSEMBLE_SUM);
     return {
         conversion("dense_to_csr", few_elements, dense, rule(), csr, way::count_and_fill),
-        conversion("dense_above_to_coo", few_elements, dense, rule().keys_above(0), coo, way::convert),
+        conversion("dense_above_to_coo", few_elements, dense, rule().keep_above(0), coo, way::convert),
         conversion("dense_largest_to_csc", few_elements, dense, rule().keep_largest(20), csc, way::fill_and_refresh),
         conversion("two_of_four", few_elements, dense, rule().keep_n_of_m(2, 4), csr, way::convert),
         conversion("csc_to_dense", few_elements, csc, rule(), dense, way::convert),
         conversion("coo_band_to_dense", few_elements, coo, rule().keep_band(-3, 5), dense, way::convert_and_refresh),
-        conversion("csr_above", anything, csr, rule().keys_above(0), csr, way::convert),
+        conversion("csr_above", anything, csr, rule().keep_above(0), csr, way::convert),
         conversion("csr_conjugated", few_columns, csr, rule().conjugate_transpose(), csr, way::count_and_fill),
         conversion("csr_largest_per_row", anything, csr, rule().keep_largest_per_row(3), coo, way::count_and_fill),
         conversion("csr_sorted", anything, csr, rule().assemble(SPROCKET_ASSEMBLE_SORT), csr, way::convert),

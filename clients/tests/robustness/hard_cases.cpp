@@ -122,7 +122,7 @@ TEST(HardCase, DuplicatesSurviveASortAndAddUpInAProduct)
 TEST(HardCase, ColumnsAround32BitsSurviveEveryRuleAndFormat)
 {
     const rule rules[] = {rule(),
-                          rule().keys_above(1),
+                          rule().keep_above(1),
                           rule().keep_largest(3),
                           rule().keep_largest_per_row(1),
                           rule().keep_n_of_m(1, 4),

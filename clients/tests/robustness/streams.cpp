@@ -156,7 +156,7 @@ TEST_F(TwoStreams, APlanKeepsItsMemoryUntilTheOldOneIsDone)
         },
         block.data()};
     with.context.set_allocator(&spoiling);
-    const rule how = rule().keys_above(0).assemble(SPROCKET_ASSEMBLE_SUM);
+    const rule how = rule().keep_above(0).assemble(SPROCKET_ASSEMBLE_SUM);
     {
         sprocket::plan plan(with.context, source.view, how, first.view);
         ASSERT_LE(plan.workspace_size(), 1U << 22);

@@ -99,7 +99,7 @@ sprocket::rule random_case::any_keep_rule()
     const int64_t diagonal = roll.size_up_to(a.columns) - roll.size_up_to(a.rows);
     switch (roll.below(7)) {
     case 0: return rule().keep_nonzero();
-    case 1: return rule().keys_above(a.values.empty() ? 0 : std::fmin(1e15, std::fabs(a.values[0].real())));
+    case 1: return rule().keep_above(a.values.empty() ? 0 : std::fmin(1e15, std::fabs(a.values[0].real())));
     case 2: return rule().keep_relative(roll.pick({0.25, 0.5, 1.0}));
     case 3: return rule().keep_largest(roll.below(a.entries() + 2));
     case 4: return rule().keep_largest_per_row(roll.size_up_to(300));
