@@ -17,9 +17,9 @@ fail() {
 
 # With lists of its own, so that the machine's apt never learns of unstable.
 unstable_apt() {
-    apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=- -o Dir::State::Lists="$PWD" \
-        -o Dir::State::Status=/dev/null -o Dir::Cache="$PWD" -o Acquire::Languages=none \
-        -o APT::Sandbox::User="$(id -un)" "$@"
+    apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=/dev/null \
+        -o Dir::State::Lists="$PWD/lists" -o Dir::State::Status=/dev/null -o Dir::Cache="$PWD" \
+        -o Acquire::Languages=none -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
 download() {
@@ -28,6 +28,7 @@ download() {
     mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
     [[ -n $mirror ]] || fail "apt knows no Debian mirror; on Debian, run apt-get update first"
     echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror sid main" >sources.list
+    mkdir lists
     unstable_apt update --error-on=any
     unstable_apt download "${!versions[@]}"
     for package in "${!versions[@]}"; do
