@@ -38,12 +38,12 @@ sprocket_add_gtest(benchmarks SHARDS 1 LINK sprocket_bench)
 sprocket_add_gtest(hipsparse SHARDS 4 LINK sprocket_test_support sprocket_files roc::hipsparse)
 
 sprocket_add_gtest(robustness SHARDS 4 LINK sprocket_test_support roc::hipsparse)
+target_include_directories(sprocket-test-robustness PRIVATE ${PROJECT_SOURCE_DIR}/library)
 if(SPROCKET_BACKEND STREQUAL host)
-    # Faults are injected into the executor, and the large cases shrink.
-    target_include_directories(sprocket-test-robustness PRIVATE ${PROJECT_SOURCE_DIR}/library)
+    # The large cases shrink.
     sprocket_add_gtest(large SHARDS 1 LINK sprocket_test_support roc::hipsparse)
 else()
-    set_source_files_properties(robustness/faults.cpp PROPERTIES HEADER_FILE_ONLY ON)
+    set_source_files_properties(robustness/faults.cpp robustness/machines.cpp PROPERTIES HEADER_FILE_ONLY ON)
     add_test(NAME no-device COMMAND sprocket-test-robustness --gtest_filter=NoDevice.*)
     set_tests_properties(no-device PROPERTIES
         ENVIRONMENT "CUDA_VISIBLE_DEVICES=-1;HIP_VISIBLE_DEVICES=-1" FAIL_REGULAR_EXPRESSION SKIPPED)

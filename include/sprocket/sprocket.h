@@ -200,7 +200,22 @@ typedef struct sprocket_allocator {
     void* user;
 } sprocket_allocator;
 
-/** A stream, and a pool of device memory, on the device that was current when it was created. */
+/** Which device a context works on. */
+typedef enum sprocket_device_type {
+    SPROCKET_CURRENT_GPU = 0, /**< The one that is current when the context is created. */
+    SPROCKET_GPU = 1          /**< The one numbered `device`, as by hipSetDevice() or cudaSetDevice(). */
+} sprocket_device_type;
+
+/** How to create a context. */
+typedef struct sprocket_context_options {
+    size_t struct_size;
+    sprocket_device_type device_type;
+    int32_t device; /**< For SPROCKET_GPU; otherwise 0. */
+} sprocket_context_options;
+
+/**
+ * A device, a stream on it, and scratch memory. Its calls work whichever device is current, and leave that one current.
+ */
 typedef struct sprocket_context sprocket_context;
 
 /** One conversion of one source, and what its count leaves for its fill. */
@@ -215,8 +230,12 @@ SPROCKET_API const char* sprocket_backend(void);
 /** A sentence about this thread's latest failure, valid until its next one. Never null. */
 SPROCKET_API const char* sprocket_last_error(void);
 
-/** Creates a context whose stream is the null stream. */
+/** Creates a context on the current device. Its stream is that device's null stream. */
 SPROCKET_API sprocket_status sprocket_context_create(sprocket_context** context);
+
+/** The same on the device that `options` names; null means the defaults. SPROCKET_NO_DEVICE if there is none such. */
+SPROCKET_API sprocket_status sprocket_context_create_with(const sprocket_context_options* options,
+                                                          sprocket_context** context);
 
 /** Destroys a context, after its plans. Null is allowed. */
 SPROCKET_API void sprocket_context_destroy(sprocket_context* context);

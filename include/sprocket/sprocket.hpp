@@ -193,12 +193,24 @@ private:
 /** Owns a sprocket_context. Copies share it, and its plans keep it alive. */
 class context {
 public:
+    /** On the current device. */
     explicit context(void* stream = nullptr)
+        : context({sizeof(sprocket_context_options), SPROCKET_CURRENT_GPU, 0}, stream)
+    {
+    }
+
+    context(const sprocket_context_options& options, void* stream)
     {
         sprocket_context* created = nullptr;
-        check(sprocket_context_create(&created));
+        check(sprocket_context_create_with(&options, &created));
         handle_.reset(created, sprocket_context_destroy);
         set_stream(stream);
+    }
+
+    /** On the GPU of this number, whichever is current. */
+    static context on_gpu(int device, void* stream = nullptr)
+    {
+        return {{sizeof(sprocket_context_options), SPROCKET_GPU, device}, stream};
     }
 
     sprocket_context* get() const { return handle_.get(); }

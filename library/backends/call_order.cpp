@@ -2,8 +2,6 @@
 
 #include "backends/gpu/runtime.hpp"
 
-#include <tuple>
-
 namespace sprocket::detail {
 
 namespace {
@@ -17,12 +15,13 @@ device_memory make_event()
 {
     hipEvent_t event = nullptr;
     check(hipEventCreateWithFlags(&event, hipEventDisableTiming), "create an event");
-    return {event, [](void* owned) { std::ignore = hipEventDestroy(static_cast<hipEvent_t>(owned)); }};
+    return {event, [](void* owned) { tolerate(hipEventDestroy(static_cast<hipEvent_t>(owned))); }};
 }
 
 } // namespace
 
-call_order::scope::scope(call_order& owner, const context& ctx) : owner_(ctx.is_capturing() ? nullptr : &owner)
+call_order::scope::scope(call_order& owner, const context& ctx)
+    : current_(ctx), owner_(ctx.is_capturing() ? nullptr : &owner)
 {
     if (owner_ == nullptr) {
         return;
@@ -40,15 +39,24 @@ call_order::scope::~scope()
 {
     // This fails only with a broken stream, which the next wait reports.
     if (owner_ != nullptr) {
-        std::ignore = hipEventRecord(event_in(owner_->event_), static_cast<hipStream_t>(owner_->stream_));
+        tolerate(hipEventRecord(event_in(owner_->event_), static_cast<hipStream_t>(owner_->stream_)));
     }
 }
 
 void call_order::follow(const context& ctx) const noexcept
 {
     if (event_ != nullptr) {
-        std::ignore = hipStreamWaitEvent(stream_of(ctx), event_in(event_), 0);
+        const device_scope current(ctx);
+        tolerate(hipStreamWaitEvent(stream_of(ctx), event_in(event_), 0));
     }
+}
+
+bool call_order::mark(const context& ctx) noexcept
+{
+    const device_scope current(ctx);
+    hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+    return tolerate(hipStreamIsCapturing(stream_of(ctx), &status)) && status == hipStreamCaptureStatusNone &&
+           tolerate(hipEventRecord(event_in(event_), stream_of(ctx)));
 }
 
 } // namespace sprocket::detail

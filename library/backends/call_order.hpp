@@ -9,7 +9,7 @@ namespace sprocket::detail {
 /// alone: they run when the caller replays them.
 class call_order {
 public:
-    /// What goes to the context's stream while one lives comes after all earlier scopes.
+    /// What goes to the context's stream while one lives comes after all earlier scopes. It is a device_scope too.
     class scope {
     public:
         scope(call_order& owner, const context& ctx);
@@ -18,11 +18,15 @@ public:
         ~scope();
 
     private:
+        device_scope current_;
         call_order* owner_; ///< null under capture
     };
 
     /// Puts the context's stream behind the last scope, for a destructor that then frees memory.
     void follow(const context& ctx) const noexcept;
+
+    /// Extends the last scope to all that the context's stream now holds. False if it cannot, as under capture.
+    bool mark(const context& ctx) noexcept;
 
 private:
     device_memory event_;

@@ -1,4 +1,4 @@
-// Where work goes: a stream, a pool of device memory, and a way for counts to reach the host.
+// Where work goes: a device, a stream, a pool of device memory, and a way for counts and defects to reach the host.
 #pragma once
 
 #include "model/arrays.hpp"
@@ -9,16 +9,31 @@
 
 namespace sprocket::detail {
 
+class memory_pool;
+
 /// Device memory that frees itself.
 using device_memory = std::unique_ptr<void, std::function<void(void*)>>;
 
-/// Memory that no stream or context owns, for objects that outlive a call.
+/// Memory of the current device that no stream or context owns, for objects that outlive a call.
 SPROCKET_PRIVATE device_memory allocate_lasting(std::size_t bytes);
 
+/// The number of this thread's current device.
+SPROCKET_PRIVATE int current_device();
+
+/// Its functions, and launches on it, work whichever device is current. Sizing the vendor's scan and allocate_lasting
+/// do not, so an entry point opens a device_scope.
 class SPROCKET_PRIVATE context {
 public:
-    context();
+    static constexpr int most_received_words = 8;
 
+    /// Throws SPROCKET_NO_DEVICE unless the device exists and the library has code for it.
+    explicit context(int device);
+    context() : context(current_device()) {}
+    context(const context&) = delete;
+    context& operator=(const context&) = delete;
+    ~context();
+
+    int device() const { return device_; }
     void* stream() const { return stream_; }
     void set_stream(void* stream) { stream_ = stream; }
     int multiprocessors() const { return multiprocessors_; }
@@ -38,20 +53,49 @@ public:
     void copy(void* to, const void* from, std::size_t bytes);
     /// From device memory to host memory. Waits.
     void read(void* to, const void* from, std::size_t bytes);
+    /// Throws SPROCKET_INVALID_MATRIX if the finished work has set the defect flag, which it clears.
     void wait();
 
     /// Waits for the count that the work of `write` leaves in one element of pinned host memory, which spares it the
     /// cost of a copy. Refused under capture.
     int64_t receive(const std::function<void(index_array)>& write);
+    /// The same for several words, which hold anything until the work writes them.
+    void receive(int64_t* to, int words, const std::function<void(int64_t*)>& write);
+
+    /// A kernel that skips a bad offset or index stores a sprocket_defect here, for the next wait to report.
+    int32_t* defect_flag() { return &mail().defect; }
 
 private:
+    /// Pinned host memory that kernels can write.
+    struct mailbox {
+        int64_t words[most_received_words];
+        int32_t defect;
+    };
+
+    mailbox& mail() { return *static_cast<mailbox*>(mailbox_.get()); }
+
+    int device_;
     void* stream_ = nullptr;
     int multiprocessors_ = 0;
     int spare_shared_bytes_ = 0;
     bool checking_ = false;
     sprocket_allocator allocator_ = {};
-    device_memory pool_;
     device_memory mailbox_;
+    std::unique_ptr<memory_pool> pool_;
+};
+
+/// While one lives, the context's device is this thread's current one. If it already is, this costs one query.
+class SPROCKET_PRIVATE device_scope {
+public:
+    explicit device_scope(const context& ctx) noexcept;
+    device_scope(const device_scope&) = delete;
+    device_scope& operator=(const device_scope&) = delete;
+    ~device_scope();
+
+private:
+    static constexpr int unchanged = -1;
+
+    int previous_ = unchanged;
 };
 
 } // namespace sprocket::detail

@@ -140,7 +140,7 @@ void create_objects(trial& t)
 TEST(FaultyObjects, AreNotMade)
 {
     const family objects{"objects", anything, create_objects};
-    EXPECT_EQ(strike_everywhere(objects, fault::allocation), 4) << "a pool and a mailbox, twice";
+    EXPECT_EQ(strike_everywhere(objects, fault::allocation), 2) << "a mailbox, twice";
     EXPECT_GE(strike_everywhere(objects, fault::host_allocation), 9);
 }
 

@@ -22,7 +22,11 @@ hipsparseStatus_t api_call(Body&& body) noexcept
 template <class Routine, class... Arguments>
 hipsparseStatus_t api_call(hipsparseHandle_t handle, Routine&& routine, Arguments... arguments) noexcept
 {
-    return api_call([&] { routine(open_call(handle), arguments...); });
+    return api_call([&] {
+        const call c = open_call(handle);
+        const device_scope current(c.ctx);
+        routine(c, arguments...);
+    });
 }
 
 /// These carry the type letter into routines that are compiled once.

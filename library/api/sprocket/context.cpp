@@ -5,6 +5,21 @@
 
 using namespace sprocket::detail;
 
+namespace {
+
+int chosen_device(const sprocket_context_options* options)
+{
+    require_struct(options, "options");
+    require_between(options->device_type, SPROCKET_CURRENT_GPU, SPROCKET_GPU, "options.device_type");
+    if (options->device_type == SPROCKET_GPU) {
+        return options->device;
+    }
+    require(options->device == 0, "options.device is set, which takes SPROCKET_GPU in options.device_type");
+    return current_device();
+}
+
+} // namespace
+
 const char* sprocket_version()
 {
     return SPROCKET_VERSION;
@@ -22,9 +37,14 @@ const char* sprocket_last_error()
 
 sprocket_status sprocket_context_create(sprocket_context** context)
 {
+    return sprocket_context_create_with(nullptr, context);
+}
+
+sprocket_status sprocket_context_create_with(const sprocket_context_options* options, sprocket_context** context)
+{
     return guarded([&] {
         require(context != nullptr, "context is null");
-        *context = new sprocket_context;
+        *context = new sprocket_context(options != nullptr ? chosen_device(options) : current_device());
     });
 }
 

@@ -4,7 +4,9 @@
 #include "api/sprocket/plan.hpp"
 #include "backends/context.hpp"
 
-struct sprocket_context : sprocket::detail::context {};
+struct sprocket_context : sprocket::detail::context {
+    using context::context;
+};
 
 struct sprocket_plan : sprocket::detail::plan {
     using plan::plan;

@@ -32,6 +32,7 @@ void launch(context& ctx, void (*kernel)(Parameters...), grid shape, std::common
     }
     require(shape.blocks <= UINT32_MAX / shape.threads, "the matrix has more tiles than a grid holds",
             SPROCKET_OVERFLOW);
+    const device_scope current(ctx);
     check(launch_kernel(kernel, shape, stream_of(ctx), arguments...), "launch a kernel");
 }
 

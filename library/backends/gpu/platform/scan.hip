@@ -10,12 +10,19 @@
 #include "backends/gpu/platform/host/vendor_scan.hpp"
 #endif
 
+#include <tuple>
+
 namespace sprocket::detail::platform {
 
 template <class Sum>
 hipError_t exclusive_sum(void* storage, std::size_t& storage_bytes, const Sum* in, Sum* out, Sum first,
                          std::int64_t count, hipStream_t stream)
 {
+#ifndef SPROCKET_BACKEND_HOST
+    // CUB and rocPRIM learn of a failed launch from this, and would take an older error for their own. On CUDA the
+    // library has a runtime to itself, so the program's own error stays.
+    std::ignore = hipGetLastError();
+#endif
     return vendor_scan(storage, storage_bytes, in, out, first, count, stream);
 }
 

@@ -63,6 +63,7 @@ void prefix_sum::operator()(context& ctx, index_array items, int64_t count, inde
         return;
     }
     ctx.clear(items.from(count - 1).data, items.element_bytes()); // the vendors read it
+    const device_scope current(ctx);
     std::size_t bytes = bytes_;
     vendor_sum(storage_, bytes, items, count, stream_of(ctx));
     copy_indices(ctx, items.from(count - 1), total, total ? 1 : 0);

@@ -1,5 +1,7 @@
 #include "backends/gpu/platform/runtime.hpp"
 
+#include "backends/gpu/runtime.hpp"
+
 #include <cstdint>
 
 namespace sprocket::detail::platform {
@@ -19,6 +21,20 @@ hipError_t spare_shared_bytes(int* bytes, int device)
     return hipDeviceGetAttribute(bytes, hipDeviceAttributeMaxSharedMemoryPerBlock, device);
 }
 
+hipError_t load_kernel(const void* kernel)
+{
+    hipFuncAttributes built{};
+    const hipError_t result = hipFuncGetAttributes(&built, kernel);
+    return result == hipSuccess || result == hipErrorOutOfMemory ? result : hipErrorNoBinaryForGpu;
+}
+
+bool has_pools(int device)
+{
+    int supported = 0;
+    return tolerate(hipDeviceGetAttribute(&supported, hipDeviceAttributeMemoryPoolsSupported, device)) &&
+           supported != 0;
+}
+
 hipError_t create_pool(void** pool, int device)
 {
     hipMemPoolProps properties{};
@@ -28,9 +44,15 @@ hipError_t create_pool(void** pool, int device)
     if (const auto result = hipMemPoolCreate(&created, &properties); result != hipSuccess) {
         return result;
     }
-    *pool = created;
     std::uint64_t keep_everything = UINT64_MAX;
-    return hipMemPoolSetAttribute(created, hipMemPoolAttrReleaseThreshold, &keep_everything);
+    tolerate(hipMemPoolSetAttribute(created, hipMemPoolAttrReleaseThreshold, &keep_everything)); // only slower without
+    *pool = created;
+    return hipSuccess;
+}
+
+hipError_t trim_pool(void* pool)
+{
+    return hipMemPoolTrimTo(static_cast<hipMemPool_t>(pool), 0);
 }
 
 hipError_t destroy_pool(void* pool)

@@ -1,5 +1,7 @@
 #include "backends/gpu/platform/runtime.hpp"
 
+#include "backends/gpu/runtime.hpp"
+
 #include <algorithm>
 #include <cstdint>
 
@@ -23,6 +25,20 @@ hipError_t spare_shared_bytes(int* bytes, int device)
     return result;
 }
 
+hipError_t load_kernel(const void* kernel)
+{
+    cudaFuncAttributes built{};
+    const cudaError_t result = cudaFuncGetAttributes(&built, kernel);
+    const bool too_new = result == cudaErrorUnsupportedPtxVersion || result == cudaErrorJitCompilerNotFound;
+    return too_new || result == cudaErrorInvalidDeviceFunction ? hipErrorNoBinaryForGpu : result;
+}
+
+bool has_pools(int device)
+{
+    int supported = 0;
+    return tolerate(cudaDeviceGetAttribute(&supported, cudaDevAttrMemoryPoolsSupported, device)) && supported != 0;
+}
+
 hipError_t create_pool(void** pool, int device)
 {
     cudaMemPoolProps properties{};
@@ -32,9 +48,16 @@ hipError_t create_pool(void** pool, int device)
     if (const auto result = cudaMemPoolCreate(&created, &properties); result != cudaSuccess) {
         return result;
     }
-    *pool = created;
     std::uint64_t keep_everything = UINT64_MAX;
-    return cudaMemPoolSetAttribute(created, cudaMemPoolAttrReleaseThreshold, &keep_everything);
+    tolerate(
+        cudaMemPoolSetAttribute(created, cudaMemPoolAttrReleaseThreshold, &keep_everything)); // only slower without
+    *pool = created;
+    return hipSuccess;
+}
+
+hipError_t trim_pool(void* pool)
+{
+    return cudaMemPoolTrimTo(static_cast<cudaMemPool_t>(pool), 0);
 }
 
 hipError_t destroy_pool(void* pool)

@@ -1,4 +1,4 @@
-// Failures on demand, for tests. Each thread has its own.
+// For tests: failures on demand, of which each thread has its own, and other machines to pose as.
 #pragma once
 
 #include "model/attributes.hpp"
@@ -8,7 +8,7 @@
 namespace sprocket::detail::host {
 
 enum class fault {
-    allocation,     ///< of device, pinned or pool memory, or of a pool or an event
+    allocation,     ///< of device, pinned or pool memory, or of an event
     launch,         ///< of a kernel, a copy or a clear
     host_allocation ///< for a test's own operator new to ask about
 };
@@ -22,6 +22,26 @@ SPROCKET_PRIVATE bool strikes(fault kind);
 
 /// All device, pinned and pool memory that has not been freed.
 SPROCKET_PRIVATE std::size_t allocated_bytes();
+
+struct machine {
+    static constexpr int most_devices = 4;
+
+    int devices = 1;
+    bool has_pools = true;
+    bool has_code = true; ///< whether the library was built for these devices
+};
+
+/// What the runtime poses as from now on, for every thread.
+SPROCKET_PRIVATE void pose_as(const machine& wanted);
+
+/// What a device has been asked for since the program began.
+struct device_record {
+    int launches = 0; ///< of kernels, copies and clears
+    int allocations = 0;
+    int pools = 0; ///< that exist now
+};
+
+SPROCKET_PRIVATE device_record record_of(int device);
 
 /// While one lives, no host allocation fails: a GPU's runtime and kernels would make none.
 struct inside_runtime {

@@ -85,6 +85,7 @@ hipError_t sprocketHostMalloc(void** memory, size_t bytes)
             posix_memalign(&start, alignment, bytes + slack_bytes) != 0) {
             return hipErrorOutOfMemory;
         }
+        ++active_record().allocations;
         allocations().emplace(start, allocation{std::shared_ptr<void>(start, std::free), bytes});
         std::memset(start, garbage, bytes + slack_bytes);
         ASAN_POISON_MEMORY_REGION(static_cast<char*>(start) + bytes, slack_bytes);
@@ -105,7 +106,8 @@ hipError_t sprocketHostHostAlloc(void** memory, size_t bytes, unsigned /*flags*/
 
 hipError_t sprocketHostMallocAsync(void** memory, size_t bytes, hipStream_t /*stream*/)
 {
-    return sprocketHostMalloc(memory, bytes);
+    return runtime_call(
+        [&] { return posed_machine().has_pools ? sprocketHostMalloc(memory, bytes) : hipErrorNotSupported; });
 }
 
 hipError_t sprocketHostFreeAsync(void* memory, hipStream_t stream)

@@ -1,9 +1,11 @@
-// The host executor as a device: its properties, its errors and its pool.
+// The host executor as one or more devices: their properties, errors and pools.
 #include "backends/gpu/platform/runtime.hpp"
 
 #include "backends/gpu/platform/host/executor.hpp"
 #include "backends/gpu/platform/host/stream.hpp"
 
+#include <algorithm>
+#include <array>
 #include <climits>
 #include <cstdio>
 #include <utility>
@@ -16,6 +18,27 @@ namespace {
 constexpr int multiprocessors = 1;
 
 thread_local hipError_t last_error = hipSuccess;
+thread_local int chosen_device = 0;
+
+machine posed;
+std::array<device_record, machine::most_devices> records;
+
+hipError_t require_device(int device)
+{
+    return runtime_call([&] { return device >= 0 && device < posed.devices ? hipSuccess : hipErrorInvalidDevice; });
+}
+
+/// As on a GPU, a capture forbids both making and destroying one.
+hipError_t count_pools(device_record& record, int more)
+{
+    return runtime_call([&] {
+        if (is_any_capturing()) {
+            return hipErrorStreamCaptureUnsupported;
+        }
+        record.pools += more;
+        return hipSuccess;
+    });
+}
 
 struct error_text {
     hipError_t error;
@@ -31,6 +54,7 @@ error_text text_of(hipError_t error)
         {hipErrorOutOfMemory, "hipErrorOutOfMemory", "out of memory"},
         {hipErrorInvalidConfiguration, "hipErrorInvalidConfiguration", "invalid grid or block size"},
         {hipErrorInvalidDevice, "hipErrorInvalidDevice", "no such device"},
+        {hipErrorNoBinaryForGpu, "hipErrorNoBinaryForGpu", "no code for this device"},
         {hipErrorInvalidResourceHandle, "hipErrorInvalidResourceHandle", "invalid stream or event"},
         {hipErrorIllegalState, "hipErrorIllegalState", "the stream is not being captured"},
         {hipErrorNotReady, "hipErrorNotReady", "the work has not finished"},
@@ -50,13 +74,45 @@ error_text text_of(hipError_t error)
 
 } // namespace
 
-hipError_t sprocket::detail::host::remember(hipError_t result)
+namespace sprocket::detail::host {
+
+hipError_t remember(hipError_t result)
 {
     if (result != hipSuccess) {
         last_error = result;
     }
     return result;
 }
+
+void pose_as(const machine& wanted)
+{
+    const std::lock_guard lock(device_lock());
+    posed = wanted;
+    posed.devices = std::min(wanted.devices, machine::most_devices);
+}
+
+const machine& posed_machine()
+{
+    return posed;
+}
+
+int active_device()
+{
+    return chosen_device;
+}
+
+device_record& active_record()
+{
+    return records[chosen_device];
+}
+
+device_record record_of(int device)
+{
+    const std::lock_guard lock(device_lock());
+    return records.at(device);
+}
+
+} // namespace sprocket::detail::host
 
 namespace sprocket::detail::platform {
 
@@ -75,17 +131,36 @@ hipError_t spare_shared_bytes(int* bytes, int device)
     return hipDeviceGetAttribute(bytes, hipDeviceAttributeMaxSharedMemoryPerBlock, device);
 }
 
-// The C library's heap is the pool.
-
-hipError_t create_pool(void** pool, int /*device*/)
+hipError_t load_kernel(const void* /*kernel*/)
 {
-    *pool = nullptr;
-    return strikes(fault::allocation) ? remember(hipErrorOutOfMemory) : hipSuccess;
+    return runtime_call([] { return posed.has_code ? hipSuccess : hipErrorNoBinaryForGpu; });
 }
 
-hipError_t destroy_pool(void* /*pool*/)
+bool has_pools(int /*device*/)
+{
+    const std::lock_guard lock(device_lock());
+    return posed.has_pools;
+}
+
+// The C library's heap holds every pool's memory, so a pool is only a count in its device's record.
+
+hipError_t create_pool(void** pool, int device)
+{
+    const hipError_t result = count_pools(records[device], 1);
+    if (result == hipSuccess) {
+        *pool = &records[device];
+    }
+    return result;
+}
+
+hipError_t trim_pool(void* /*pool*/)
 {
     return hipSuccess;
+}
+
+hipError_t destroy_pool(void* pool)
+{
+    return count_pools(*static_cast<device_record*>(pool), -1);
 }
 
 hipError_t allocate_from_pool(void** memory, std::size_t bytes, void* /*pool*/, hipStream_t stream)
@@ -117,19 +192,24 @@ hipError_t sprocketHostPeekAtLastError()
 
 hipError_t sprocketHostGetDeviceCount(int* count)
 {
-    *count = 1;
+    const std::lock_guard lock(device_lock());
+    *count = posed.devices;
     return hipSuccess;
 }
 
 hipError_t sprocketHostGetDevice(int* device)
 {
-    *device = 0;
+    *device = chosen_device;
     return hipSuccess;
 }
 
 hipError_t sprocketHostSetDevice(int device)
 {
-    return device == 0 ? hipSuccess : remember(hipErrorInvalidDevice);
+    const hipError_t result = require_device(device);
+    if (result == hipSuccess) {
+        chosen_device = device;
+    }
+    return result;
 }
 
 hipError_t sprocketHostGetDeviceProperties(hipDeviceProp_t* properties, int device)
@@ -147,7 +227,7 @@ hipError_t sprocketHostGetDeviceProperties(hipDeviceProp_t* properties, int devi
     }
     properties->multiProcessorCount = multiprocessors;
     properties->managedMemory = 1;
-    return sprocketHostSetDevice(device);
+    return require_device(device);
 }
 
 hipError_t sprocketHostDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device)
@@ -159,7 +239,7 @@ hipError_t sprocketHostDeviceGetAttribute(int* value, hipDeviceAttribute_t attri
     case hipDeviceAttributeMaxSharedMemoryPerBlock: *value = max_shared_bytes; break;
     default: return remember(hipErrorInvalidValue);
     }
-    return sprocketHostSetDevice(device);
+    return require_device(device);
 }
 
 hipError_t sprocketHostDeviceSynchronize()

@@ -16,6 +16,7 @@ struct sprocketHostGraph {
 };
 
 struct sprocketHostStream {
+    int device = active_device();
     bool waits_for_null_stream = true;
     std::deque<task> pending;
     std::unique_ptr<sprocketHostGraph> capture;
@@ -60,15 +61,21 @@ hipError_t drain(sprocketHostStream& stream)
     return run_until(stream, [] { return false; });
 }
 
-hipError_t drain_streams(bool non_blocking_too)
+/// All of them, or those that the current device's null stream waits for.
+hipError_t drain_streams(bool all)
 {
     hipError_t result = hipSuccess;
     for (hipStream_t stream : streams()) {
-        if (non_blocking_too || stream->waits_for_null_stream) {
+        if (all || (stream->waits_for_null_stream && stream->device == active_device())) {
             result = first_failure(result, drain(*stream));
         }
     }
     return result;
+}
+
+int device_of(hipStream_t stream)
+{
+    return stream != nullptr ? stream->device : active_device();
 }
 
 hipError_t reach(const std::shared_ptr<milestone>& point)
@@ -80,6 +87,7 @@ hipError_t reach(const std::shared_ptr<milestone>& point)
 } // namespace
 
 struct sprocketHostEvent {
+    int device = active_device();
     std::shared_ptr<milestone> latest;
 };
 
@@ -94,6 +102,11 @@ std::recursive_mutex& device_lock()
 bool is_capturing(hipStream_t stream)
 {
     return stream != nullptr && stream->capture != nullptr;
+}
+
+bool is_any_capturing()
+{
+    return std::any_of(streams().begin(), streams().end(), is_capturing);
 }
 
 hipError_t enqueue(hipStream_t stream, task work)
@@ -114,7 +127,10 @@ hipError_t enqueue(hipStream_t stream, task work)
 
 hipError_t submit(hipStream_t stream, task work)
 {
-    return strikes(fault::launch) ? remember(hipErrorLaunchOutOfResources) : enqueue(stream, std::move(work));
+    return runtime_call([&] {
+        ++active_record().launches;
+        return strikes(fault::launch) ? hipErrorLaunchOutOfResources : enqueue(stream, std::move(work));
+    });
 }
 
 hipError_t submit_kernel(hipStream_t stream, unsigned blocks, unsigned threads, std::function<void()> body)
@@ -123,6 +139,9 @@ hipError_t submit_kernel(hipStream_t stream, unsigned blocks, unsigned threads, 
     const std::uint64_t all_threads = std::uint64_t{blocks} * threads;
     if (all_threads == 0 || all_threads > UINT32_MAX || threads > max_block_threads || threads % wave_size != 0) {
         return remember(hipErrorInvalidConfiguration);
+    }
+    if (device_of(stream) != active_device()) {
+        return remember(hipErrorInvalidResourceHandle);
     }
     return submit(stream, [=, body = std::move(body)] {
         const char* const fault = run_grid(blocks, threads, body);
@@ -227,6 +246,9 @@ hipError_t sprocketHostEventRecord(hipEvent_t event, hipStream_t stream)
     return runtime_call([&] {
         if (is_capturing(stream)) {
             return hipErrorNotSupported; // a capture follows one stream
+        }
+        if (event->device != device_of(stream)) {
+            return hipErrorInvalidResourceHandle;
         }
         event->latest = std::make_shared<milestone>(milestone{stream, std::nullopt});
         return enqueue(stream, [point = event->latest] {

@@ -18,6 +18,11 @@ using task = std::function<hipError_t()>;
 /// Guards all of the runtime's state, and is held while a kernel runs.
 std::recursive_mutex& device_lock();
 
+/// With the lock held: the machine that the runtime poses as, and this thread's current device.
+const machine& posed_machine();
+int active_device();
+device_record& active_record();
+
 /// Keeps a failure for hipGetLastError, and returns it.
 hipError_t remember(hipError_t result);
 
@@ -45,6 +50,7 @@ hipError_t finish(hipStream_t stream);
 hipError_t finish_all();
 
 bool is_capturing(hipStream_t stream);
+bool is_any_capturing();
 
 /// What the last failed kernel did wrong.
 const char* last_kernel_fault();
