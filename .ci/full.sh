@@ -3,7 +3,14 @@
 # shellcheck disable=SC2154 # .ci/run sets jobs and venv.
 
 # shellcheck disable=SC2034
-slow_stages=(threads coverage planted analyzer fuzz)
+slow_stages=(cards threads coverage planted analyzer fuzz)
+
+# The oldest and the newest NVIDIA chips of a default build. Both hold fewer threads than the one that `cuda` is built for.
+stage_cards() {
+    cmake --preset cuda -B build/cards -DSPROCKET_WARNINGS_AS_ERRORS=ON -DSPROCKET_BUILD_CLIENTS=OFF \
+        -DSPROCKET_BUILD_TESTS=OFF "-DCMAKE_CUDA_ARCHITECTURES=75-real;120-real" >/dev/null
+    cmake --build build/cards --target sprocket
+}
 
 stage_threads() {
     build threads

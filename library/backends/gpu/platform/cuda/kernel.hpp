@@ -7,9 +7,24 @@
 #include "backends/gpu/platform/gpu.hpp"
 
 /// A kernel's block size, and how many blocks its registers must let a multiprocessor hold (0: any).
-#define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks) __launch_bounds__(threads, resident_blocks)
+#define SPROCKET_LAUNCH_BOUNDS(threads, resident_blocks)                                                               \
+    __launch_bounds__(threads, sprocket::detail::blocks_that_fit(threads, resident_blocks))
 
 namespace sprocket::detail {
+
+/// Only the data centre's chips hold 2,048 threads on a multiprocessor, and the compiler refuses to plan for more than
+/// fit.
+SPROCKET_HOST_DEVICE constexpr int blocks_that_fit(int threads, int wanted)
+{
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000 || __CUDA_ARCH__ == 1030
+    const int most = 2048 / threads;
+#elif __CUDA_ARCH__ > 800
+    const int most = 1536 / threads;
+#else
+    const int most = 1024 / threads;
+#endif
+    return wanted < most ? wanted : most;
+}
 
 constexpr int wave_size = 32;
 using lane_mask = std::uint32_t;
