@@ -28,6 +28,17 @@ else()
     set_tests_properties(overlay.checked PROPERTIES ENVIRONMENT "SPROCKET_CHECK=1;SPROCKET_LOG=1"
         PASS_REGULAR_EXPRESSION "hipsparseXcoo2csr failed: cooRowInd at position 1 is 7" FAIL_REGULAR_EXPRESSION "line ")
 
+    if(SPROCKET_BACKEND STREQUAL "host")
+        add_library(overlay-mock-vendor SHARED mock_vendor.cpp)
+        target_link_libraries(overlay-mock-vendor PUBLIC sprocket::sprocket sprocket::hip)
+        target_include_directories(overlay-mock-vendor PUBLIC ${PROJECT_SOURCE_DIR}/library)
+        add_executable(overlay-passing-on passing_on.cpp)
+        # The overlay defines all that the program calls.
+        target_link_options(overlay-passing-on PRIVATE LINKER:--no-as-needed)
+        target_link_libraries(overlay-passing-on PRIVATE sprocket::overlay overlay-mock-vendor GTest::gtest_main)
+        add_test(NAME overlay.passing-on COMMAND overlay-passing-on --gtest_brief=1)
+    endif()
+
     add_library(overlay-old-vendor SHARED $<TARGET_OBJECTS:hipsparse> $<TARGET_OBJECTS:sprocket_routines>)
     target_link_libraries(overlay-old-vendor PRIVATE sprocket::sprocket sprocket::hip)
     set_target_properties(overlay-old-vendor PROPERTIES

@@ -89,7 +89,6 @@ static void use_a_matrix_descriptor(void)
                          HIPSPARSE_HYB_PARTITION_AUTO));
     OK(hipsparseDestroyHybMat(hyb));
 
-    /* The vendor must not see this call, since the buffer could be of the overlay's size. */
     EXPECT(hipsparseXcsrsort(handle, -1, 3, 3, descriptor, device->offsets, device->columns, NULL, device->dense) ==
            HIPSPARSE_STATUS_INVALID_VALUE);
     OK(hipsparseDestroyMatDescr(descriptor));
@@ -98,7 +97,7 @@ static void use_a_matrix_descriptor(void)
 static void make_odd_calls(void)
 {
     size_t bytes = 0;
-    OK(hipsparseXcsrsort_bufferSizeExt(handle, 2, 3, 3, NULL, NULL, &bytes));
+    OK(hipsparseXcsrsort_bufferSizeExt(handle, 2, 3, 3, device->offsets, device->columns, &bytes));
     EXPECT(bytes > 0);
     EXPECT(hipsparseCsr2cscEx2_bufferSize(handle, 2, 3, 3, device->values, device->offsets, device->columns, NULL, NULL,
                                           NULL, HIP_R_16F, HIPSPARSE_ACTION_NUMERIC, HIPSPARSE_INDEX_BASE_ZERO,

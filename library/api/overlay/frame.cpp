@@ -2,7 +2,6 @@
 
 #include "api/hipsparse/entry.hpp"
 #include "api/overlay/session.hpp"
-#include "api/overlay/vendor.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -22,30 +21,56 @@ void log(const char* name, const char* outcome, const char* reason = "")
     }
 }
 
-bool sends_on(fallback when, hipsparseStatus_t status)
+/// Whether the routine failed for a reason that need not stop the vendor.
+bool is_refusal(hipsparseStatus_t status)
 {
     // The vendor would trust the matrix that SPROCKET_CHECK has just refused.
-    const bool bad_argument =
-        status == HIPSPARSE_STATUS_INVALID_VALUE && detail::last_status() != SPROCKET_INVALID_MATRIX;
-    return (status == HIPSPARSE_STATUS_NOT_SUPPORTED && when != fallback::never) ||
-           (bad_argument && when == fallback::any_refusal);
+    return (status == HIPSPARSE_STATUS_INVALID_VALUE && detail::last_status() != SPROCKET_INVALID_MATRIX) ||
+           status == HIPSPARSE_STATUS_NOT_SUPPORTED || status == HIPSPARSE_STATUS_ALLOC_FAILED;
+}
+
+/// Decides for a routine that has returned `status`, and tells the session what follows from that.
+bool sends_on(call_kind kind, hipsparseStatus_t status, const session& current)
+{
+    // Every call of a family sees a type, a format or a getter that is lacking. Only a count sees a capture.
+    const bool unsupported = status == HIPSPARSE_STATUS_NOT_SUPPORTED;
+    switch (kind) {
+    case call_kind::revived: return false;
+    case call_kind::lone: return is_refusal(status);
+    case call_kind::size_query:
+        if (status != HIPSPARSE_STATUS_SUCCESS && !unsupported) {
+            current.try_handing_over();
+        }
+        return unsupported || current.is_handed_over();
+    case call_kind::count_or_fill:
+        if (status == HIPSPARSE_STATUS_SUCCESS) {
+            current.note_count();
+        }
+        return unsupported && !current.as_call().ctx.is_capturing();
+    }
+    return false;
 }
 
 } // namespace
 
-verdict try_routine(const char* name, fallback when, hipsparseHandle_t handle, bound_routine routine,
+verdict try_routine(const char* name, call_kind kind, hipsparseHandle_t handle, bound_routine routine,
                     const void* closure) noexcept
 {
     hipsparseStatus_t status = HIPSPARSE_STATUS_SUCCESS;
-    const hipsparseStatus_t opened = front::api_call([&] {
+    bool passes_on = kind != call_kind::revived; // unless the routine gets to run
+    const hipsparseStatus_t framed = front::api_call([&] {
         session current(handle);
+        detail::require(!passes_on || !current.is_handed_over(), "the vendor alone has sized a buffer for this handle",
+                        SPROCKET_NOT_SUPPORTED);
+        passes_on = false;
         status = routine(closure, &current);
+        passes_on = sends_on(kind, status, current);
     });
-    if (opened != HIPSPARSE_STATUS_SUCCESS) {
-        status = opened;
+    if (framed != HIPSPARSE_STATUS_SUCCESS) {
+        status = framed;
     }
-    // A routine refuses before it touches an array, so the vendor starts afresh.
-    if (void* const theirs = sends_on(when, status) ? vendor_symbol(name) : nullptr) {
+    // A routine refuses before it changes an input, so the vendor starts afresh.
+    if (void* const theirs = passes_on ? vendor_symbol(name) : nullptr) {
         log(name, "passed on: ", sprocket_last_error());
         return {theirs, status};
     }

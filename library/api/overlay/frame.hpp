@@ -3,18 +3,31 @@
 #pragma once
 
 #include "api/hipsparse/front.hpp"
+#include "api/overlay/vendor.hpp"
 
+#include <algorithm>
 #include <string_view>
 #include <type_traits>
 
 namespace sprocket::overlay {
 
-/// Which refusals send a call on to the vendor. One side must never get a buffer that the other has sized.
-enum class fallback {
-    never,       ///< the vendor no longer has the routine
-    unsupported, ///< a type, format or getter is lacking, which all calls of a family see alike
-    any_refusal, ///< bad arguments too: no buffer is involved, so the vendor may have the last word
+/// What a call shares with others decides which refusals may send it on to the vendor. A size query reports the larger
+/// of our need and the vendor's, so either may work in the program's buffer; but neither can read what the other left.
+enum class call_kind {
+    revived,       ///< the vendor no longer has the routine
+    lone,          ///< it shares no state, so the vendor has the last word on whatever we refuse
+    size_query,    ///< if the vendor alone answers, the buffer may be too small for us
+    count_or_fill, ///< the count leaves state in the buffer for the fill, so both must go the same way
 };
+
+constexpr call_kind kind_of(std::string_view name)
+{
+    const auto has = [name](std::string_view part) { return name.find(part) != std::string_view::npos; };
+    if (has("_bufferSize")) {
+        return call_kind::size_query;
+    }
+    return has("prune") || has("2gebsr") ? call_kind::count_or_fill : call_kind::lone;
+}
 
 /// The vendor's function if the call is to be passed on, and otherwise the result.
 struct verdict {
@@ -31,7 +44,7 @@ struct verdict {
 using bound_routine = hipsparseStatus_t (*)(const void* closure, hipsparseHandle_t session);
 
 /// These three write the log. Names are without the vendor's prefix.
-verdict try_routine(const char* name, fallback when, hipsparseHandle_t handle, bound_routine routine,
+verdict try_routine(const char* name, call_kind kind, hipsparseHandle_t handle, bound_routine routine,
                     const void* closure) noexcept;
 verdict leave_to_vendor(const char* name, const char* reason) noexcept;
 hipsparseStatus_t report(const char* name, hipsparseStatus_t status) noexcept;
@@ -40,12 +53,12 @@ hipsparseStatus_t report(const char* name, hipsparseStatus_t status) noexcept;
 hipsparseStatus_t destroy(hipsparseHandle_t handle) noexcept;
 
 template <class Routine>
-verdict try_routine(const char* name, fallback when, hipsparseHandle_t handle, const Routine& routine) noexcept
+verdict try_routine(const char* name, call_kind kind, hipsparseHandle_t handle, const Routine& routine) noexcept
 {
     const bound_routine run = [](const void* closure, hipsparseHandle_t session) {
         return (*static_cast<const Routine*>(closure))(session);
     };
-    return try_routine(name, when, handle, run, &routine);
+    return try_routine(name, kind, handle, run, &routine);
 }
 
 /// Programs ask cuSPARSE for sizes before they have the arrays. The routines want them non-null, but read none.
@@ -73,40 +86,43 @@ auto last_of(Arguments... arguments)
     return (itself(arguments), ...);
 }
 
-/// A buffer is the last parameter, and the only `void*` that ever is.
-template <class Last>
-bool is_buffer([[maybe_unused]] Last last)
+/// The last argument points to the size.
+template <class... Arguments>
+hipsparseStatus_t serve_size(const char* name, hipsparseStatus_t (*routine)(hipsparseHandle_t, Arguments...),
+                             hipsparseHandle_t handle, Arguments... arguments) noexcept
 {
-    if constexpr (std::is_same_v<Last, void*>) {
-        return last != nullptr;
-    } else {
-        return false;
+    auto* const size = last_of(arguments...);
+    if (size == nullptr) {
+        return leave_to_vendor(name, "the size is null").carry_out(handle, arguments...);
     }
+    *size = 0;
+    const hipsparseStatus_t asked =
+        verdict{vendor_symbol(name), HIPSPARSE_STATUS_SUCCESS}.carry_out(handle, arguments...);
+    if (asked != HIPSPARSE_STATUS_SUCCESS) {
+        leave_to_vendor(name, "the vendor refuses it");
+        return asked;
+    }
+    const auto vendors_size = *size;
+    const auto bound = [&](hipsparseHandle_t session) { return routine(session, never_null_array(arguments)...); };
+    const verdict ours = try_routine(name, call_kind::size_query, handle, bound);
+    *size = std::max(*size, vendors_size);
+    return ours.vendor != nullptr ? asked : ours.status;
 }
 
-constexpr bool is_size_query(std::string_view name)
-{
-    return name.find("_bufferSize") != std::string_view::npos;
-}
-
-template <bool IsSizeQuery, class... Arguments>
+template <call_kind Kind, class... Arguments>
 hipsparseStatus_t serve(const char* name, hipsparseStatus_t (*routine)(hipsparseHandle_t, Arguments...),
                         hipsparseHandle_t handle, Arguments... arguments) noexcept
 {
-    const fallback when =
-        IsSizeQuery || is_buffer(last_of(arguments...)) ? fallback::unsupported : fallback::any_refusal;
-    const auto bound = [&](hipsparseHandle_t session) {
-        return routine(session, (IsSizeQuery ? never_null_array(arguments) : arguments)...);
-    };
-    return try_routine(name, when, handle, bound).carry_out(handle, arguments...);
-}
-
-template <class... Arguments>
-hipsparseStatus_t revive(const char* name, hipsparseStatus_t (*routine)(hipsparseHandle_t, Arguments...),
-                         hipsparseHandle_t handle, Arguments... arguments) noexcept
-{
-    const auto bound = [&](hipsparseHandle_t session) { return routine(session, arguments...); };
-    return try_routine(name, fallback::never, handle, bound).status;
+    if constexpr (Kind == call_kind::size_query) {
+        return serve_size(name, routine, handle, arguments...);
+    } else {
+        const auto bound = [&](hipsparseHandle_t session) { return routine(session, arguments...); };
+        call_kind kind = Kind;
+        if constexpr (Kind == call_kind::count_or_fill) {
+            kind = last_of(arguments...) != nullptr ? Kind : call_kind::lone; // no buffer, no state
+        }
+        return try_routine(name, kind, handle, bound).carry_out(handle, arguments...);
+    }
 }
 
 } // namespace sprocket::overlay
@@ -128,7 +144,7 @@ hipsparseStatus_t revive(const char* name, hipsparseStatus_t (*routine)(hipspars
     [[gnu::used]] static const auto address_of_##name = entry_##name;
 
 #define SPROCKET_SERVE_WITH(name, routine)                                                                             \
-    SPROCKET_ENTRY(name, routine, serve<is_size_query(#name)>(#name, routine, arguments...))
+    SPROCKET_ENTRY(name, routine, serve<kind_of(#name)>(#name, routine, arguments...))
 
 #define SPROCKET_SERVE(name) SPROCKET_SERVE_WITH(name, hipsparse##name)
 

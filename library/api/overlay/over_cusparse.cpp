@@ -109,7 +109,8 @@ SPROCKET_STATEFUL_ROUTINES(SPROCKET_PASS_ON)
 SPROCKET_ENTRY(Destroy, hipsparseDestroy, destroy(arguments...))
 
 // The routines of <sprocket/cusparse_legacy.h>.
-#define SPROCKET_REVIVE(name) SPROCKET_ENTRY(name, hipsparse##name, revive(#name, hipsparse##name, arguments...))
+#define SPROCKET_REVIVE(name)                                                                                          \
+    SPROCKET_ENTRY(name, hipsparse##name, serve<call_kind::revived>(#name, hipsparse##name, arguments...))
 
 SPROCKET_TYPED_CONVERSIONS(SPROCKET_REVIVE)
 SPROCKET_HYB_CONVERSIONS(SPROCKET_REVIVE)

@@ -1,12 +1,16 @@
 #include "api/overlay/session.hpp"
 
+#include <exception>
 #include <map>
 
 namespace sprocket::overlay {
 
 struct session::slot {
     std::mutex mutex;
-    detail::context ctx;
+    std::unique_ptr<detail::context> ctx;
+    std::exception_ptr why_not;
+    bool has_counted = false;
+    bool handed_over = false;
 };
 
 struct session::registry {
@@ -24,8 +28,7 @@ struct session::registry {
 
     std::shared_ptr<slot> slot_of(hipsparseHandle_t handle)
     {
-        int device = 0;
-        detail::require(hipGetDevice(&device) == hipSuccess, "could not find a GPU and its driver", SPROCKET_NO_DEVICE);
+        const int device = detail::current_device();
         const std::lock_guard lock(mutex);
         std::shared_ptr<slot>& found = slots[handle][device];
         if (found == nullptr) {
@@ -45,12 +48,37 @@ struct session::registry {
 session::session(hipsparseHandle_t handle)
     : state_(read_handle(handle)), slot_(registry::get().slot_of(handle)), turn_(slot_->mutex)
 {
-    slot_->ctx.set_stream(state_.stream);
+    if (slot_->ctx == nullptr && slot_->why_not == nullptr) {
+        try {
+            slot_->ctx = std::make_unique<detail::context>();
+        } catch (...) {
+            slot_->why_not = std::current_exception();
+        }
+    }
+    if (slot_->ctx == nullptr) {
+        std::rethrow_exception(slot_->why_not);
+    }
+    slot_->ctx->set_stream(state_.stream);
 }
 
 front::call session::as_call() const
 {
-    return {slot_->ctx, state_.scalars_on_device};
+    return {*slot_->ctx, state_.scalars_on_device};
+}
+
+void session::note_count() const
+{
+    slot_->has_counted = true;
+}
+
+void session::try_handing_over() const
+{
+    slot_->handed_over = !slot_->has_counted;
+}
+
+bool session::is_handed_over() const
+{
+    return slot_->handed_over;
 }
 
 void session::forget(hipsparseHandle_t handle)
