@@ -1,16 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(sprocket VERSION 0.1.0 DESCRIPTION "Sparse matrix conversion and pruning on GPUs" LANGUAGES C CXX)
 
-set(SPROCKET_BACKEND host CACHE STRING "Where kernels run: amd, cuda or host")
+include(cmake/pick_backend.cmake)
 set_property(CACHE SPROCKET_BACKEND PROPERTY STRINGS amd cuda host)
 option(SPROCKET_BUILD_CLIENTS "Build the sprocket command, the benchmark and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SPROCKET_BUILD_TESTS "Build the tests (needs the clients)" ${SPROCKET_BUILD_CLIENTS})
 option(SPROCKET_INSTALL "Generate install rules and packages" ${PROJECT_IS_TOP_LEVEL})
 option(SPROCKET_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
-
-if(NOT SPROCKET_BACKEND MATCHES "^(amd|cuda|host)$")
-    message(FATAL_ERROR "SPROCKET_BACKEND is '${SPROCKET_BACKEND}'; it must be amd, cuda or host")
-endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)

@@ -21,42 +21,11 @@ fail() {
     exit "${2:-1}"
 }
 
-# Both print the architectures of this machine's GPUs as a CMake list, or nothing.
-nvidia_architectures() {
-    nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
-        sed -nE 's/^([0-9]+)\.([0-9])$/\1\2/p' | sort -u | paste -sd';' || true
-}
-
-amd_architectures() {
-    awk '$1 == "gfx_target_version" && $2 > 0 { printf "gfx%d%x%x\n", $2 / 10000, $2 / 100 % 100, $2 % 100 }' \
-        /sys/class/kfd/kfd/topology/nodes/*/properties 2>/dev/null | sort -u | paste -sd';' || true
-}
-
-detect_backend() {
-    if [[ -n $(nvidia_architectures) ]]; then
-        echo cuda
-    elif [[ -n $(amd_architectures) ]]; then
-        echo amd
-    else
-        echo host
-    fi
-}
-
 # configure [CMAKE OPTIONS]: for the GPUs at hand only, which builds several times as fast as for all.
 configure() {
-    local architectures
     case $backend in
-    cuda)
-        PATH=$PATH:/usr/local/cuda/bin
-        command -v "${CUDACXX:-nvcc}" >/dev/null ||
-            fail "nvcc is missing: install NVIDIA's CUDA toolkit, or set SPROCKET_BACKEND=host to run on the CPU"
-        architectures=$(nvidia_architectures)
-        set -- "$@" ${architectures:+"-DCMAKE_CUDA_ARCHITECTURES=$architectures"}
-        ;;
-    amd)
-        architectures=$(amd_architectures)
-        set -- "$@" ${architectures:+"-DCMAKE_HIP_ARCHITECTURES=$architectures"}
-        ;;
+    cuda) set -- "$@" ${architectures:+"-DCMAKE_CUDA_ARCHITECTURES=$architectures"} ;;
+    amd) set -- "$@" ${architectures:+"-DCMAKE_HIP_ARCHITECTURES=$architectures"} ;;
     esac
     cmake -S "$root" --preset "$backend" --log-level=WARNING "$@" >/dev/null
 }
@@ -109,7 +78,7 @@ case "${1:-} $#" in
 *) usage >&2 && exit 2 ;;
 esac
 
-backend=${SPROCKET_BACKEND:-$(detect_backend)}
+read -r backend architectures < <(sh "$root/scripts/gpus.sh" "${SPROCKET_BACKEND:-}")
 [[ $backend =~ ^(amd|cuda|host)$ ]] || fail "SPROCKET_BACKEND is '$backend'; it must be amd, cuda or host" 2
 build=$root/build/$backend
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}

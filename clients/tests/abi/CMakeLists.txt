@@ -25,6 +25,7 @@ set(released Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/released.py --b
 add_test(NAME abi.released COMMAND_EXPAND_LISTS COMMAND ${released} -- "${caller_flags}")
 add_custom_target(sprocket-record-abi COMMAND ${released} --record -- "${caller_flags}" COMMAND_EXPAND_LISTS VERBATIM)
 
+add_test(NAME abi.picking COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/picking.cmake)
 add_test(NAME abi.install
     COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR}
         -DBACKEND=${SPROCKET_BACKEND} -DGENERATOR=${CMAKE_GENERATOR} -DC_COMPILER=${CMAKE_C_COMPILER}

@@ -8,7 +8,8 @@ execute_process(COMMAND git -C ${checkout} rev-parse HEAD
 set(BACKEND host)
 set(ENV{CCACHE_BASEDIR} ${scratch})
 try_consumer(embedded PROGRAMS native
-    OPTIONS -G Ninja -DREPOSITORY=file://${checkout} -DCOMMIT=${commit} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+    OPTIONS -G Ninja -DSPROCKET_BACKEND=host
+        -DREPOSITORY=file://${checkout} -DCOMMIT=${commit} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
 
 file(STRINGS ${scratch}/embedded/compile_commands.json command REGEX "\"command\".*/native\\.c")
 if(NOT command MATCHES "cc +-I[^ ]*/sprocket-src/include +-o ")
