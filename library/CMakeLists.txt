@@ -29,7 +29,8 @@ target_link_libraries(sprocket PRIVATE sprocket_objects)
 target_include_directories(sprocket INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(sprocket PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-sprocket_exports(sprocket ${CMAKE_CURRENT_SOURCE_DIR}/api/sprocket/exports.map)
+configure_file(api/sprocket/exports.map.in sprocket.map @ONLY)
+sprocket_exports(sprocket ${CMAKE_CURRENT_BINARY_DIR}/sprocket.map)
 
 # All that a caller of HIP's host API needs; on the host back end, the runtime is in libsprocket.
 add_library(sprocket_hip INTERFACE)

@@ -20,9 +20,9 @@ SparseToDense {csc}
 DenseToSparse_bufferSize passed on: its state lives in an object of the vendor's
 Snnz_compress served
 Scsr2hyb passed on: its state lives in an object of the vendor's
-Xcsrsort failed: m is -1; it must be at least 0
+Xcsrsort passed on: m is -1; it must be at least 0
 Xcsrsort_bufferSizeExt served
-Csr2cscEx2_bufferSize passed on: valType must be of single or double precision, real or complex
+Csr2cscEx2_bufferSize passed on: the vendor refuses it
 CreateIdentityPermutation passed on: n is -1; it must be at least 0
 CreateIdentityPermutation passed on: handle is null
 Destroy passed on: the handle is the vendor's
@@ -64,7 +64,7 @@ def check_symbols(overlay: str, sprocket: str, prefix: str, legacy_header: str) 
     if prefix == "cusparse":
         declared = re.findall(r"^cusparseStatus_t (\w+)", Path(legacy_header).read_text(), re.MULTILINE)
         faults += [f"{name} is declared but not exported" for name in declared if name not in exported]
-    allowed = r"sprocket\w+@@SPROCKET_0|\w+8sprocket6detail\w+@@SPROCKET_PRIVATE|SPROCKET_(0|PRIVATE)"
+    allowed = r"(sprocket\w+@@)?SPROCKET_0|(\w+8sprocket6detail\w+@@)?SPROCKET_PRIVATE_[\d.]+"
     faults += [f"libsprocket exports {s}" for s in symbols(sprocket, "--defined-only") if not re.fullmatch(allowed, s)]
     if faults:
         sys.exit("\n".join(faults))
