@@ -24,7 +24,7 @@ sprocket_format native(format f)
     return formats.at(static_cast<std::size_t>(f));
 }
 
-void upload(const files::array& from, const device_array<char>& to)
+void copy_to_device(const files::array& from, const device_array<char>& to)
 {
     if (to.size() != 0) {
         check_hip(hipMemcpy(to.data(), from.data(), to.size(), hipMemcpyHostToDevice));
@@ -81,7 +81,7 @@ device_matrix::device_matrix(context owner, const files::matrix& layout, sprocke
 
 void device_matrix::allocate(std::int64_t entries)
 {
-    const format f = layout_.format;
+    const files::format f = layout_.format;
     const auto make = [&](bool used, double count, sprocket_value_type type, void*& pointer) {
         const double bytes = used ? count * files::size_of(type) : 0;
         require_host_memory(bytes, layout_);
@@ -110,7 +110,7 @@ bool device_matrix::is_canonical() const
     return true;
 }
 
-device_matrix device_matrix::canonical(files::matrix a)
+device_matrix device_matrix::upload(const files::matrix& a)
 {
     sprocket_context* created = nullptr;
     check(sprocket_context_create(&created));
@@ -119,20 +119,29 @@ device_matrix device_matrix::canonical(files::matrix a)
     device_matrix m(context(created, sprocket_context_destroy), a, a.values.type(),
                     a.format == format::dense ? index_type_of(a) : indices.type());
     m.allocate(a.format == format::dense ? a.values.size() : indices.size());
-    upload(a.offsets, m.offsets_);
-    upload(a.row_indices, m.row_indices_);
-    upload(a.column_indices, m.column_indices_);
-    upload(a.values, m.values_);
+    copy_to_device(a.offsets, m.offsets_);
+    copy_to_device(a.row_indices, m.row_indices_);
+    copy_to_device(a.column_indices, m.column_indices_);
+    copy_to_device(a.values, m.values_);
+    return m;
+}
 
+device_matrix device_matrix::canonical(files::matrix a, sprocket_assembly duplicates)
+{
+    const bool mostly_empty_rows = a.format != format::csr && a.rows > a.values.size();
+    const files::matrix layout = {mostly_empty_rows ? format::coo : format::csr, a.rows, a.columns};
+    device_matrix m = upload(a);
     sprocket_rule rule = {};
     if (a.format != format::dense && !m.is_canonical()) {
-        files::require_sums_fit(a);
-        rule.assembly = SPROCKET_ASSEMBLE_SUM;
-    } else if (a.format == format::csr) {
+        if (duplicates == SPROCKET_ASSEMBLE_SUM) {
+            files::require_sums_fit(a);
+        }
+        rule.assembly = duplicates;
+    } else if (a.format == layout.format) {
         return m;
     }
     a = {};
-    return m.to_csr(rule);
+    return m.convert(rule, layout);
 }
 
 device_matrix device_matrix::convert(sprocket_rule rule, const files::matrix& layout) const
@@ -152,11 +161,6 @@ device_matrix device_matrix::convert(sprocket_rule rule, const files::matrix& la
     check(sprocket_fill(plan.get(), &target.view_));
     check_hip(hipStreamSynchronize(nullptr));
     return target;
-}
-
-device_matrix device_matrix::to_csr(const sprocket_rule& rule) const
-{
-    return convert(rule, {format::csr, layout_.rows, layout_.columns});
 }
 
 files::array device_matrix::download_values() const

@@ -19,16 +19,20 @@ void require_host_memory(double bytes, const files::matrix& layout);
 
 class device_matrix {
 public:
-    /// The matrix that `a` stands for as CSR, with sorted rows and duplicates summed. `a` must have values.
-    /// Fails if a sum of integers overflows.
-    static device_matrix canonical(files::matrix a);
+    /// `a` as it is, which must have values.
+    static device_matrix upload(const files::matrix& a);
+
+    /// The matrix that `a` stands for, sorted and with its `duplicates` merged. It is CSR, or COO if an offset for each
+    /// row would outweigh the entries. Fails if a sum of integers overflows.
+    static device_matrix canonical(files::matrix a, sprocket_assembly duplicates);
 
     /// The result of `rule`, in the format, shape and blocks of `layout`.
     device_matrix convert(sprocket_rule rule, const files::matrix& layout) const;
 
-    /// The result of `rule`, which must not transpose, as CSR.
-    device_matrix to_csr(const sprocket_rule& rule) const;
+    /// The result of `rule`, which must not transpose, in this matrix's format.
+    device_matrix filter(const sprocket_rule& rule) const { return convert(rule, layout_); }
 
+    const files::matrix& layout() const { return layout_; }
     std::int64_t entries() const { return view_.entries; }
     files::array download_values() const;
     files::matrix download() const;

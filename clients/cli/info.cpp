@@ -16,6 +16,11 @@ namespace {
 using files::text;
 using json = nlohmann::ordered_json;
 
+const char* stored_format(const files::matrix& a)
+{
+    return a.stored_as != nullptr ? a.stored_as : files::name_of(a.format);
+}
+
 void print_json(const files::matrix& a, const summary& s)
 {
     json bytes;
@@ -30,7 +35,7 @@ void print_json(const files::matrix& a, const summary& s)
         {"nnz", s.entries},
         {"abs_sum", std::isfinite(s.magnitude_sum) ? json(s.magnitude_sum) : json(not_finite)},
         {"type", files::name_of(a.values.type())},
-        {"format", files::name_of(a.format)},
+        {"format", stored_format(a)},
         {"explicit_zeros", s.explicit_zeros},
         {"row_length",
          {{"min", s.rows.shortest}, {"median", s.rows.median}, {"mean", s.rows.mean}, {"max", s.rows.longest}}},
@@ -48,7 +53,7 @@ void print_table(const files::matrix& a, const summary& s)
     };
     const double elements = std::max(static_cast<double>(a.rows) * static_cast<double>(a.columns), 1.0);
     line("shape", a.rows, " x ", a.columns);
-    line("type", files::name_of(a.values.type()), ", stored as ", files::name_of(a.format));
+    line("type", files::name_of(a.values.type()), ", stored as ", stored_format(a));
     line("entries", s.entries, " (", 100 * static_cast<double>(s.entries) / elements, "% full, ", s.explicit_zeros,
          " explicit zeros)");
     line("sum of magnitudes", std::setprecision(15), s.magnitude_sum);
@@ -76,11 +81,15 @@ void info(const info_request& request)
         }
         picture_file.emplace(*request.spy);
     }
-    const files::matrix a = read_with_progress(request.input);
+    progress_bar bar;
+    const files::matrix a = files::read_matrix(request.input, request.options, bar.begin("reading"));
+    bar.begin("counting");
     if (picture_file) {
         write_png(*picture_file, spy(a));
     }
-    (request.json ? print_json : print_table)(a, summarise(a, request.block));
+    const summary figures = summarise(a, request.block);
+    bar.finish();
+    (request.json ? print_json : print_table)(a, figures);
 }
 
 } // namespace clients::cli

@@ -1,10 +1,11 @@
+#include "cli/arguments.hpp"
 #include "cli/commands.hpp"
 #include "cli/device_matrix.hpp"
 #include "common/files/failure.hpp"
 
 #include <CLI/CLI.hpp>
 
-#include <charconv>
+#include <array>
 #include <cmath>
 #include <csignal>
 #include <cstdlib>
@@ -14,39 +15,12 @@
 namespace clients::cli {
 namespace {
 
+using files::file_kind;
 using files::text;
 
 enum exit_status { success = 0, failure = 1, bad_usage = 2 };
 
-/// `written` as a decimal number from `least` to `most`. CLI11's own conversion would take 010 for eight.
-template <class T>
-T parse_number(const char* flag, std::string_view written, T least, T most, const char* expected)
-{
-    T value = 0;
-    const auto [stop, error] = std::from_chars(written.data(), written.data() + written.size(), value);
-    if (error != std::errc() || stop != written.data() + written.size() || !(value >= least) || value > most) {
-        throw usage_error(text(flag, " takes ", expected, ", and ", files::excerpt(written), " is not one"));
-    }
-    return value;
-}
-
-std::int64_t parse_count(const char* flag, std::string_view written)
-{
-    return parse_number<std::int64_t>(flag, written, 0, INT64_MAX, "a whole number, 0 or more");
-}
-
-/// Two positive numbers with `separator` between them.
-std::pair<std::int64_t, std::int64_t> parse_pair(const char* flag, std::string_view written, char separator)
-{
-    const std::size_t middle = written.find(separator);
-    if (middle == std::string_view::npos) {
-        throw usage_error(text(flag, " takes two numbers, such as 2", separator, "4"));
-    }
-    const auto part = [&](std::string_view digits) {
-        return parse_number<std::int64_t>(flag, digits, 1, INT32_MAX, "positive whole numbers");
-    };
-    return {part(written.substr(0, middle)), part(written.substr(middle + 1))};
-}
+constexpr const char* edge_group = "Edge lists";
 
 CLI::Option* add_value(CLI::App& command, const char* flag, const char* value_name, const char* help,
                        const std::function<void(const std::string&)>& take)
@@ -56,30 +30,88 @@ CLI::Option* add_value(CLI::App& command, const char* flag, const char* value_na
 
 void add_block(CLI::App& command, std::optional<block_shape>& block, const char* help)
 {
-    add_value(command, "--block", "RxC", help, [&](const std::string& written) {
+    add_value(command, "--block,--blocksize", "RxC", help, [&](const std::string& written) {
         const auto [rows, columns] = parse_pair("--block", written, 'x');
         block = {rows, columns};
     });
 }
 
-files::format parse_format(const std::string& written)
+void add_edge_options(CLI::App& command, files::edge_options& edges)
 {
-    const auto* found = std::find(files::format_names.begin(), files::format_names.end(), written);
-    if (found == files::format_names.end()) {
-        throw usage_error(text("--to takes csr, csc, coo, bsr or dense, and not ", files::excerpt(written)));
+    const auto take_base = [&](const std::string& written) {
+        edges.base = parse_whole("--base", written, 0, 1, "0 or 1");
+    };
+    const auto take_shape = [&](const std::string& written) {
+        edges.shape = parse_pair("--shape", written, 'x', INT64_MAX);
+    };
+    const auto take_columns = [&](const std::string& written) {
+        edges.columns = split(written, ',');
+        refuse_usage_if(edges.columns.size() < 2 || edges.columns.size() > 3,
+                        "--columns takes two or three names or numbers, such as 1,2 or from,to,km");
+    };
+    for (CLI::Option* option :
+         {add_value(command, "--base", "0|1", "The number of the first node; by default 0", take_base),
+          add_value(command, "--shape", "RxC", "By default the smallest square that holds every node", take_shape),
+          add_value(command, "--columns", "S,T[,W]", "Source, target and weight, by name or by number from 1",
+                    take_columns),
+          command.add_flag("--symmetric", edges.symmetric, "Enter each edge in both directions"),
+          command.add_flag("--drop-diagonal", edges.drop_diagonal, "Leave out the edges from a node to itself")}) {
+        option->group(edge_group);
     }
-    return static_cast<files::format>(found - files::format_names.begin());
+}
+
+/// `choice` says what --only does, if the command has it.
+void add_file_options(CLI::App& command, input_request& request, const char* choice)
+{
+    constexpr const char* group = "Safetensors";
+    add_edge_options(command, request.options.edges);
+    add_value(command, "--tensor", "NAME", "The one tensor to read as the matrix, or to write it as",
+              [&](const std::string& name) { request.options.tensor = name; })
+        ->group(group);
+    if (choice != nullptr) {
+        for (CLI::Option* option :
+             {command.add_option("--only", request.tensors.only, choice),
+              command.add_option("--skip", request.tensors.skip, "Leave these tensors alone; both may be repeated")}) {
+            option->type_name("PATTERN")->allow_extra_args(false)->group(group);
+        }
+    }
 }
 
 void add_rewrite_options(CLI::App& command, rewrite_request& request)
 {
     command.add_option("IN", request.input, "The file to read")->required()->type_name("");
     command.add_option("OUT", request.output, "The file to write, which may be IN")->required()->type_name("");
-    add_value(command, "--to", "FORMAT", "csr, csc, coo, bsr or dense",
-              [&](const std::string& written) { request.format = parse_format(written); });
+    add_value(command, "--to,--format", "FORMAT", "csr, csc, coo, bsr or dense", [&](const std::string& written) {
+        request.format = static_cast<files::format>(
+            parse_choice("--to", written, {files::format_names.begin(), files::format_names.end()}));
+    });
     add_block(command, request.block, "The shape of BSR's blocks; implies --to bsr");
     command.add_flag("--transpose", request.transpose, "Write the transpose, without conjugating");
-    command.add_flag("--uncompressed", request.uncompressed, "Store the arrays of a .npz without deflating them");
+    add_value(
+        command, "--duplicates", "HOW", "sum (the default), first, last, min or max", [&](const std::string& how) {
+            constexpr std::array ways = {SPROCKET_ASSEMBLE_SUM, SPROCKET_ASSEMBLE_FIRST, SPROCKET_ASSEMBLE_LAST,
+                                         SPROCKET_ASSEMBLE_LEAST, SPROCKET_ASSEMBLE_GREATEST};
+            request.duplicates = ways.at(parse_choice("--duplicates", how, {"sum", "first", "last", "min", "max"}));
+        });
+    command.add_flag("--uncompressed", request.options.uncompressed,
+                     "Store the arrays of a .npz without deflating them");
+}
+
+std::int64_t parse_count(const char* flag, std::string_view written)
+{
+    return parse_whole(flag, written, 0, INT64_MAX, "a whole number, 0 or more");
+}
+
+void parse_band(const std::string& written, sprocket_rule& rule)
+{
+    const std::vector<std::string> ends = split(written, ':');
+    refuse_usage_if(ends.size() != 2, "--band takes the lowest and the highest diagonal, such as -1:1 or 0:");
+    const auto diagonal = [](const std::string& end, std::int64_t open) {
+        return end.empty() ? open : parse_whole("--band", end, INT64_MIN, INT64_MAX, "whole numbers");
+    };
+    rule.lowest_diagonal = diagonal(ends[0], INT64_MIN);
+    rule.highest_diagonal = diagonal(ends[1], INT64_MAX);
+    refuse_usage_if(rule.lowest_diagonal > rule.highest_diagonal, "--band takes the lowest diagonal first");
 }
 
 void add_rules(CLI::App& command, prune_rule& rule)
@@ -87,32 +119,87 @@ void add_rules(CLI::App& command, prune_rule& rule)
     CLI::App& rules =
         *command.add_option_group("Rules", "Entries are compared by magnitude; ties keep the earlier one");
     rules.require_option(1);
-    add_value(rules, "--threshold", "T", "Keep the entries greater than T", [&](const std::string& written) {
-        rule.keep = SPROCKET_KEEP_ABOVE;
-        rule.threshold = parse_number<double>("--threshold", written, 0, INFINITY, "a number, 0 or more");
+    sprocket_rule& native = rule.native;
+    const auto add = [&](const char* flag, const char* value_name, sprocket_keep keep, const char* help,
+                         const std::function<void(const std::string&)>& take) {
+        add_value(rules, flag, value_name, help, [&native, keep, take](const std::string& written) {
+            native.keep = keep;
+            take(written);
+        });
+    };
+    add("--threshold", "T", SPROCKET_KEEP_ABOVE, "Keep the entries greater than T", [&](const std::string& t) {
+        native.threshold = parse_real("--threshold", t, INFINITY, "a number, 0 or more");
         // Long double holds every 64-bit integer.
-        rule.threshold_is_rounded = std::strtold(written.c_str(), nullptr) != rule.threshold;
+        rule.threshold_is_rounded = std::strtold(t.c_str(), nullptr) != native.threshold;
     });
-    add_value(rules, "--percent", "P", "Remove the smallest P percent of the entries", [&](const std::string& written) {
-        rule.keep = SPROCKET_KEEP_LARGEST;
-        rule.percent = parse_number<double>("--percent", written, 0, 100, "a number from 0 to 100");
-    });
-    add_value(rules, "--top-k", "K", "Keep the K largest entries", [&](const std::string& written) {
-        rule.keep = SPROCKET_KEEP_LARGEST;
-        rule.count = parse_count("--top-k", written);
-    });
-    add_value(rules, "--top-k-per-row", "K", "Keep the K largest entries of each row", [&](const std::string& written) {
-        rule.keep = SPROCKET_KEEP_LARGEST_PER_ROW;
-        rule.count = parse_count("--top-k-per-row", written);
-    });
-    add_value(rules, "--n-of-m", "N:M", "Keep the N largest in every M columns of a row",
-              [&](const std::string& written) {
-                  rule.keep = SPROCKET_KEEP_N_OF_M;
-                  std::tie(rule.count, rule.group) = parse_pair("--n-of-m", written, ':');
-                  if (rule.count > rule.group) {
-                      throw usage_error(text("--n-of-m cannot keep ", rule.count, " of every ", rule.group));
-                  }
-              });
+    add("--sparsity", "S", SPROCKET_KEEP_LARGEST, "Remove the smallest share S; the zeros of a dense matrix count",
+        [&](const std::string& s) { rule.sparsity = parse_real("--sparsity", s, 1, "a number from 0 to 1"); });
+    add("--percent", "P", SPROCKET_KEEP_LARGEST,
+        "Remove the smallest P percent; the zeros of a dense matrix do not count", [&](const std::string& p) {
+            parse_real("--percent", p, 100, "a number from 0 to 100");
+            rule.percent = files::decimal::parse(p);
+        });
+    add("--top-k", "K", SPROCKET_KEEP_LARGEST, "Keep the K largest entries",
+        [&](const std::string& k) { native.count = parse_count("--top-k", k); });
+    add("--top-k-per-row", "K", SPROCKET_KEEP_LARGEST_PER_ROW, "Short for --top-k K --per row",
+        [&](const std::string& k) { native.count = parse_count("--top-k-per-row", k); });
+    add("--n-of-m", "N:M", SPROCKET_KEEP_N_OF_M, "Keep the N largest in every M columns of a row",
+        [&](const std::string& written) {
+            std::tie(native.count, native.group) = parse_pair("--n-of-m", written, ':');
+            if (native.count > native.group) {
+                throw usage_error(text("--n-of-m cannot keep ", native.count, " of every ", native.group));
+            }
+        });
+    add("--relative", "R", SPROCKET_KEEP_RELATIVE, "With --per row: keep what is at least R times the row's largest",
+        [&](const std::string& r) { native.threshold = parse_real("--relative", r, 1, "a number from 0 to 1"); });
+    add("--band", "LOW:HIGH", SPROCKET_KEEP_BAND,
+        "Keep these diagonals; 0 is the main one, and an end may be left open",
+        [&](const std::string& written) { parse_band(written, native); });
+}
+
+void apply_scope(prune_rule& rule, bool per_row)
+{
+    sprocket_keep& keep = rule.native.keep;
+    if (per_row && keep == SPROCKET_KEEP_LARGEST && !rule.percent) {
+        keep = SPROCKET_KEEP_LARGEST_PER_ROW;
+    }
+    refuse_usage_if(keep == SPROCKET_KEEP_RELATIVE && !per_row, "--relative needs --per row");
+    refuse_usage_if(per_row && keep != SPROCKET_KEEP_LARGEST_PER_ROW && keep != SPROCKET_KEEP_RELATIVE,
+                    "--per row goes only with --top-k, --sparsity and --relative");
+}
+
+file_kind output_kind(const std::string& output)
+{
+    try {
+        return files::kind_of(output);
+    } catch (const std::runtime_error& unknown) {
+        throw usage_error(unknown.what());
+    }
+}
+
+/// Refuses the flags that concern no file of the command's, and says whether it works on a whole model.
+bool check_file_flags(const CLI::App& command, const input_request& request, std::optional<file_kind> output)
+{
+    const file_kind input = files::kind_of(request.input);
+    for (const CLI::Option* option : command.get_options()) {
+        if (option->get_group() == edge_group && option->count() > 0 && input != file_kind::edges) {
+            throw usage_error(text(option->get_name(), " goes only with an edge list: a .txt, .csv or .tsv file"));
+        }
+    }
+    const files::edge_options& edges = request.options.edges;
+    refuse_usage_if(edges.symmetric && edges.shape && edges.shape->first != edges.shape->second,
+                    "--symmetric needs a square --shape");
+
+    const bool names_one = request.options.tensor.has_value();
+    const bool reads_model = input == file_kind::safetensors;
+    const bool writes_model = output == file_kind::safetensors;
+    refuse_usage_if(names_one && !reads_model && !writes_model, "--tensor goes only with a .safetensors file");
+    refuse_usage_if(names_one && reads_model && writes_model,
+                    "--tensor would leave out the model's other tensors; to prune just one, give --only");
+    const bool whole_model = reads_model && (output ? writes_model : !names_one);
+    refuse_usage_if(!whole_model && !(request.tensors.only.empty() && request.tensors.skip.empty()),
+                    "--only and --skip go only with a whole .safetensors file; to take one tensor out, give --tensor");
+    return whole_model;
 }
 
 std::string version()
@@ -128,42 +215,51 @@ std::string version()
 
 void run(int argc, char** argv)
 {
-    CLI::App app("Looks at, converts and prunes matrix files: .mtx, .mtx.gz, SciPy's .npz and NumPy's .npy.",
+    CLI::App app("Looks at, converts and prunes matrix files: Matrix Market's .mtx, SciPy's .npz, NumPy's .npy,\n"
+                 "the weights in a .safetensors file, and edge lists in .txt, .csv and .tsv.",
                  "sprocket");
     app.require_subcommand(0, 1);
     app.set_version_flag("--version", version, "Print the release, the back end and the device");
     app.footer("Examples:\n"
                "  sprocket info A.mtx --spy A.png\n"
                "  sprocket convert A.mtx.gz A.npz --to csc\n"
-               "  sprocket prune weights.npy pruned.npz --percent 90\n\n"
+               "  sprocket prune model.safetensors pruned.safetensors --sparsity 0.5\n\n"
                "Exit status: 0, 1 for bad input or a failure, 2 for bad usage.");
 
     info_request look;
-    CLI::App& info_command = *app.add_subcommand("info", "Describe a matrix");
+    CLI::App& info_command = *app.add_subcommand("info", "Describe a matrix, or list the tensors of a model");
     info_command.add_option("FILE", look.input, "The file to read")->required()->type_name("");
     info_command.add_flag("--json", look.json, "Print JSON");
     add_value(info_command, "--spy", "OUT.png", "Draw the pattern", [&](const std::string& path) { look.spy = path; });
     add_block(info_command, look.block, "The blocks for which to give BSR's size");
+    add_file_options(info_command, look, "List just the tensors whose names match, as in '*.mlp.*'");
     info_command.footer("Examples:\n"
                         "  sprocket info A.mtx --spy A.png\n"
                         "  sprocket info A.npz --json --block 3x3");
 
     rewrite_request rewrite;
     bool drop_zeros = false;
-    CLI::App& convert_command = *app.add_subcommand("convert", "Write a matrix in another format, duplicates summed");
+    CLI::App& convert_command = *app.add_subcommand("convert", "Write a matrix in another format");
     add_rewrite_options(convert_command, rewrite);
     convert_command.add_flag("--drop-zeros", drop_zeros, "Leave out explicit zeros");
+    add_file_options(convert_command, rewrite, nullptr);
     convert_command.footer("Examples:\n"
                            "  sprocket convert A.mtx A.npz --to bsr --block 3x3\n"
-                           "  sprocket convert A.npz At.mtx.gz --transpose --drop-zeros");
+                           "  sprocket convert A.npz At.mtx.gz --transpose --drop-zeros\n"
+                           "  sprocket convert edges.csv A.npz --base 1 --symmetric --duplicates max");
 
     prune_rule rule;
-    CLI::App& prune_command = *app.add_subcommand("prune", "Remove the small entries of a matrix");
+    bool per_row = false;
+    CLI::App& prune_command = *app.add_subcommand("prune", "Remove the small entries of a matrix or a model");
     add_rewrite_options(prune_command, rewrite);
+    add_value(prune_command, "--per", "SCOPE", "Where the rule ranks: matrix (the default) or row",
+              [&](const std::string& scope) { per_row = parse_choice("--per", scope, {"matrix", "row"}) == 1; });
+    add_file_options(prune_command, rewrite, "Prune just the tensors whose names match, as in '*.mlp.*'");
     add_rules(prune_command, rule);
     prune_command.footer("Examples:\n"
                          "  sprocket prune A.mtx B.mtx --threshold 1e-8\n"
-                         "  sprocket prune weights.npy pruned.npy --n-of-m 2:4");
+                         "  sprocket prune scores.npy best.npz --top-k 16 --per row\n"
+                         "  sprocket prune model.safetensors pruned.safetensors --n-of-m 2:4 --skip '*embed*'");
 
     try {
         app.parse(argc, argv);
@@ -174,11 +270,14 @@ void run(int argc, char** argv)
         throw usage_error(error.what());
     }
     if (info_command) {
-        info(look);
+        (check_file_flags(info_command, look, std::nullopt) ? list_model : info)(look);
     } else if (convert_command) {
+        refuse_usage_if(check_file_flags(convert_command, rewrite, output_kind(rewrite.output)),
+                        "convert takes a tensor out of a .safetensors file or puts a matrix into one, but not both");
         convert(rewrite, drop_zeros);
     } else if (prune_command) {
-        prune(rewrite, rule);
+        apply_scope(rule, per_row);
+        (check_file_flags(prune_command, rewrite, output_kind(rewrite.output)) ? prune_model : prune)(rewrite, rule);
     } else {
         throw usage_error("give a command: info, convert or prune");
     }

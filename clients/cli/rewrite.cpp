@@ -1,12 +1,10 @@
-// convert and prune: read, make canonical CSR on the device, keep some entries, and write in the target's format.
+// convert and prune: read, sort and merge on the device, keep some entries, and write in the target's format.
 #include "cli/commands.hpp"
 #include "cli/device_matrix.hpp"
 #include "cli/terminal.hpp"
 #include "common/files/failure.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <iomanip>
 #include <iostream>
 #include <utility>
 
@@ -15,43 +13,35 @@ namespace {
 
 using files::file_kind;
 using files::format;
-using files::text;
 
 /// The format that the flags or OUT's extension call for, if they do.
 std::optional<format> demanded_format(const rewrite_request& request)
 {
-    file_kind kind = {};
-    try {
-        kind = files::kind_of(request.output);
-    } catch (const std::runtime_error& unknown) {
-        throw usage_error(unknown.what());
-    }
-    const auto refuse_if = [](bool wrong, const char* why) {
-        if (wrong) {
-            throw usage_error(why);
-        }
-    };
+    const file_kind kind = files::kind_of(request.output);
+    const bool only_dense = kind == file_kind::npy || kind == file_kind::safetensors;
     const std::optional<format> to = request.block && !request.format ? format::bsr : request.format;
-    refuse_if(request.block && to != format::bsr, "--block goes only with --to bsr");
-    refuse_if(to == format::bsr && kind != file_kind::npz, "only a .npz file holds bsr");
-    refuse_if(to == format::dense && kind == file_kind::npz,
-              "a .npz file holds a sparse matrix; write dense to .npy or .mtx");
-    refuse_if(to && to != format::dense && kind == file_kind::npy,
-              "a .npy file holds only dense; write sparse to .npz or .mtx");
-    refuse_if(request.uncompressed && kind != file_kind::npz, "--uncompressed goes only with a .npz file");
-    return kind == file_kind::npy ? format::dense : to;
+    refuse_usage_if(request.block && to != format::bsr, "--block goes only with --to bsr");
+    refuse_usage_if(to == format::bsr && kind != file_kind::npz, "only a .npz file holds bsr");
+    refuse_usage_if(to == format::dense && kind == file_kind::npz,
+                    "a .npz file holds a sparse matrix; write dense to .npy or .mtx");
+    refuse_usage_if(to && to != format::dense && only_dense,
+                    "a .npy or .safetensors file holds only dense; write sparse to .npz or .mtx");
+    refuse_usage_if(request.options.uncompressed && kind != file_kind::npz,
+                    "--uncompressed goes only with a .npz file");
+    refuse_usage_if(kind == file_kind::edges, "edge lists are only read, as they cannot hold a shape; write a .mtx");
+    return only_dense ? format::dense : to;
 }
 
-/// The input's own format if OUT can hold it, unless it would bring dropped entries back as zeros; otherwise CSR.
-format default_format(const rewrite_request& request, format input, bool drops_entries)
+/// The input's own format if OUT can hold it, unless it would bring dropped entries back as zeros. Otherwise CSR for a
+/// .npz, and COO for a .mtx, which has no offsets.
+format default_format(const rewrite_request& request, const files::matrix& input, bool drops_entries)
 {
-    if (drops_entries && (input == format::dense || input == format::bsr)) {
-        return format::csr;
-    }
+    const bool stores_zeros = input.format == format::dense || input.format == format::bsr;
+    const bool may_stay = !(drops_entries && stores_zeros) && input.stored_as == nullptr;
     if (files::kind_of(request.output) == file_kind::npz) {
-        return files::kind_of(request.input) == file_kind::npz ? input : format::csr;
+        return may_stay && files::kind_of(request.input) == file_kind::npz ? input.format : format::csr;
     }
-    return input == format::dense ? format::dense : format::csr;
+    return may_stay && input.format == format::dense ? format::dense : format::coo;
 }
 
 /// The output's format, shape and blocks.
@@ -77,15 +67,21 @@ files::matrix target_layout(const rewrite_request& request, const files::matrix&
     return layout;
 }
 
-/// Refuses a shape that memory cannot hold however few its entries are.
-void require_room(const files::matrix& source, const files::matrix& layout, bool transpose)
+/// Refuses an output that memory cannot hold however few its entries are.
+void require_room(const files::matrix& source, const files::matrix& layout)
 {
-    const bool by_column = transpose != (layout.format == format::csc);
-    const double lines = static_cast<double>(source.rows) + (by_column ? static_cast<double>(source.columns) : 0);
-    const double elements =
-        layout.format == format::dense ? static_cast<double>(layout.rows) * static_cast<double>(layout.columns) : 0;
-    require_host_memory(lines * files::size_of(index_type_of(source)) + elements * files::size_of(source.values.type()),
-                        layout);
+    const auto rows = static_cast<double>(layout.rows);
+    const auto columns = static_cast<double>(layout.columns);
+    const double lines = layout.format == format::csc ? columns : rows / static_cast<double>(layout.block_rows);
+    try {
+        if (layout.format == format::dense) {
+            require_host_memory(rows * columns * files::size_of(source.values.type()), layout);
+        } else if (layout.format != format::coo) {
+            require_host_memory(lines * files::size_of(index_type_of(source)), layout);
+        }
+    } catch (const std::runtime_error& shortage) {
+        files::fail(shortage.what(), "; a .mtx, or a .npz with --to coo, takes memory only for the entries");
+    }
 }
 
 files::array ones(std::int64_t count)
@@ -95,11 +91,11 @@ files::array ones(std::int64_t count)
     return values;
 }
 
-files::array as_float32(const files::array& halves)
+files::array as_float32(const files::array& narrow)
 {
-    files::array values(SPROCKET_FLOAT32, halves.size());
-    for (std::int64_t i = 0; i < halves.size(); ++i) {
-        values.data<float>()[i] = static_cast<float>(halves.number(i).real());
+    files::array values(SPROCKET_FLOAT32, narrow.size());
+    for (std::int64_t i = 0; i < narrow.size(); ++i) {
+        values.data<float>()[i] = static_cast<float>(narrow.number(i).real());
     }
     return values;
 }
@@ -110,18 +106,21 @@ public:
     /// Finds all that it can find wrong before it gives the device any work.
     rewrite(const rewrite_request& request, bool drops_entries)
         : request_(request), demanded_(demanded_format(request)), file_(request.output),
-          source_(read_with_progress(request.input)), pattern_(source_.values.type() == SPROCKET_PATTERN)
+          source_(files::read_matrix(request.input, request.options, bar_.begin("reading"))),
+          pattern_(source_.values.type() == SPROCKET_PATTERN), is_scipy_array_(source_.is_scipy_array)
     {
+        bar_.begin(drops_entries ? "pruning" : "converting");
         if (pattern_) {
             source_.values = ones(source_.values.size());
         }
         files::naming(request.output, [&] {
-            layout_ = target_layout(request, source_,
-                                    demanded_.value_or(default_format(request, source_.format, drops_entries)));
-            require_room(source_, layout_, request.transpose);
+            layout_ =
+                target_layout(request, source_, demanded_.value_or(default_format(request, source_, drops_entries)));
+            require_room(source_, layout_);
         });
     }
 
+    const files::matrix& source() const { return source_; }
     bool is_dense_to_dense() const { return source_.format == format::dense && layout_.format == format::dense; }
 
     /// Files hold either order, so this moves nothing, and it keeps the sign of a zero.
@@ -129,22 +128,34 @@ public:
     {
         layout_.column_major = source_.column_major != request_.transpose;
         layout_.values = std::move(source_.values);
-        write(layout_);
+        write(std::move(layout_));
     }
-
-    bool holds_integers() const { return files::is_integer(source_.values.type()); }
 
     device_matrix take_source()
     {
-        return files::naming(request_.input, [&] { return device_matrix::canonical(std::move(source_)); });
+        return files::naming(request_.input, [&] {
+            const sprocket_assembly merge = request_.duplicates.value_or(SPROCKET_ASSEMBLE_SUM);
+            if (files::is_complex(source_.values.type()) &&
+                (merge == SPROCKET_ASSEMBLE_LEAST || merge == SPROCKET_ASSEMBLE_GREATEST)) {
+                files::fail("complex numbers have no order, so --duplicates cannot be min or max");
+            }
+            const std::int64_t listed = source_.values.size();
+            device_matrix a = device_matrix::canonical(std::move(source_), merge);
+            // Many lists of undirected edges give both directions, and summing would double their weights.
+            if (request_.options.edges.symmetric && !request_.duplicates && a.entries() < listed) {
+                files::fail("some edges are listed twice or in both directions; with --symmetric, give ",
+                            "--duplicates max to count each once, or --duplicates sum to add them up");
+            }
+            return a;
+        });
     }
 
-    void finish(const device_matrix& csr)
+    void finish(const device_matrix& a)
     {
         sprocket_rule rule = {};
         rule.operation = request_.transpose ? SPROCKET_TRANSPOSE : SPROCKET_NO_TRANSPOSE;
-        const bool ready = layout_.format == format::csr && !request_.transpose;
-        files::matrix result = ready ? csr.download() : csr.convert(rule, layout_).download();
+        const bool ready = layout_.format == a.layout().format && !request_.transpose;
+        files::matrix result = ready ? a.download() : a.convert(rule, layout_).download();
 
         // A pattern stays one, unless summing duplicates gave it values.
         if (pattern_ && result.format != format::dense && files::kind_of(request_.output) == file_kind::market) {
@@ -153,22 +164,27 @@ public:
                 result.values = files::array(SPROCKET_PATTERN, result.values.size());
             }
         }
-        const bool widens =
-            result.values.type() == SPROCKET_FLOAT16 && files::kind_of(request_.output) == file_kind::npz;
-        if (widens) {
-            result.values = as_float32(result.values);
-        }
-        write(result);
-        if (widens) {
-            std::cerr << "sprocket: " << request_.output
-                      << ": SciPy has no sparse float16, so the values are written as float32, which is exact\n";
-        }
+        write(std::move(result));
     }
 
 private:
-    void write(const files::matrix& result)
+    void write(files::matrix result)
     {
-        write_matrix(file_, result, !request_.uncompressed);
+        const sprocket_value_type type = result.values.type();
+        const file_kind kind = files::kind_of(request_.output);
+        const bool widens = (type == SPROCKET_FLOAT16 && kind == file_kind::npz) ||
+                            (type == SPROCKET_BFLOAT16 && (kind == file_kind::npz || kind == file_kind::npy));
+        if (widens) {
+            result.values = as_float32(result.values);
+        }
+        result.is_scipy_array = is_scipy_array_;
+        write_matrix(file_, result, request_.options, bar_.begin("writing"));
+        bar_.finish();
+        if (widens) {
+            std::cerr << "sprocket: " << request_.output
+                      << (kind == file_kind::npz ? ": SciPy has no sparse " : ": NumPy has no ") << files::name_of(type)
+                      << ", so the values are written as float32, which is exact\n";
+        }
         std::cout << "wrote " << request_.output << ": " << result.rows << " x " << result.columns << ' '
                   << files::name_of(result.values.type()) << ", " << files::name_of(result.format) << ", "
                   << result.values.size() << (result.format == format::dense ? " elements\n" : " entries\n");
@@ -176,30 +192,17 @@ private:
 
     const rewrite_request& request_;
     std::optional<format> demanded_;
+    progress_bar bar_;
     interruptible_output file_;
     files::matrix source_;
     bool pattern_;
+    bool is_scipy_array_;
     files::matrix layout_;
 };
 
-/// Long double has the range for the square of any double.
-long double frobenius_norm(const files::array& values)
+prune_tally tally(const device_matrix& a)
 {
-    long double squares = 0;
-    for (std::int64_t i = 0; i < values.size(); ++i) {
-        const long double magnitude = values.magnitude(i);
-        squares += magnitude * magnitude;
-    }
-    return std::sqrt(squares);
-}
-
-/// All of nothing is 100%.
-std::string percentage(long double part, long double whole)
-{
-    if (!std::isfinite(whole)) {
-        return "undefined, as the matrix holds inf or nan";
-    }
-    return text(std::setprecision(6), whole == 0 ? 100 : 100 * part / whole, '%');
+    return {a.entries(), a.download_values().take_census().squares};
 }
 
 } // namespace
@@ -215,7 +218,7 @@ void convert(const rewrite_request& request, bool drop_zeros)
     if (drop_zeros) {
         sprocket_rule rule = {};
         rule.keep = SPROCKET_KEEP_NONZERO;
-        a = a.to_csr(rule);
+        a = a.filter(rule);
     }
     job.finish(a);
 }
@@ -223,26 +226,12 @@ void convert(const rewrite_request& request, bool drop_zeros)
 void prune(const rewrite_request& request, const prune_rule& rule)
 {
     rewrite job(request, true);
-    if (job.holds_integers() && rule.threshold >= 0x1p53 && rule.threshold_is_rounded) {
-        files::fail(request.input, ": the matrix holds integers, and a double cannot hold this --threshold exactly; ",
-                    "the nearest that it can is ", std::fixed, std::setprecision(0), rule.threshold);
-    }
+    const files::matrix layout = {job.source().format, job.source().rows, job.source().columns};
+    const sprocket_value_type type = job.source().values.type();
     device_matrix a = job.take_source();
-    const std::int64_t entries = a.entries();
-    const long double norm = frobenius_norm(a.download_values());
-
-    sprocket_rule native = {};
-    native.keep = rule.keep;
-    native.threshold = rule.threshold;
-    native.group = rule.group;
-    native.count =
-        rule.percent ? entries - std::llround(static_cast<double>(entries) * *rule.percent / 100) : rule.count;
-    a = a.to_csr(native);
-
-    const std::string report =
-        text("entries: ", entries, " -> ", a.entries(), " (", percentage(a.entries(), entries), " kept)\n",
-             "Frobenius norm kept: ", percentage(frobenius_norm(a.download_values()), norm), '\n',
-             "ran on: ", device_name(), " (", sprocket_backend(), " back end)\n");
+    const prune_tally before = tally(a);
+    a = a.filter(files::naming(request.input, [&] { return rule.for_matrix(layout, type, before.entries); }));
+    const std::string report = prune_report(before, tally(a));
     job.finish(a);
     std::cout << report;
 }

@@ -1,4 +1,4 @@
-foreach(kind market npy npz)
+foreach(kind market npy npz safetensors edges)
     add_executable(sprocket-fuzz-${kind} ${kind}.cpp harness.cpp)
     target_link_libraries(sprocket-fuzz-${kind} PRIVATE sprocket_files)
     target_link_options(sprocket-fuzz-${kind} PRIVATE -fsanitize=fuzzer)

@@ -53,10 +53,10 @@ const std::string& file_with(std::string_view bytes)
     return path;
 }
 
-void expect_sound(reader read, const std::string& path)
+void expect_sound(const reader& read, const std::string& path)
 {
     try {
-        check(read(path, [](double) {}));
+        check(read(path, ignore_progress));
     } catch (const std::runtime_error& refusal) {
         const std::string sentence = refusal.what();
         const bool printable =

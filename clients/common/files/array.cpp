@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 
 namespace clients::files {
 namespace {
@@ -29,15 +30,22 @@ constexpr std::array<type_facts, 11> types = {{{"pattern", 0},
                                                {"int64", 8},
                                                {"bool", 1}}};
 
+float from_bits(std::uint32_t bits)
+{
+    float value = 0;
+    std::memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 double from_half(std::uint16_t bits)
 {
     const int exponent = (bits >> 10) & 31;
     const int fraction = bits & 1023;
-    double magnitude = std::ldexp(exponent == 0 ? fraction : fraction + 1024, std::max(exponent, 1) - 25);
+    double magnitude = exponent == 0 ? fraction * 0x1p-24 : from_bits((exponent + 112) << 23 | fraction << 13);
     if (exponent == 31) {
         magnitude = fraction == 0 ? INFINITY : NAN;
     }
-    return (bits >> 15) != 0 ? -magnitude : magnitude;
+    return magnitude * (1 - 2 * (bits >> 15));
 }
 
 /// In huge pages if it fills one: faulting in small pages takes as long as reading the file that fills them.
@@ -82,13 +90,24 @@ std::complex<double> array::number(std::int64_t i) const
     switch (type_) {
     case SPROCKET_PATTERN: return 1;
     case SPROCKET_FLOAT16: return from_half(data<std::uint16_t>()[i]);
-    case SPROCKET_BFLOAT16: fail("no file format holds bfloat16");
+    case SPROCKET_BFLOAT16: return from_bits(std::uint32_t{data<std::uint16_t>()[i]} << 16);
     case SPROCKET_FLOAT32: return data<float>()[i];
     case SPROCKET_FLOAT64: return data<double>()[i];
     case SPROCKET_COMPLEX64: return data<std::complex<float>>()[i];
     case SPROCKET_COMPLEX128: return data<std::complex<double>>()[i];
     default: return static_cast<double>(integer(i));
     }
+}
+
+array::census array::take_census() const
+{
+    census all;
+    for (std::int64_t i = 0; i < size_; ++i) {
+        const double size = magnitude(i);
+        all.nonzeros += size != 0 ? 1 : 0;
+        all.squares += static_cast<long double>(size) * size;
+    }
+    return all;
 }
 
 } // namespace clients::files

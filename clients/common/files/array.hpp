@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
+#include <string_view>
 
 namespace clients::files {
 
@@ -50,6 +51,8 @@ public:
         return static_cast<T*>(memory_.get());
     }
 
+    std::string_view view() const { return {data(), bytes()}; }
+
     /// Forgets the elements from `size` on.
     void truncate(std::int64_t size) { size_ = size; }
 
@@ -82,6 +85,12 @@ public:
         }
         return is_complex(type_) ? std::abs(number(i)) : std::abs(number(i).real());
     }
+
+    struct census {
+        std::int64_t nonzeros = 0;
+        long double squares = 0; ///< The sum of the squared magnitudes. The square of any double is in range.
+    };
+    census take_census() const;
 
 private:
     struct release {

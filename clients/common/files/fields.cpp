@@ -1,5 +1,7 @@
 #include "common/files/fields.hpp"
 
+#include "common/files/decimal.hpp"
+
 #include <algorithm>
 #include <cctype>
 #include <cstdlib>
@@ -8,9 +10,35 @@
 namespace clients::files {
 namespace {
 
-std::string_view without_plus(std::string_view number)
+template <class T>
+[[gnu::flatten]] std::errc read_all(std::string_view written, T& value)
 {
-    return number.substr(number.size() > 1 && number[0] == '+' && number[1] != '-' ? 1 : 0);
+    const auto [stop, error] = std::from_chars(written.data(), written.data() + written.size(), value);
+    return stop == written.data() + written.size() ? error : std::errc::invalid_argument;
+}
+
+/// Fortran writes 1.5D+02, and leaves the letter out of an exponent of three digits: 1.5-102.
+std::string in_c_spelling(std::string_view written)
+{
+    std::string number(written.substr(written.size() > 1 && written[0] == '+' && written[1] != '-' ? 1 : 0));
+    std::replace_if(number.begin(), number.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+    const std::size_t sign = number.find_first_of("+-", 1);
+    if (number.find('.') < sign && sign == number.size() - 4 && sign != std::string::npos &&
+        std::isdigit(static_cast<unsigned char>(number[sign - 1])) != 0) {
+        number.insert(sign, "e");
+    }
+    return number;
+}
+
+[[noreturn]] void refuse(std::string_view written, const char* what, const char* kind)
+{
+    const char* advice = "";
+    if (written.find(',') != std::string_view::npos) {
+        advice = "; write numbers with a decimal point, and with no separator between thousands";
+    } else if (std::any_of(written.begin(), written.end(), [](unsigned char c) { return c > '~'; })) {
+        advice = "; it has a sign, a digit or a space that is not plain ASCII";
+    }
+    fail("the ", what, ' ', excerpt(written), " is not ", kind, advice);
 }
 
 } // namespace
@@ -31,30 +59,32 @@ std::string_view fields::word(const char* what)
     return {first, static_cast<std::size_t>(next_ - first)};
 }
 
-std::int64_t fields::unusual_integer(const char* what)
+std::int64_t parse_integer(std::string_view written, const char* what)
 {
-    const std::string_view written = word(what);
-    const std::string_view number = without_plus(written);
-    std::int64_t value = 0;
-    const auto [stop, error] = std::from_chars(number.data(), number.data() + number.size(), value);
-    if (stop != number.data() + number.size()) {
-        fail("the ", what, ' ', excerpt(written), " is not an integer");
+    if (std::int64_t value = 0; read_all(written, value) == std::errc()) {
+        return value;
     }
-    if (error != std::errc()) {
+    const std::optional<decimal> number = decimal::parse(written);
+    if (!number || !number->is_whole()) {
+        refuse(written, what, "an integer");
+    }
+    const std::optional<std::int64_t> value = number->as_integer();
+    if (!value) {
         fail("the ", what, ' ', excerpt(written), " does not fit a signed 64-bit integer");
     }
-    return value;
+    return *value;
 }
 
-double fields::unusual_real(const char* what)
+double parse_real(std::string_view written, const char* what)
 {
-    const std::string_view written = word(what);
-    std::string number(without_plus(written));
-    std::replace_if(number.begin(), number.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
     double value = 0;
-    const auto [stop, error] = std::from_chars(number.data(), number.data() + number.size(), value);
-    if (stop != number.data() + number.size()) {
-        fail("the ", what, ' ', excerpt(written), " is not a number");
+    if (read_all(written, value) == std::errc()) {
+        return value;
+    }
+    const std::string number = in_c_spelling(written);
+    const std::errc error = read_all(number, value);
+    if (error == std::errc::invalid_argument) {
+        refuse(written, what, "a number");
     }
     // Out of range rounds to zero or to infinity, and only strtod says which.
     return error == std::errc() ? value : std::strtod(number.c_str(), nullptr);

@@ -13,6 +13,12 @@ namespace clients::files {
 /// Equality that ignores letter case.
 bool same_word(std::string_view a, std::string_view b);
 
+/// Takes any spelling of a whole number, such as +7, 7.0 or 1e+16, exactly. A failure calls the number `what`.
+std::int64_t parse_integer(std::string_view written, const char* what);
+
+/// Takes a plus sign and Fortran's exponents too. What is out of range rounds to zero or to infinity.
+double parse_real(std::string_view written, const char* what);
+
 /// A position in text that ends in a newline, which is what stops every scan. Where a method takes `what`, its
 /// failure calls the field by that name.
 class fields {
@@ -29,7 +35,7 @@ public:
         return *next_;
     }
 
-    bool is_blank_or_comment() { return peek() == '\n' || *next_ == '%'; }
+    bool is_blank_or_comment() { return peek() == '\n' || *next_ == '%' || *next_ == '#'; }
 
     void skip_line() { next_ = static_cast<const char*>(std::memchr(next_, '\n', end_ - next_)) + 1; }
 
@@ -38,7 +44,7 @@ public:
     {
         if (peek() == '\n') {
             ++next_;
-        } else if (*next_ == '%') {
+        } else if (is_blank_or_comment()) {
             skip_line();
         } else {
             fail("unexpected ", excerpt(word("")), " after the ", what);
@@ -50,13 +56,13 @@ public:
     std::int64_t integer(const char* what)
     {
         std::int64_t value = 0;
-        return try_plain(value) ? value : unusual_integer(what);
+        return try_plain(value) ? value : parse_integer(word(what), what);
     }
 
     double real(const char* what)
     {
         double value = 0;
-        return try_plain(value) ? value : unusual_real(what);
+        return try_plain(value) ? value : parse_real(word(what), what);
     }
 
 private:
@@ -82,10 +88,6 @@ private:
         next_ = stop;
         return true;
     }
-
-    // What std::from_chars leaves: a plus sign, Fortran's D exponent, a number out of range, or a fault.
-    std::int64_t unusual_integer(const char* what);
-    double unusual_real(const char* what);
 
     const char* next_;
     const char* end_;

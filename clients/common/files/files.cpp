@@ -4,6 +4,7 @@
 #include "common/files/fields.hpp"
 #include "common/files/kinds.hpp"
 #include "common/files/output_file.hpp"
+#include "common/files/text_file.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -20,8 +21,12 @@ bool has_extension(const std::string& path, std::string_view extension)
 
 file_kind kind_of(const std::string& path)
 {
-    if (has_extension(path, ".mtx") || has_extension(path, ".mtx.gz")) {
+    const std::string text_name = path.substr(0, path.size() - compression_extension(path).size());
+    if (has_extension(text_name, ".mtx")) {
         return file_kind::market;
+    }
+    if (has_extension(text_name, ".txt") || has_extension(text_name, ".csv") || has_extension(text_name, ".tsv")) {
+        return file_kind::edges;
     }
     if (has_extension(path, ".npz")) {
         return file_kind::npz;
@@ -29,24 +34,43 @@ file_kind kind_of(const std::string& path)
     if (has_extension(path, ".npy")) {
         return file_kind::npy;
     }
-    fail(path, ": the name must end in .mtx, .mtx.gz, .npz or .npy");
+    if (has_extension(path, ".safetensors")) {
+        return file_kind::safetensors;
+    }
+    if (has_extension(text_name, ".tar") || has_extension(path, ".tgz") || has_extension(path, ".zip")) {
+        fail(path, ": the name is an archive's; unpack it, and give the file inside");
+    }
+    fail(path, ": the name must end in .mtx, .txt, .csv or .tsv (and then perhaps .gz, .bz2, .xz or .zst), ",
+         "or in .npz, .npy or .safetensors");
 }
 
-matrix read_matrix(const std::string& path, const progress& report)
+matrix read_matrix(const std::string& path, const file_options& options, const progress& report)
 {
     const file_kind kind = kind_of(path);
-    const auto read = kind == file_kind::market ? read_market : kind == file_kind::npz ? read_npz : read_npy;
-    return naming(path, [&] { return read(path, report ? report : [](double) {}); });
+    matrix a;
+    naming(path, [&] {
+        switch (kind) {
+        case file_kind::market: a = read_market(path, report); break;
+        case file_kind::npz: a = read_npz(path, report); break;
+        case file_kind::npy: a = read_npy(path, report); break;
+        case file_kind::safetensors: a = read_safetensors(path, options.tensor, report); break;
+        case file_kind::edges: a = read_edges(path, options.edges, report); break;
+        }
+    });
+    return a;
 }
 
-void write_matrix(output_file& file, const matrix& a, bool deflate)
+void write_matrix(output_file& file, const matrix& a, const file_options& options, const progress& report)
 {
     const file_kind kind = kind_of(file.name());
+    const std::string& path = file.draft();
     naming(file.name(), [&] {
         switch (kind) {
-        case file_kind::market: write_market(file.draft(), a, has_extension(file.name(), ".gz")); break;
-        case file_kind::npz: write_npz(file.draft(), a, deflate); break;
-        case file_kind::npy: write_npy(file.draft(), a); break;
+        case file_kind::market: write_market(path, a, file.name(), report); break;
+        case file_kind::npz: write_npz(path, a, !options.uncompressed, report); break;
+        case file_kind::npy: write_npy(path, a, report); break;
+        case file_kind::safetensors: write_safetensors(path, a, options.tensor.value_or("matrix"), report); break;
+        case file_kind::edges: fail("edge lists are only read");
         }
     });
     file.commit();

@@ -2,6 +2,7 @@
 
 #include "common/files/fields.hpp"
 
+#include <algorithm>
 #include <initializer_list>
 #include <utility>
 
@@ -25,7 +26,11 @@ T choose(fields& line, const char* what, std::initializer_list<std::pair<const c
 void parse_banner(fields& line, market_header& header)
 {
     const std::string_view mark = line.word("banner");
-    if (!same_word(mark, "%%MatrixMarket") && !same_word(mark, "%MatrixMarket")) {
+    std::string_view name = mark.substr(std::min(mark.find_first_not_of('%'), mark.size()));
+    if (name.empty() && line.peek() != '\n') {
+        name = line.word("banner");
+    }
+    if (!same_word(name, "MatrixMarket")) {
         fail("the file starts with ", excerpt(mark), " and not with a %%MatrixMarket banner");
     }
     choose<bool>(line, "object", {{"matrix", true}});
@@ -33,12 +38,15 @@ void parse_banner(fields& line, market_header& header)
     header.type = choose<sprocket_value_type>(line, "field",
                                               {{"real", SPROCKET_FLOAT64},
                                                {"double", SPROCKET_FLOAT64},
+                                               {"float", SPROCKET_FLOAT64},
                                                {"complex", SPROCKET_COMPLEX128},
                                                {"integer", SPROCKET_INT64},
                                                {"unsigned-integer", SPROCKET_INT64},
                                                {"pattern", SPROCKET_PATTERN}});
     header.symmetry = choose<symmetry>(line, "symmetry",
                                        {{"general", symmetry::general},
+                                        {"unsymmetric", symmetry::general},
+                                        {"asymmetric", symmetry::general},
                                         {"symmetric", symmetry::symmetric},
                                         {"skew-symmetric", symmetry::skew},
                                         {"hermitian", symmetry::hermitian}});
@@ -79,16 +87,6 @@ void parse_size(fields& line, market_header& header)
     }
 }
 
-void drop_byte_order_mark(std::string& lines)
-{
-    if (lines.compare(0, 2, "\xff\xfe") == 0 || lines.compare(0, 2, "\xfe\xff") == 0) {
-        fail("the text is UTF-16; save it as UTF-8 or ASCII");
-    }
-    if (lines.compare(0, 3, "\xef\xbb\xbf") == 0) {
-        lines.erase(0, 3);
-    }
-}
-
 } // namespace
 
 market_header read_market_header(text_file& file, std::string& lines)
@@ -97,9 +95,6 @@ market_header read_market_header(text_file& file, std::string& lines)
     bool seen_banner = false;
     std::int64_t number = 0;
     while (file.read(lines)) {
-        if (number == 0) {
-            drop_byte_order_mark(lines);
-        }
         for (fields line(lines); !line.at_end();) {
             ++number;
             if (seen_banner ? line.is_blank_or_comment() : line.peek() == '\n') {

@@ -191,9 +191,7 @@ void expand_entries(const market_header& header, matrix& a)
             reflect(header.symmetry, a.values, i, a.values, size++);
         }
     }
-    for (array* part : {&a.row_indices, &a.column_indices, &a.values}) {
-        part->truncate(size);
-    }
+    a.truncate_entries(size);
 }
 
 /// The square whose lower triangle, column by column, is `triangle`.

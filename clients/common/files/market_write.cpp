@@ -1,7 +1,6 @@
 #include "common/files/failure.hpp"
 #include "common/files/kinds.hpp"
-
-#include <zlib.h>
+#include "common/files/text_file.hpp"
 
 #include <array>
 #include <charconv>
@@ -13,10 +12,9 @@ namespace {
 /// Writes lines of numbers.
 class line_writer {
 public:
-    line_writer(const std::string& path, bool gzip, std::string header)
-        : file_(gzopen(path.c_str(), gzip ? "wb1" : "wbT"), gzclose), pending_(std::move(header))
+    line_writer(text_writer file, std::string header, std::int64_t lines, const progress& report)
+        : file_(std::move(file)), pending_(std::move(header)), lines_(lines), report_(report)
     {
-        require_system(file_ != nullptr);
     }
 
     /// With the fewest digits that read back as the same number.
@@ -31,26 +29,26 @@ public:
     void end_line()
     {
         pending_.back() = '\n';
+        ++lines_done_;
         if (pending_.size() >= 1 << 20) {
-            flush();
+            file_.write(pending_);
+            pending_.clear();
+            report_(static_cast<double>(lines_done_) / static_cast<double>(lines_));
         }
     }
 
     void close()
     {
-        flush();
-        require_system(gzclose(file_.release()) == Z_OK);
+        file_.write(pending_);
+        file_.close();
     }
 
 private:
-    void flush()
-    {
-        require_system(gzfwrite(pending_.data(), 1, pending_.size(), file_.get()) == pending_.size());
-        pending_.clear();
-    }
-
-    std::unique_ptr<gzFile_s, int (*)(gzFile)> file_;
+    text_writer file_;
     std::string pending_;
+    std::int64_t lines_;
+    std::int64_t lines_done_ = 0;
+    const progress& report_;
 };
 
 const char* field_of(sprocket_value_type type)
@@ -74,12 +72,13 @@ void finish_with_value(line_writer& out, const array& values, std::int64_t posit
 
 } // namespace
 
-void write_market(const std::string& path, const matrix& a, bool gzip)
+void write_market(const std::string& path, const matrix& a, const std::string& name, const progress& report)
 {
     const bool dense = a.format == format::dense;
-    line_writer out(path, gzip,
+    line_writer out(text_writer(path, name),
                     text("%%MatrixMarket matrix ", dense ? "array " : "coordinate ", field_of(a.values.type()),
-                         " general\n", a.rows, ' ', a.columns, dense ? "" : text(' ', a.values.size()), '\n'));
+                         " general\n", a.rows, ' ', a.columns, dense ? "" : text(' ', a.values.size()), '\n'),
+                    a.values.size(), report);
     if (dense) {
         for (std::int64_t i = 0; i < a.values.size(); ++i) {
             finish_with_value(out, a.values, a.column_major ? i : i % a.rows * a.columns + i / a.rows);

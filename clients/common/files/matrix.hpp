@@ -31,6 +31,18 @@ struct matrix {
     array row_indices = {};
     array column_indices = {};
     array values = {}; ///< Has a size even for a pattern.
+    /// The format in the file, where that is none of ours and was read as COO.
+    const char* stored_as = nullptr;
+    /// Whether SciPy is to load it as a sparse array, whose `*` works by element, or as a sparse matrix.
+    bool is_scipy_array = false;
+
+    /// Of COO: forgets the entries from `size` on.
+    void truncate_entries(std::int64_t size)
+    {
+        for (array* part : {&row_indices, &column_indices, &values}) {
+            part->truncate(size);
+        }
+    }
 };
 
 /// The narrower type that holds the shape and the number of values of `a`.

@@ -1,4 +1,4 @@
-// The arrays that scipy.sparse.save_npz puts in an archive.
+// The arrays that scipy.sparse.save_npz puts in an archive, and the like ones of pydata/sparse.
 #include "common/files/failure.hpp"
 #include "common/files/kinds.hpp"
 #include "common/files/zip.hpp"
@@ -12,23 +12,6 @@ namespace {
 
 using members = std::map<std::string, numpy_array>;
 
-/// The elements of an array in Fortran's order, put in C's.
-array in_c_order(const numpy_array& stored)
-{
-    array result(stored.values.type(), stored.values.size());
-    const int size = size_of(result.type());
-    for (std::int64_t from = 0; from < result.size(); ++from) {
-        std::int64_t to = 0;
-        std::int64_t rest = from;
-        for (const std::int64_t extent : stored.shape) {
-            to = to * extent + rest % extent;
-            rest /= extent;
-        }
-        std::memcpy(result.data() + to * size, stored.values.data() + from * size, size);
-    }
-    return result;
-}
-
 numpy_array take(members& archive, const char* name, std::size_t dimensions)
 {
     const auto found = archive.find(name);
@@ -40,7 +23,7 @@ numpy_array take(members& archive, const char* name, std::size_t dimensions)
         fail(name, ".npy has the shape ", tuple_text(stored.shape), ", but should have ", dimensions, " dimensions");
     }
     if (stored.fortran_order) {
-        stored.values = in_c_order(stored);
+        stored.values = in_c_order(stored.values, stored.shape);
     }
     return stored;
 }
@@ -54,17 +37,25 @@ array take_integers(members& archive, const char* name, std::size_t dimensions =
     return values;
 }
 
-format take_format(members& archive)
+/// pydata/sparse does not name its format.
+std::string take_format(members& archive)
 {
-    const array letters = take(archive, "format", 0).values;
-    std::string name(letters.data(), letters.bytes());
-    name.erase(std::remove(name.begin(), name.end(), '\0'), name.end());
-    for (const format known : {format::csr, format::csc, format::coo, format::bsr}) {
-        if (name == name_of(known)) {
-            return known;
-        }
+    if (archive.count("format") == 0 && archive.count("coords") != 0) {
+        return "coo";
     }
-    fail("the format ", excerpt(name), " is not supported; save the matrix as csr, csc, coo or bsr");
+    if (archive.count("format") == 0 && archive.count("compressed_axes") != 0) {
+        const array axes = take_integers(archive, "compressed_axes");
+        return axes.size() == 1 && axes.integer(0) == 1 ? "csc" : "csr";
+    }
+    std::string name(take(archive, "format", 0).values.view());
+    name.erase(std::remove(name.begin(), name.end(), '\0'), name.end());
+    return name;
+}
+
+/// A single number, which is 0 if the archive lacks it.
+std::complex<double> optional_number(members& archive, const char* name)
+{
+    return archive.count(name) == 0 ? 0 : take(archive, name, 0).values.number(0);
 }
 
 void take_shape(members& archive, matrix& a)
@@ -165,9 +156,38 @@ void take_compressed(members& archive, matrix& a)
     require_inside(indices, what, by_column ? a.rows : a.columns / a.block_columns);
 }
 
+/// Row k of the data holds the diagonal `offsets[k]`, by column. Its zeros are padding, as they are to SciPy's tocsr.
+void take_diagonals(members& archive, matrix& a)
+{
+    const numpy_array data = take(archive, "data", 2);
+    const array offsets = take_integers(archive, "offsets");
+    require_length(offsets, "offsets", data.shape[0]);
+    const std::int64_t length = data.shape[1];
+    const int value_bytes = size_of(data.values.type());
+    a.stored_as = "dia";
+    a.values = array(data.values.type(), data.values.size());
+    a.row_indices = array(index_type_of(a), a.values.size());
+    a.column_indices = array(index_type_of(a), a.values.size());
+
+    std::int64_t entries = 0;
+    for (std::int64_t k = 0; k < offsets.size(); ++k) {
+        for (std::int64_t column = 0; column < std::min(length, a.columns); ++column) {
+            const __int128 row = __int128{column} - offsets.integer(k);
+            const std::int64_t from = k * length + column;
+            if (row >= 0 && row < a.rows && data.values.magnitude(from) != 0) {
+                a.row_indices.set_integer(entries, static_cast<std::int64_t>(row));
+                a.column_indices.set_integer(entries, column);
+                std::memcpy(a.values.data() + entries++ * value_bytes, data.values.data() + from * value_bytes,
+                            value_bytes);
+            }
+        }
+    }
+    a.truncate_entries(entries);
+}
+
 zip_member member(const char* name, const array& values, const std::vector<std::int64_t>& shape)
 {
-    return {name, numpy_header(numpy_descr(values.type()), shape, false), {values.data(), values.bytes()}};
+    return {name, numpy_header(numpy_descr(values.type()), shape, false), values.view()};
 }
 
 zip_member member(const char* name, const array& values)
@@ -179,14 +199,27 @@ zip_member member(const char* name, const array& values)
 
 matrix read_npz(const std::string& path, const progress& report)
 {
-    members archive =
-        unzip_arrays(path, {"format", "shape", "data", "indptr", "indices", "row", "col", "coords"}, report);
-    matrix a = {take_format(archive)};
+    members archive = unzip_arrays(path,
+                                   {"format", "shape", "data", "indptr", "indices", "row", "col", "coords", "offsets",
+                                    "_is_array", "fill_value", "compressed_axes"},
+                                   report);
+    matrix a;
+    a.is_scipy_array = optional_number(archive, "_is_array") != 0.0 || archive.count("fill_value") != 0;
+    if (const std::complex<double> fill = optional_number(archive, "fill_value"); fill != 0.0) {
+        fail("fill_value is ", fill.imag() == 0 ? text(fill.real()) : text(fill),
+             ", and the elements that a sparse matrix does not store must be 0");
+    }
+    const std::string name = take_format(archive);
     take_shape(archive, a);
-    if (a.format == format::coo) {
+    if (name == "coo") {
         take_coordinates(archive, a);
-    } else {
+    } else if (name == "dia") {
+        take_diagonals(archive, a);
+    } else if (name == "csr" || name == "csc" || name == "bsr") {
+        a.format = name == "csr" ? format::csr : name == "csc" ? format::csc : format::bsr;
         take_compressed(archive, a);
+    } else {
+        fail("the format ", excerpt(name), " is not supported; save the matrix as csr, csc, coo, bsr or dia");
     }
     for (array* part : {&a.offsets, &a.row_indices, &a.column_indices}) {
         if (part->type() != SPROCKET_PATTERN && part->type() != index_type_of(a)) {
@@ -196,7 +229,7 @@ matrix read_npz(const std::string& path, const progress& report)
     return a;
 }
 
-void write_npz(const std::string& path, const matrix& a, bool deflate)
+void write_npz(const std::string& path, const matrix& a, bool deflate, const progress& report)
 {
     array shape(SPROCKET_INT64, 2);
     shape.set_integer(0, a.rows);
@@ -213,7 +246,10 @@ void write_npz(const std::string& path, const matrix& a, bool deflate)
     parts.push_back(a.format == format::bsr
                         ? member("data", a.values, {a.column_indices.size(), a.block_rows, a.block_columns})
                         : member("data", a.values));
-    zip_arrays(path, parts, deflate);
+    if (a.is_scipy_array) {
+        parts.push_back({"_is_array", numpy_header("|b1", {}, false), "\1"});
+    }
+    zip_arrays(path, parts, deflate, report);
 }
 
 } // namespace clients::files

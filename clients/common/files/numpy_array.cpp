@@ -1,11 +1,13 @@
 #include "common/files/numpy_array.hpp"
 
 #include "common/files/failure.hpp"
+#include "common/files/progress.hpp"
+#include "common/files/signature.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <iomanip>
+#include <cstring>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 
@@ -21,35 +23,49 @@ void widen(const array& stored, array& wide)
 }
 
 struct dtype {
-    std::string_view code;
+    std::string_view code; ///< What NumPy writes. Other writers use the letter or the name, which NumPy reads too.
+    std::string_view letter;
+    std::string_view name;
     int size;
     sprocket_value_type type;
     void (*widen)(const array&, array&) = nullptr;
 };
 
-constexpr std::array<dtype, 16> dtypes = {{{"f2", 2, SPROCKET_FLOAT16},
-                                           {"f4", 4, SPROCKET_FLOAT32},
-                                           {"f8", 8, SPROCKET_FLOAT64},
-                                           {"c8", 8, SPROCKET_COMPLEX64},
-                                           {"c16", 16, SPROCKET_COMPLEX128},
-                                           {"b1", 1, SPROCKET_BOOL},
-                                           {"i1", 1, SPROCKET_INT8},
-                                           {"i4", 4, SPROCKET_INT32},
-                                           {"i8", 8, SPROCKET_INT64},
-                                           {"u1", 1, SPROCKET_INT32, widen<std::uint8_t, std::int32_t>},
-                                           {"i2", 2, SPROCKET_INT32, widen<std::int16_t, std::int32_t>},
-                                           {"u2", 2, SPROCKET_INT32, widen<std::uint16_t, std::int32_t>},
-                                           {"u4", 4, SPROCKET_INT64, widen<std::uint32_t, std::int64_t>},
-                                           {"u8", 8, SPROCKET_INT64},
+constexpr std::array<dtype, 17> dtypes = {{{"f2", "e", "float16", 2, SPROCKET_FLOAT16},
+                                           {"f4", "f", "float32", 4, SPROCKET_FLOAT32},
+                                           {"f8", "d", "float64", 8, SPROCKET_FLOAT64},
+                                           {"c8", "F", "complex64", 8, SPROCKET_COMPLEX64},
+                                           {"c16", "D", "complex128", 16, SPROCKET_COMPLEX128},
+                                           {"b1", "?", "bool", 1, SPROCKET_BOOL},
+                                           {"i1", "b", "int8", 1, SPROCKET_INT8},
+                                           {"i4", "i", "int32", 4, SPROCKET_INT32},
+                                           {"i8", "q", "int64", 8, SPROCKET_INT64},
+                                           {"u1", "B", "uint8", 1, SPROCKET_INT32, widen<std::uint8_t, std::int32_t>},
+                                           {"i2", "h", "int16", 2, SPROCKET_INT32, widen<std::int16_t, std::int32_t>},
+                                           {"u2", "H", "uint16", 2, SPROCKET_INT32, widen<std::uint16_t, std::int32_t>},
+                                           {"u4", "I", "uint32", 4, SPROCKET_INT64, widen<std::uint32_t, std::int64_t>},
+                                           {"u8", "Q", "uint64", 8, SPROCKET_INT64},
+                                           {"", "", "bfloat16", 2, SPROCKET_BFLOAT16},
                                            // The three letters that name the format of a .npz, as bytes or as UTF-32.
-                                           {"S3", 3, SPROCKET_INT8},
-                                           {"U3", 12, SPROCKET_INT8}}};
+                                           {"S3", "", "", 3, SPROCKET_INT8},
+                                           {"U3", "", "", 12, SPROCKET_INT8}}};
+
+const dtype& dtype_called(std::string_view word)
+{
+    const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) {
+        return d.code == word || d.letter == word || d.name == word;
+    });
+    if (word.empty() || found == dtypes.end()) {
+        fail("the dtype ", excerpt(word),
+             " is none of bool, the integers, float16 to float64, complex64 and complex128");
+    }
+    return *found;
+}
 
 void read_exactly(const byte_source& source, char* to, std::size_t bytes)
 {
-    constexpr std::size_t step = 4 << 20; // Often enough for a progress bar.
     for (std::size_t done = 0; done < bytes;) {
-        const std::size_t count = source(to + done, std::min(bytes - done, step));
+        const std::size_t count = source(to + done, std::min(bytes - done, step_bytes));
         if (count == 0) {
             fail("the file is cut short");
         }
@@ -63,7 +79,11 @@ std::string read_dictionary(const byte_source& source, std::int64_t& bytes)
     std::string start(magic.size() + 2, '\0');
     read_exactly(source, start.data(), std::min<std::size_t>(start.size(), bytes));
     if (start.compare(0, magic.size(), magic) != 0) {
-        fail("not a NumPy array: it starts with ", excerpt(start.substr(0, bytes)));
+        start.resize(std::min<std::size_t>(32, bytes));
+        if (start.size() > magic.size() + 2) {
+            read_exactly(source, start.data() + magic.size() + 2, start.size() - magic.size() - 2);
+        }
+        fail("not a NumPy array: it holds ", describe_contents(start));
     }
     const int version = static_cast<unsigned char>(start[magic.size()]);
     if (version < 1 || version > 3) {
@@ -82,7 +102,7 @@ std::string read_dictionary(const byte_source& source, std::int64_t& bytes)
     }
     std::string dictionary(length, '\0');
     read_exactly(source, dictionary.data(), length);
-    dictionary.erase(std::remove_if(dictionary.begin(), dictionary.end(), [](char c) { return c == ' '; }),
+    dictionary.erase(std::remove_if(dictionary.begin(), dictionary.end(), [](unsigned char c) { return c <= ' '; }),
                      dictionary.end());
     std::replace(dictionary.begin(), dictionary.end(), '"', '\'');
     return dictionary;
@@ -115,19 +135,6 @@ std::vector<std::int64_t> parse_shape(std::string_view tuple)
     return shape;
 }
 
-/// `descr` is a byte order and a code, in quotes.
-const dtype& parse_dtype(std::string_view descr)
-{
-    const bool plain = descr.size() > 3 && descr.front() == '\'';
-    const std::string_view code = plain ? descr.substr(2, descr.size() - 3) : descr;
-    const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) { return d.code == code; });
-    if (!plain || found == dtypes.end()) {
-        fail("the dtype ", excerpt(code),
-             " is none of bool, the integers, float16 to float64, complex64 and complex128");
-    }
-    return *found;
-}
-
 void swap_bytes(const array& values, int word)
 {
     for (std::size_t i = 0; i + word <= values.bytes(); i += word) {
@@ -135,46 +142,83 @@ void swap_bytes(const array& values, int word)
     }
 }
 
+array read_elements(const byte_source& source, const dtype& stored, bool big_endian, std::int64_t bytes)
+{
+    array values =
+        stored.widen != nullptr ? array(SPROCKET_INT8, bytes) : array(stored.type, bytes / size_of(stored.type));
+    read_exactly(source, values.data(), bytes);
+    if (big_endian) {
+        swap_bytes(values, is_complex(stored.type) ? stored.size / 2 : stored.size);
+    }
+    if (stored.widen != nullptr) {
+        array wide(stored.type, bytes / stored.size);
+        stored.widen(values, wide);
+        return wide;
+    }
+    for (std::int64_t i = 0; stored.code == "u8" && i < values.size(); ++i) {
+        if (values.integer(i) < 0) {
+            fail("the value ", values.data<std::uint64_t>()[i], " does not fit a signed 64-bit integer");
+        }
+    }
+    return values;
+}
+
 } // namespace
+
+array read_elements(const byte_source& source, std::string_view type_name, std::int64_t bytes)
+{
+    return read_elements(source, dtype_called(type_name), false, bytes);
+}
 
 numpy_array read_numpy_array(const byte_source& source, std::int64_t bytes)
 {
     const std::string dictionary = read_dictionary(source, bytes);
     const std::string_view descr = value_of(dictionary, "descr", ",}");
-    const dtype& stored = parse_dtype(descr);
+    // In quotes, and perhaps after a byte order. A list of fields is neither, and is refused whole.
+    const std::size_t first = std::min(descr.find_first_not_of("'<>|="), descr.size());
+    const dtype& stored = dtype_called(first == 0 ? descr : descr.substr(first, descr.size() - first - 1));
     const std::string_view order = value_of(dictionary, "fortran_order", ",}");
     if (order != "True" && order != "False") {
         fail("fortran_order is ", excerpt(order), " and not True or False");
     }
     numpy_array result = {parse_shape(value_of(dictionary, "shape", ")")), order == "True", {}};
 
-    double promised = stored.size;
-    for (const std::int64_t extent : result.shape) {
-        promised *= static_cast<double>(extent);
-    }
-    if (promised != static_cast<double>(bytes)) {
-        fail("the shape ", tuple_text(result.shape), " takes ", std::fixed, std::setprecision(0), promised,
+    // Like numpy.load, this ignores what follows the array.
+    const std::optional<std::int64_t> promised = bytes_of(result.shape, stored.size);
+    if (!promised || *promised > bytes) {
+        fail("the shape ", tuple_text(result.shape), " takes ", promised ? text(*promised) : "over 2^63",
              " bytes, but the file holds ", bytes);
     }
-    if ((stored.code == "S3" || stored.code == "U3") && !result.shape.empty()) {
+    if (stored.name.empty() && !result.shape.empty()) {
         fail("the array holds text and not numbers");
     }
+    result.values = read_elements(source, stored, descr.substr(0, 2) == "'>", *promised);
+    return result;
+}
 
-    result.values =
-        stored.widen != nullptr ? array(SPROCKET_INT8, bytes) : array(stored.type, bytes / size_of(stored.type));
-    read_exactly(source, result.values.data(), bytes);
-    if (descr[1] == '>') {
-        swap_bytes(result.values, is_complex(stored.type) ? stored.size / 2 : stored.size);
-    }
-    if (stored.widen != nullptr) {
-        array wide(stored.type, bytes / stored.size);
-        stored.widen(result.values, wide);
-        result.values = std::move(wide);
-    }
-    for (std::int64_t i = 0; stored.code == "u8" && i < result.values.size(); ++i) {
-        if (result.values.integer(i) < 0) {
-            fail("the value ", result.values.data<std::uint64_t>()[i], " does not fit a signed 64-bit integer");
+std::optional<std::int64_t> bytes_of(const std::vector<std::int64_t>& shape, int element_bytes)
+{
+    std::int64_t bytes = std::count(shape.begin(), shape.end(), 0) == 0 ? element_bytes : 0;
+    for (const std::int64_t extent : shape) {
+        if (__builtin_mul_overflow(bytes, extent, &bytes)) {
+            return std::nullopt;
         }
+    }
+    return bytes;
+}
+
+array in_c_order(const array& values, const std::vector<std::int64_t>& shape)
+{
+    array result(values.type(), values.size());
+    const int size = size_of(result.type());
+    for (std::int64_t from = 0; from < result.size(); ++from) {
+        std::int64_t to = 0;
+        std::int64_t rest = from;
+        for (const std::int64_t extent : shape) {
+            to = to * extent + rest % extent;
+            rest /= extent;
+        }
+        std::memcpy(result.data() + to * size, values.data() + from * size, size);
     }
     return result;
 }
@@ -192,7 +236,7 @@ std::string numpy_header(const std::string& descr, const std::vector<std::int64_
 std::string numpy_descr(sprocket_value_type type)
 {
     const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) { return d.type == type; });
-    if (found == dtypes.end()) {
+    if (found == dtypes.end() || found->code.empty()) {
         fail("NumPy has no type for ", name_of(type));
     }
     return text(found->size == 1 ? '|' : '<', found->code);

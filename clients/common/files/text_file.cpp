@@ -1,51 +1,135 @@
 #include "common/files/text_file.hpp"
 
-#include "common/files/failure.hpp"
+#include "common/files/files.hpp"
+#include "common/files/signature.hpp"
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace clients::files {
+namespace {
 
-text_file::text_file(const std::string& path) : file_(gzopen(path.c_str(), "rb"), gzclose)
+struct compression {
+    std::string_view extension;
+    int (*add_to_reader)(archive*);
+    int (*add_to_writer)(archive*);
+};
+
+constexpr std::array<compression, 4> compressions = {
+    {{".gz", archive_read_support_filter_gzip, archive_write_add_filter_gzip},
+     {".bz2", archive_read_support_filter_bzip2, archive_write_add_filter_bzip2},
+     {".xz", archive_read_support_filter_xz, archive_write_add_filter_xz},
+     {".zst", archive_read_support_filter_zstd, archive_write_add_filter_zstd}}};
+
+/// Old Macs, and Excel on new ones, end lines in CR. One at the very end may yet be followed by its LF.
+void replace_lone_returns(std::string& lines)
+{
+    for (std::size_t i = lines.find('\r'); i < lines.size() - 1; i = lines.find('\r', i + 1)) {
+        if (lines[i + 1] != '\n') {
+            lines[i] = '\n';
+        }
+    }
+}
+
+void require_text(std::string& start)
+{
+    if (const std::string_view contents = describe_contents(start); contents != "text" && !start.empty()) {
+        fail("the file holds ", contents, " and not lines of UTF-8 or ASCII");
+    }
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    if (start.compare(0, byte_order_mark.size(), byte_order_mark) == 0) {
+        start.erase(0, byte_order_mark.size());
+    }
+}
+
+} // namespace
+
+text_file::text_file(const std::string& path)
+    : file_(gzopen(path.c_str(), "rb"), gzclose), block_(1 << 18), reader_(archive_read_new(), archive_read_free)
 {
     struct stat status = {};
     require_system(file_ && stat(path.c_str(), &status) == 0);
     file_bytes_ = S_ISREG(status.st_mode) ? static_cast<double>(status.st_size) : INFINITY;
     gzbuffer(file_.get(), 1 << 17);
+
+    for (const compression& method : compressions) {
+        check(method.add_to_reader(reader_.get()));
+    }
+    // Tar is here only to be recognised.
+    for (const auto add_format :
+         {archive_read_support_format_raw, archive_read_support_format_empty, archive_read_support_format_tar}) {
+        check(add_format(reader_.get()));
+    }
+    check(archive_read_open(reader_.get(), this, nullptr, read_block, nullptr));
+    archive_entry* entry = nullptr;
+    at_end_ = check(archive_read_next_header(reader_.get(), &entry)) == ARCHIVE_EOF;
+    require_one_stream();
+}
+
+// libarchive does not compare gzip's checksum, and would turn a damaged file into wrong numbers. So its input comes
+// through zlib, which does compare it, and passes on unchanged whatever is not gzip.
+la_ssize_t text_file::read_block(archive* reader, void* self, const void** block)
+{
+    auto& from = *static_cast<text_file*>(self);
+    *block = from.block_.data();
+    const int bytes = gzread(from.file_.get(), from.block_.data(), from.block_.size());
+    int error = Z_OK;
+    gzerror(from.file_.get(), &error);
+    if (error != Z_OK) {
+        archive_set_error(reader, error == Z_ERRNO ? errno : EILSEQ, "gzip: %s", zError(error));
+    }
+    return error == Z_OK ? bytes : ARCHIVE_FATAL;
+}
+
+la_ssize_t text_file::check(la_ssize_t result) const
+{
+    return checked(reader_, result, "the compressed data is damaged or cut short");
+}
+
+void text_file::require_one_stream() const
+{
+    if (!at_end_ && archive_format(reader_.get()) != ARCHIVE_FORMAT_RAW) {
+        fail("the file is a tar archive; unpack it, and give the file inside");
+    }
+    std::vector<const char*> layers; // From the inside out. libarchive's last filter is the input itself.
+    for (int i = 0; i + 1 < archive_filter_count(reader_.get()); ++i) {
+        layers.emplace_back(archive_filter_name(reader_.get(), i));
+    }
+    if (gzdirect(file_.get()) == 0) {
+        layers.emplace_back("gzip");
+    }
+    if (layers.size() > 1) {
+        fail("the file is compressed twice, with ", layers[0], " and then with ", layers[1], "; decompress it once");
+    }
 }
 
 bool text_file::read(std::string& lines)
 {
-    constexpr int run_bytes = 1 << 20;
+    constexpr la_ssize_t run_bytes = 1 << 20;
     if (at_end_) {
         return false;
     }
     const std::size_t kept = unfinished_line_.size();
     lines.resize(kept + run_bytes);
     unfinished_line_.copy(lines.data(), kept);
-    const int bytes = gzread(file_.get(), lines.data() + kept, run_bytes);
-
-    int error = Z_OK;
-    gzerror(file_.get(), &error);
-    require_system(error != Z_ERRNO);
-    if (error != Z_OK) {
-        fail("the compressed data is ", error == Z_BUF_ERROR ? "cut short" : "damaged");
-    }
-
+    const la_ssize_t bytes = check(archive_read_data(reader_.get(), lines.data() + kept, run_bytes));
     lines.resize(kept + bytes);
     at_end_ = bytes < run_bytes;
-    const std::size_t last_newline = lines.rfind('\n');
-    if (last_newline == std::string::npos && lines.find('\r') < lines.find_last_not_of(" \t\r")) {
-        fail("lines end in CR alone; they must end in LF or CRLF");
+    if (at_start_) {
+        require_text(lines);
+        at_start_ = false;
     }
+    replace_lone_returns(lines);
     if (at_end_) {
         if (!lines.empty() && lines.back() != '\n') {
             lines += '\n';
         }
         return !lines.empty();
     }
+    const std::size_t last_newline = lines.rfind('\n');
     if (last_newline == std::string::npos) {
         fail("a line is longer than ", readable_size(run_bytes));
     }
@@ -57,12 +141,56 @@ bool text_file::read(std::string& lines)
 double text_file::most_bytes() const
 {
     constexpr double best_deflate_ratio = 1032;
+    if (archive_filter_code(reader_.get(), 0) != ARCHIVE_FILTER_NONE) {
+        return INFINITY;
+    }
     return gzdirect(file_.get()) != 0 ? file_bytes_ : file_bytes_ * best_deflate_ratio;
 }
 
 double text_file::share_read() const
 {
     return at_end_ ? 1 : static_cast<double>(gzoffset(file_.get())) / file_bytes_;
+}
+
+std::string_view compression_extension(const std::string& name)
+{
+    const auto* found = std::find_if(compressions.begin(), compressions.end(),
+                                     [&](const compression& method) { return has_extension(name, method.extension); });
+    return found == compressions.end() ? "" : found->extension;
+}
+
+text_writer::text_writer(const std::string& path, const std::string& name)
+    : writer_(archive_write_new(), archive_write_free)
+{
+    for (const compression& method : compressions) {
+        if (has_extension(name, method.extension)) {
+            check(method.add_to_writer(writer_.get()));
+            check(archive_write_set_options(writer_.get(), "compression-level=1"));
+        }
+    }
+    if (has_extension(name, ".gz")) {
+        check(archive_write_set_options(writer_.get(), "!timestamp")); // The same matrix gives the same bytes.
+    }
+    check(archive_write_set_format_raw(writer_.get()));
+    check(archive_write_open_filename(writer_.get(), path.c_str()));
+    const archive_entry_handle entry(archive_entry_new(), archive_entry_free);
+    archive_entry_set_filetype(entry.get(), AE_IFREG);
+    check(archive_write_header(writer_.get(), entry.get()));
+}
+
+void text_writer::write(std::string_view lines)
+{
+    check(archive_write_data(writer_.get(), lines.data(), lines.size()));
+}
+
+void text_writer::close()
+{
+    check(archive_write_close(writer_.get()));
+}
+
+la_ssize_t text_writer::check(la_ssize_t result) const
+{
+    return checked(writer_, result, "the text cannot be written");
 }
 
 } // namespace clients::files

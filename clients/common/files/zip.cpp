@@ -1,35 +1,19 @@
 #include "common/files/zip.hpp"
 
-#include "common/files/failure.hpp"
-
-#include <archive.h>
-#include <archive_entry.h>
+#include "common/files/binary_file.hpp"
+#include "common/files/libarchive.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
+#include <array>
 
 namespace clients::files {
 namespace {
 
-using archive_handle = std::unique_ptr<archive, int (*)(archive*)>;
-
 constexpr std::string_view member_extension = ".npy";
 
-/// Passes on a status or a count, unless it stands for a failure.
 la_ssize_t checked(const archive_handle& zip, la_ssize_t result)
 {
-    if (result < 0) {
-        const int error = archive_errno(zip.get());
-        const char* cause = archive_error_string(zip.get());
-        // EILSEQ is libarchive's number for a fault in the archive itself.
-        if (error > 0 && error != EILSEQ) {
-            fail(std::strerror(error));
-        }
-        fail("not a zip archive, or a damaged one",
-             cause != nullptr ? text(" (", printable({cause, std::strcspn(cause, "\n")}), ')') : "");
-    }
-    return result;
+    return files::checked(zip, result, "not a zip archive, or a damaged one");
 }
 
 } // namespace
@@ -37,10 +21,12 @@ la_ssize_t checked(const archive_handle& zip, la_ssize_t result)
 std::map<std::string, numpy_array> unzip_arrays(const std::string& path, const std::set<std::string>& wanted,
                                                 const progress& report)
 {
-    const auto file_bytes = static_cast<double>(regular_file_size(path));
+    binary_reader file(path);
+    const auto file_bytes = static_cast<double>(file.size());
     const archive_handle zip(archive_read_new(), archive_read_free);
     checked(zip, archive_read_support_format_zip_seekable(zip.get()));
-    checked(zip, archive_read_open_filename(zip.get(), path.c_str(), 1 << 18));
+    files::checked(zip, archive_read_open_filename(zip.get(), path.c_str(), 1 << 18),
+                   text("not a zip archive, or a damaged one: it starts like ", file.describe()).c_str());
     const auto source = [&](char* to, std::size_t bytes) -> std::size_t {
         const la_ssize_t count = checked(zip, archive_read_data(zip.get(), to, bytes));
         report(static_cast<double>(archive_filter_bytes(zip.get(), 0)) / file_bytes);
@@ -56,8 +42,7 @@ std::map<std::string, numpy_array> unzip_arrays(const std::string& path, const s
             naming(member, [&] {
                 arrays[name] = read_numpy_array(source, archive_entry_size(entry));
                 // The checksum is compared only by the read that meets the end.
-                if (char surplus = 0; source(&surplus, 1) != 0) {
-                    fail("the member is longer than the archive says");
+                for (std::array<char, 4096> surplus; source(surplus.data(), surplus.size()) != 0;) {
                 }
             });
         }
@@ -65,22 +50,30 @@ std::map<std::string, numpy_array> unzip_arrays(const std::string& path, const s
     return arrays;
 }
 
-void zip_arrays(const std::string& path, const std::vector<zip_member>& members, bool deflate)
+void zip_arrays(const std::string& path, const std::vector<zip_member>& members, bool deflate, const progress& report)
 {
+    double all_bytes = 0;
+    for (const zip_member& member : members) {
+        all_bytes += static_cast<double>(member.header.size() + member.elements.size());
+    }
+    double done = 0;
     const archive_handle zip(archive_write_new(), archive_write_free);
     checked(zip, archive_write_set_format_zip(zip.get()));
     checked(zip, archive_write_set_options(zip.get(), deflate ? "compression-level=1" : "compression=store"));
     checked(zip, archive_write_open_filename(zip.get(), path.c_str()));
     for (const zip_member& member : members) {
-        const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
+        const archive_entry_handle entry(archive_entry_new(), archive_entry_free);
         archive_entry_set_pathname(entry.get(), text(member.name, member_extension).c_str());
         archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
         archive_entry_set_size(entry.get(), static_cast<la_int64_t>(member.header.size() + member.elements.size()));
         checked(zip, archive_write_header(zip.get(), entry.get()));
         for (std::string_view rest : {std::string_view(member.header), member.elements}) {
             while (!rest.empty()) {
-                const std::size_t bytes = std::min<std::size_t>(rest.size(), 1 << 30); // zlib counts in 32 bits.
-                rest.remove_prefix(checked(zip, archive_write_data(zip.get(), rest.data(), bytes)));
+                const la_ssize_t bytes =
+                    checked(zip, archive_write_data(zip.get(), rest.data(), std::min(rest.size(), step_bytes)));
+                rest.remove_prefix(bytes);
+                done += static_cast<double>(bytes);
+                report(done / all_bytes);
             }
         }
     }

@@ -20,6 +20,6 @@ struct zip_member {
     std::string_view elements;
 };
 
-void zip_arrays(const std::string& path, const std::vector<zip_member>& members, bool deflate);
+void zip_arrays(const std::string& path, const std::vector<zip_member>& members, bool deflate, const progress& report);
 
 } // namespace clients::files

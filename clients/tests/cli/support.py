@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,14 @@ class Command:
 
     def info(self, *arguments):
         return json.loads(self("info", "--json", *arguments))
+
+    def peak_memory(self, *arguments):
+        """In bytes. A process inherits its parent's peak, so a small one starts the command."""
+        script = (
+            "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+            "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+        )
+        return 1024 * int(subprocess.check_output([sys.executable, "-c", script, self.path, *map(str, arguments)]))
 
     def refuses(self, *arguments, status=1, **options):
         """The message of a run that must fail and leave its folder as it was."""
@@ -94,6 +103,21 @@ def largest(csr, count, groups=None):
     order = np.lexsort((-magnitudes, ~np.isnan(magnitudes), groups))
     rank = np.arange(csr.nnz) - np.searchsorted(groups[order], groups[order])
     return subset(csr, order[rank < count])
+
+
+def largest_in_rows(a, count):
+    """Dense `a` with all but the `count` largest magnitudes of each row made zero. Ties keep the earlier element."""
+    result = np.array(a)
+    np.put_along_axis(result, np.argsort(-abs(result), axis=1, kind="stable")[:, count:], 0, axis=1)
+    return result
+
+
+def with_sparsity(a, share):
+    return largest_in_rows(a.reshape(1, -1), a.size - round(share * a.size)).reshape(a.shape)
+
+
+def two_of_four(a):
+    return largest_in_rows(a.reshape(-1, 4), 2).reshape(a.shape)
 
 
 def sample(dtype=np.float64, shape=(6, 12)):

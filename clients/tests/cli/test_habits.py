@@ -3,6 +3,7 @@
 import os
 import pty
 import resource
+import select
 import signal
 import subprocess
 import time
@@ -25,7 +26,24 @@ def test_help_has_examples(sprocket, command):
         ("info", "FILE"),
         ("info in.npy --spy in.npy", "must end in .png"),
         ("convert in.npy", "OUT"),
-        ("convert in.npy out.csv", "must end in .mtx"),
+        ("convert in.npy out.xlsx", "must end in .mtx"),
+        ("convert in.npy out.csv", "edge lists are only read"),
+        ("convert in.npy out.npz --duplicates mean", "takes sum, first, last, min or max"),
+        ("convert in.npy out.npz --symmetric", "--symmetric goes only with an edge list"),
+        ("convert in.csv out.npz --symmetric --shape 2x3", "square"),
+        ("convert in.csv out.npz --columns 1", "two or three"),
+        ("convert in.csv out.npz --base 2", "0 or 1"),
+        ("convert in.npy out.npz --tensor w", "only with a .safetensors"),
+        ("convert in.npy out.safetensors --to csr", "holds only dense"),
+        ("convert in.safetensors out.safetensors", "but not both"),
+        ("info in.safetensors --spy out.png", "name it with --tensor"),
+        ("prune in.safetensors out.safetensors --top-k 1 --tensor w", "would leave out"),
+        ("prune in.safetensors out.safetensors --top-k 1 --transpose", "keeps its layout"),
+        ("prune in.safetensors out.npy --top-k 1 --only w", "give --tensor"),
+        ("prune in.npy out.npz --sparsity 50", "from 0 to 1"),
+        ("prune in.npy out.npz --relative 0.5", "needs --per row"),
+        ("prune in.npy out.npz --percent 5 --per row", "--per row goes only with"),
+        ("prune in.npy out.npz --band 1:0", "lowest diagonal first"),
         ("convert in.npy out.npz --to ell", "--to takes"),
         ("convert in.npy out.npz --to dense", "holds a sparse matrix"),
         ("convert in.npy out.npy --to csr", "holds only dense"),
@@ -59,7 +77,7 @@ def test_a_missing_file_or_a_folder_is_named(sprocket, extension):
     assert f"absent/out{extension}: cannot create" in sprocket.refuses("convert", name, f"absent/out{extension}")
 
 
-@pytest.mark.parametrize("out", ["out.mtx", "out.mtx.gz", "out.npz", "out.npy"])
+@pytest.mark.parametrize("out", ["out.mtx", "out.mtx.gz", "out.mtx.zst", "out.npz", "out.npy", "out.safetensors"])
 def test_a_failed_write_leaves_the_old_output_whole(sprocket, out):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
@@ -79,23 +97,38 @@ def test_replacing_a_file_keeps_its_permissions_and_links(sprocket):
     assert sorted(os.listdir()) == ["in.npy", "link.npy"]
 
 
-def test_an_interruption_leaves_no_draft(sprocket):
+def has_unnamed_files():
+    try:
+        os.close(os.open(".", os.O_TMPFILE | os.O_WRONLY))
+    except OSError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_kill_leaves_no_draft(sprocket, ending):
+    if ending == signal.SIGKILL and not has_unnamed_files():
+        pytest.skip("on this file system every file has a name")
     os.mkfifo("in.mtx")
     with subprocess.Popen([sprocket.path, "convert", "in.mtx", "out.mtx"]) as process, open("in.mtx", "w"):
-        assert len(os.listdir()) == 2
-        process.terminate()
-        assert process.wait() == -signal.SIGTERM
+        open_files = [os.readlink(link) for link in Path(f"/proc/{process.pid}/fd").iterdir()]
+        assert any(name.startswith(os.getcwd()) and "in.mtx" not in name for name in open_files)
+        process.send_signal(ending)
+        assert process.wait() == -ending
     assert os.listdir() == ["in.mtx"]
 
 
 @pytest.mark.parametrize("on_terminal", [True, False])
-def test_a_long_read_shows_a_bar_only_on_a_terminal(sprocket, on_terminal):
-    text = Path(market("coordinate pattern general", "1 1 500000", *["1 1"] * 500_000)).read_text()
+def test_long_work_shows_a_bar_only_on_a_terminal(sprocket, on_terminal):
+    text = Path(market("coordinate pattern general", "1 1 1", "1 1")).read_text()
     os.mkfifo("slow.mtx")
     screen, standard_error = pty.openpty() if on_terminal else os.pipe()
+    start = time.monotonic()
     run = subprocess.Popen([sprocket.path, "info", "slow.mtx"], stdout=subprocess.DEVNULL, stderr=standard_error)
     with open("slow.mtx", "w") as pipe:
-        time.sleep(0.4)
+        has_drawn = select.select([screen], [], [], 60 if on_terminal else 1.5)[0]
+        assert bool(has_drawn) == on_terminal
+        assert time.monotonic() - start > 1
         pipe.write(text)
     assert run.wait() == 0
     os.write(standard_error, b"end")

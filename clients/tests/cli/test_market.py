@@ -1,6 +1,11 @@
 """Matrix Market files: clean, as people save them, and broken."""
 
+import bz2
 import gzip
+import io
+import lzma
+import tarfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -38,11 +43,89 @@ def test_what_scipy_writes_comes_back_exactly(sprocket, layout, dtype, symmetry)
     np.testing.assert_array_equal(dense(result), a)
 
 
-def test_gzip_is_read_and_written(sprocket):
-    Path("in.mtx.gz").write_bytes(gzip.compress(CLEAN.encode()))
-    sprocket("convert", "in.mtx.gz", "out.mtx.gz")
-    assert gzip.decompress(Path("out.mtx.gz").read_bytes()).decode() == CLEAN.replace("% a comment\n", "")
-    assert load("out.mtx.gz").toarray().tolist() == [[1.5, 0, -250], [0, 0.004, 0]]
+def zstd_frame(data):
+    """One block that is stored as it is, since Python has no zstd."""
+    return b"\x28\xb5\x2f\xfd\x20" + bytes([len(data)]) + (len(data) << 3 | 1).to_bytes(3, "little") + data
+
+
+COMPRESSORS = {"gz": gzip.compress, "bz2": bz2.compress, "xz": lzma.compress, "zst": zstd_frame}
+
+
+@pytest.mark.parametrize("extension", COMPRESSORS)
+def test_compressed_text_is_read_and_written(sprocket, extension):
+    # Two streams, as parallel compressors write them.
+    halves = [COMPRESSORS[extension](half.encode()) for half in (CLEAN[:70], CLEAN[70:])]
+    Path(f"in.mtx.{extension}").write_bytes(b"".join(halves))
+    sprocket("convert", f"in.mtx.{extension}", f"out.mtx.{extension}")
+    sprocket("convert", f"out.mtx.{extension}", "out.mtx")
+    assert Path("out.mtx").read_text() == CLEAN.replace("% a comment\n", "")
+    written = Path(f"out.mtx.{extension}").read_bytes()
+    assert written[:3] == halves[0][:3]
+    if module := {"gz": gzip, "bz2": bz2, "xz": lzma}.get(extension):
+        assert module.decompress(written) == Path("out.mtx").read_bytes()
+
+
+@pytest.mark.parametrize("extension", COMPRESSORS)
+def test_compressed_text_that_is_cut_short_is_refused(sprocket, extension):
+    Path(f"in.mtx.{extension}").write_bytes(COMPRESSORS[extension](CLEAN.encode())[:-2])
+    assert "the compressed data is damaged or cut short" in sprocket.refuses("info", f"in.mtx.{extension}")
+
+
+def packed(kind):
+    memory = io.BytesIO()
+    if kind == "zip":
+        with zipfile.ZipFile(memory, "w") as archive:
+            archive.writestr("A.mtx", CLEAN)
+    else:
+        with tarfile.open(fileobj=memory, mode=kind) as archive:
+            member = tarfile.TarInfo("A/A.mtx")
+            member.size = len(CLEAN)
+            archive.addfile(member, io.BytesIO(CLEAN.encode()))
+    return memory.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("cause", "contents"),
+    [
+        ("is a tar archive", lambda: packed("w")),
+        ("is a tar archive", lambda: packed("w:gz")),
+        ("holds a zip archive", lambda: packed("zip")),
+        ("twice, with gzip and then with gzip", lambda: gzip.compress(gzip.compress(CLEAN.encode()))),
+        ("twice, with gzip and then with xz", lambda: lzma.compress(gzip.compress(CLEAN.encode()))),
+        ("holds a NumPy .npy array", lambda: Path(save("a.npy", sample())).read_bytes()),
+        ("holds a web page", lambda: b"<!DOCTYPE html>\n"),
+        ("holds binary data", lambda: bytes(range(256))),
+    ],
+)
+def test_a_misnamed_file_is_called_what_it_is(sprocket, cause, contents):
+    Path("in.mtx.gz").write_bytes(contents())
+    message = sprocket.refuses("info", "in.mtx.gz")
+    assert cause in message
+    assert "\\x" not in message
+
+
+def test_whole_numbers_are_exact_in_any_spelling(sprocket):
+    spellings = {"7.0": 7, "1e+16": 10**16, "-2.50D1": -25, "9.007199254740993e15": 2**53 + 1, "300e-2": 3, "-0.": 0}
+    sprocket("convert", market("array integer general", "1.0 6e0", *spellings), "out.npy")
+    assert (load("out.npy").dtype, load("out.npy").tolist()) == (np.int64, [list(spellings.values())])
+
+
+def test_one_entry_in_a_vast_shape_takes_little_memory(sprocket):
+    order = 5 * 10**9
+    name = market(REAL, f"{order} {order} 1", f"{order} 2 7")
+    small = sprocket.peak_memory("convert", market(REAL, "2 2 1", "2 2 7", name="small.mtx"), "out.mtx")
+    assert sprocket.peak_memory("convert", name, "out.npz", "--to", "coo") < small + 2**24
+    a = load("out.npz")
+    assert (a.shape, a.row.tolist(), a.col.tolist(), a.data.tolist()) == ((order, order), [order - 1], [1], [7])
+    assert sprocket.peak_memory("prune", "out.npz", "out.mtx", "--threshold", 1) < small + 2**24
+    assert Path("out.mtx").read_text() == Path(name).read_text()
+
+
+@pytest.mark.parametrize(("how", "value"), [("sum", 5), ("first", 1), ("last", 2), ("min", -3), ("max", 5)])
+def test_duplicates_are_merged_as_asked(sprocket, how, value):
+    name = market(REAL, "1 2 5", "1 2 1", "1 2 5", "1 1 9", "1 2 -3", "1 2 2")
+    sprocket("convert", name, "out.npy", "--duplicates", how)
+    assert load("out.npy").tolist() == [[9, value]]
 
 
 def test_a_pattern_stays_a_pattern(sprocket):
@@ -87,6 +170,11 @@ def test_numbers_beyond_a_double_round_to_zero_and_infinity(sprocket):
     "saved",
     [
         pytest.param(CLEAN.replace("\n", "\r\n"), id="crlf"),
+        pytest.param(CLEAN.replace("\n", "\r"), id="cr"),
+        pytest.param(CLEAN.replace("%%", "%% ").replace("general", "unsymmetric"), id="loose banner"),
+        pytest.param(CLEAN.replace("% a", "# a"), id="hash comment"),
+        pytest.param(CLEAN.replace("1 3 ", "1.000000e+00 3e+00 "), id="indices as reals"),
+        pytest.param(CLEAN.replace("0.004", "0.4-002"), id="exponent without its letter"),
         pytest.param("\ufeff" + CLEAN, id="byte-order mark"),
         pytest.param(CLEAN.upper(), id="upper case"),
         pytest.param(CLEAN.lower(), id="lower case"),
@@ -130,6 +218,9 @@ def test_a_file_as_people_save_it_gives_the_clean_result(sprocket, saved):
         ("coordinate complex general", ["2 2 1", "1 1 1"], "line 3: the line ends before the imaginary part"),
         ("coordinate integer general", ["2 2 1", "1 1 2.5"], "line 3: the value '2.5' is not an integer"),
         ("coordinate integer general", ["2 2 1", f"1 1 {2**63}"], "does not fit a signed 64-bit integer"),
+        ("coordinate integer general", ["2 2 1", "1 1 1e99999999999"], "does not fit a signed 64-bit integer"),
+        ("coordinate integer general", ["2 2 1", "1 1 7.0000000000000000001"], "is not an integer"),
+        ("coordinate integer general", ["2 2 1", "1 1 7e"], "is not an integer"),
         ("coordinate integer skew-symmetric", ["2 2 1", f"2 1 {-(2**63)}"], "line 3: the value's negative"),
     ],
 )
@@ -145,7 +236,6 @@ def test_a_broken_file_is_refused_with_its_line_and_cause(sprocket, kind, lines,
         pytest.param("in.mtx", b"", "the file is empty", id="empty"),
         pytest.param("in.mtx", b"1 1 1\n", "not with a %%MatrixMarket banner", id="no banner"),
         pytest.param("in.mtx", CLEAN.encode("utf-16"), "UTF-16", id="utf-16"),
-        pytest.param("in.mtx", CLEAN.replace("\n", "\r").encode(), "lines end in CR alone", id="cr"),
         pytest.param("in.mtx", b"x" * 2**21, "a line is longer than 1.0 MiB", id="no lines"),
         pytest.param("in.mtx.gz", gzip.compress(CLEAN.encode())[:-9], "cut short", id="cut gzip"),
         pytest.param("in.mtx.gz", gzip.compress(CLEAN.encode())[:-8] + bytes(8), "damaged", id="bad checksum"),

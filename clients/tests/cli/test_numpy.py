@@ -125,6 +125,12 @@ def test_a_matrix_without_entries_passes_through_every_kind_of_file(sprocket, sh
     "arrays",
     [
         pytest.param({"format": b"coo", "shape": [2, 3], "coords": [[0, 1], [2, 0]], "data": [8, 9]}, id="coords"),
+        pytest.param({"shape": [2, 3], "coords": [[0, 1], [2, 0]], "data": [8, 9], "fill_value": 0}, id="pydata coo"),
+        pytest.param({**CSR, "format": None, "compressed_axes": [0], "fill_value": 0.0}, id="pydata rows"),
+        pytest.param(
+            {**CSR, "format": None, "compressed_axes": [1], "indptr": [0, 1, 1, 2], "indices": [1, 0], "data": [9, 8]},
+            id="pydata columns",
+        ),
         pytest.param({**CSR, "format": "csr"}, id="unicode format"),
         pytest.param({**CSR, "indptr": np.int8([0, 1, 2]), "indices": np.uint16([2, 0])}, id="narrow indices"),
         pytest.param({**CSR, "indices": [2, 0, 99], "data": [8, 9, 1]}, id="unused room"),
@@ -178,7 +184,10 @@ def test_a_column_beyond_32_bits_is_exact(sprocket):
     ("change", "cause"),
     [
         ({"format": b"coo", "shape": [2, 2, 2], "coords": [[0], [0], [0]]}, "only two dimensions are supported"),
-        ({"format": b"dia"}, "the format 'dia' is not supported"),
+        ({"format": b"lil"}, "the format 'lil' is not supported"),
+        ({"format": b"dia", "data": np.ones((2, 3)), "offsets": [0]}, "offsets.npy has 1 elements, but should have 2"),
+        ({"fill_value": 5.0}, "fill_value is 5,"),
+        ({"format": None, "coords": [[0, 1], [2, 0]], "fill_value": np.nan}, "fill_value is nan"),
         ({"format": None}, "there is no format.npy"),
         ({"indptr": None}, "there is no indptr.npy"),
         ({"shape": [-2, 3]}, "the shape (-2, 3) is negative"),
@@ -234,7 +243,8 @@ def test_an_array_that_is_no_matrix_of_ours_is_refused(sprocket, values, cause):
         (lambda whole: whole[:30], "cut short"),
         (lambda whole: whole.replace(b"(2, 3), }" + b" " * 12, b"(2, 3000000000000), }"), "but the file holds 48"),
         (lambda whole: whole.replace(b"(2, 3)", b"(2,-3)"), "is not a tuple of sizes"),
-        (lambda _: b"1,2,3\n", "not a NumPy array"),
+        (lambda _: b"1,2,3\n", "not a NumPy array: it holds text"),
+        (lambda _: Path(archive(**CSR)).read_bytes(), "it holds a zip archive"),
     ],
 )
 def test_a_damaged_npy_is_refused(sprocket, damage, cause):
@@ -273,3 +283,38 @@ def test_a_header_of_gigabytes_is_refused_before_it_is_allocated(sprocket):
     with zipfile.ZipFile("in.npz", "w", zipfile.ZIP_DEFLATED) as members:
         members.writestr("data.npy", b"\x93NUMPY\x02\x00" + (2**32 - 100).to_bytes(4, "little"))
     assert "a header of 4.0 GiB" in sprocket.refuses("info", "in.npz")
+
+
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
+@pytest.mark.parametrize("family", ["matrix", "array"])
+@pytest.mark.parametrize("name", ["csr", "csc", "coo", "bsr", "dia"])
+def test_all_that_scipy_saves_comes_back_equal_and_of_its_family(sprocket, name, family):
+    sp.save_npz("in.npz", getattr(sp, f"{name}_{family}")(sample()))
+    sprocket("convert", "in.npz", "out.npz")
+    loaded_family = type(load("in.npz")).__name__.split("_")[1]  # Old releases of SciPy load all as matrices.
+    assert type(load("out.npz")).__name__ == f"{name.replace('dia', 'csr')}_{loaded_family}"
+    np.testing.assert_array_equal(load("out.npz").toarray(), sample())
+    assert sprocket.info("in.npz")["format"] == name
+
+
+@pytest.mark.parametrize("is_array", [True, False, None])
+@pytest.mark.parametrize("command", [["convert", "--to=coo", "--transpose"], ["prune", "--top-k=1"]])
+def test_the_mark_of_a_sparse_array_is_passed_on(sprocket, command, is_array):
+    sprocket(*command, archive(**CSR, _is_array=is_array), "out.npz")
+    assert bool(np.load("out.npz").get("_is_array")) == bool(is_array)
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (5, 3), (2, 9)])
+def test_diagonals_lose_their_padding_as_in_scipy(sprocket, shape):
+    a = sp.dia_matrix((np.arange(24).reshape(4, 6) % 7, [2, -1, 0, 40]), shape=shape)
+    sprocket("convert", save("in.npz", a), "out.npz")
+    assert_same_entries(load("out.npz"), a.tocsr())
+
+
+@pytest.mark.parametrize("descr", ["'=f8'", "'f8' ", "'<d' ", "'float64'"])
+def test_an_npy_from_another_writer_is_read_as_numpy_reads_it(sprocket, descr):
+    header = f"{{'shape':\t(1, 2,),\n'fortran_order': False, 'descr': {descr}}}\n".encode()
+    elements = np.float64([1.5, -2]).tobytes()
+    Path("in.npy").write_bytes(b"\x93NUMPY\1\0" + bytes([len(header), 0]) + header + elements + b"and more")
+    sprocket("convert", "in.npy", "out.npy")
+    assert load("out.npy").tolist() == load("in.npy").tolist() == [[1.5, -2]]

@@ -1,9 +1,22 @@
 """Which entries stay, and what prune reports."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from support import assert_same_entries, canonical, largest, load, market, sample, save, subset
+from support import (
+    assert_same_entries,
+    canonical,
+    largest,
+    largest_in_rows,
+    load,
+    market,
+    sample,
+    save,
+    subset,
+    with_sparsity,
+)
 
 RULES = {
     "--threshold=1": lambda a: subset(a, abs(a.data) > 1),
@@ -12,6 +25,11 @@ RULES = {
     "--top-k=7": lambda a: largest(a, 7),
     "--top-k=1000": lambda a: a,
     "--top-k-per-row=2": lambda a: largest(a, 2, a.tocoo().row),
+    "--top-k=2 --per=row": lambda a: largest(a, 2, a.tocoo().row),
+    "--sparsity=0.3": lambda a: largest(a, a.nnz - round(0.3 * a.nnz)),
+    "--relative=0.5 --per=row": lambda a: subset(a, 2 * abs(a.data) >= abs(a.toarray()).max(1)[a.tocoo().row]),
+    "--band -1:2": lambda a: sp.triu(sp.tril(a, 2), -1),
+    "--band :0": sp.tril,
     "--n-of-m=2:4": lambda a: largest(a, 2, a.tocoo().row * a.shape[1] + a.indices // 4),
 }
 
@@ -23,7 +41,7 @@ RULES = {
     ids=["real", "complex", "integers with ties"],
 )
 def test_a_rule_keeps_the_entries_that_it_names(sprocket, values, rule):
-    sprocket("prune", save("in.npz", sp.csc_matrix(values)), "out.npz", rule)
+    sprocket("prune", save("in.npz", sp.csc_matrix(values)), "out.npz", *rule.split())
     assert_same_entries(load("out.npz"), RULES[rule](canonical(values)))
 
 
@@ -31,6 +49,36 @@ def test_a_rule_keeps_the_entries_that_it_names(sprocket, values, rule):
 def test_percent_rounds_to_the_nearest_entry_and_ties_keep_the_earlier(sprocket, percent, kept):
     sprocket("prune", save("in.npy", np.ones((2, 5))), "out.npy", "--percent", percent)
     assert load("out.npy").ravel().tolist() == [1] * kept + [0] * (10 - kept)
+
+
+@pytest.mark.parametrize("percent", ["64.6", "6.46e1", "64.59999999999999999999", "0.2", "0.19", "99.8", "1e-30"])
+def test_percent_is_taken_exactly_as_written(sprocket, percent):
+    sprocket("prune", save("in.npy", np.arange(1.0, 251).reshape(10, 25)), "out.npz", "--percent", percent)
+    dropped = int(Fraction(percent) * 250 / 100 + Fraction(1, 2))  # At 64.6, 161.5 rounds up and 88 stay.
+    assert load("out.npz").data.tolist() == list(range(dropped + 1, 251))
+
+
+@pytest.mark.parametrize("share", [0, 0.25, 0.35, 0.45, 0.7, 1])
+def test_sparsity_counts_every_element_of_a_dense_matrix_and_rounds_as_python(sprocket, share):
+    a = np.array([[3.0, 0, -1, 1, 8], [0, 1, -7, 2, 5]])
+    sprocket("prune", save("in.npy", a), "out.npy", "--sparsity", share)
+    assert load("out.npy").tolist() == with_sparsity(a, share).tolist()
+    sprocket("prune", "in.npy", "out.npy", "--sparsity", share, "--per", "row")
+    assert load("out.npy").tolist() == largest_in_rows(a, 5 - round(share * 5)).tolist()
+
+
+def test_sparsity_per_row_of_a_sparse_matrix_is_refused(sprocket):
+    name = save("in.npz", sp.csr_matrix(sample()))
+    assert "needs a dense matrix" in sprocket.refuses("prune", name, "out.npz", "--sparsity=0.5", "--per=row")
+
+
+@pytest.mark.parametrize("threshold", [0.1, 0.7, 1e-7, 2049, 2051])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64, np.complex64])
+def test_a_threshold_is_rounded_to_the_type_of_the_values(sprocket, dtype, threshold):
+    nearest = dtype(threshold).real
+    below, above = np.nextafter(nearest, np.array([0, np.inf], nearest.dtype))
+    sprocket("prune", save("in.npy", dtype([[below, -nearest, above]])), "out.npy", "--threshold", threshold)
+    assert load("out.npy").tolist() == [[0, 0, float(above)]]
 
 
 def test_half_precision_weights_are_pruned_two_of_four(sprocket):

@@ -1,0 +1,258 @@
+#include "common/files/safetensors.hpp"
+
+#include "common/files/failure.hpp"
+#include "common/files/kinds.hpp"
+#include "common/files/numpy_array.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <set>
+#include <tuple>
+
+namespace clients::files {
+namespace {
+
+using json = nlohmann::json;
+
+constexpr std::uint64_t longest_header = 100'000'000; // As in the safetensors library.
+constexpr int most_values_in_a_tensor = 100;
+constexpr std::string_view metadata_key = "__metadata__";
+
+struct dtype {
+    std::string_view name;
+    std::string_view numpy_name;
+    int size;
+};
+
+/// Tensors of any other type, such as the 8-bit floats, can be listed and copied.
+constexpr std::array<dtype, 14> dtypes = {{{"F16", "float16", 2},
+                                           {"BF16", "bfloat16", 2},
+                                           {"F32", "float32", 4},
+                                           {"F64", "float64", 8},
+                                           {"C64", "complex64", 8},
+                                           {"BOOL", "bool", 1},
+                                           {"I8", "int8", 1},
+                                           {"I16", "int16", 2},
+                                           {"I32", "int32", 4},
+                                           {"I64", "int64", 8},
+                                           {"U8", "uint8", 1},
+                                           {"U16", "uint16", 2},
+                                           {"U32", "uint32", 4},
+                                           {"U64", "uint64", 8}}};
+
+const dtype* find_dtype(std::string_view dtype::* field, std::string_view value)
+{
+    const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) { return d.*field == value; });
+    return found == dtypes.end() ? nullptr : found;
+}
+
+std::string tensor_place(const std::string& name)
+{
+    return text("the tensor '", printable(name.substr(0, 200)), '\'');
+}
+
+std::vector<std::int64_t> sizes_of(const json& entry, const char* key)
+{
+    const auto is_size = [](const json& n) { return n.is_number_unsigned() && n.get<std::uint64_t>() <= INT64_MAX; };
+    const auto list = entry.find(key);
+    if (list == entry.end() || !list->is_array() || !std::all_of(list->begin(), list->end(), is_size)) {
+        fail("its ", key, " is not a list of whole numbers, 0 or more");
+    }
+    return *list;
+}
+
+tensor parse_tensor(const std::string& name, const json& entry)
+{
+    const auto type = entry.find("dtype");
+    if (type == entry.end() || !type->is_string()) {
+        fail("it has no dtype");
+    }
+    const std::vector<std::int64_t> offsets = sizes_of(entry, "data_offsets");
+    if (offsets.size() != 2 || offsets[0] > offsets[1]) {
+        fail("its data_offsets ", tuple_text(offsets), " are not a beginning and an end");
+    }
+    tensor t = {name, *type, sizes_of(entry, "shape"), offsets[0], offsets[1]};
+    if (const dtype* known = find_dtype(&dtype::name, t.dtype)) {
+        const std::optional<std::int64_t> bytes = bytes_of(t.shape, known->size);
+        if (bytes != t.bytes()) {
+            fail(t.dtype, " of shape ", tuple_text(t.shape), " does not take the ", t.bytes(), " bytes that it has");
+        }
+    }
+    return t;
+}
+
+/// Takes each entry of the header as the parser finishes it, so that no large or deep tree is ever built.
+class header_parser {
+public:
+    header_parser(std::vector<tensor>& tensors, std::map<std::string, std::string>& metadata)
+        : tensors_(tensors), metadata_(metadata)
+    {
+    }
+
+    /// Says whether the parser is to keep `parsed`.
+    bool operator()(int depth, json::parse_event_t event, json& parsed)
+    {
+        using happening = json::parse_event_t;
+        if (depth == 1 && event == happening::key) {
+            name_ = parsed;
+            values_ = 0;
+            if (!names_.insert(name_).second) {
+                fail(tensor_place(name_), " is listed twice");
+            }
+        } else if (depth == 1 && event != happening::object_start) {
+            take(parsed);
+            return false;
+        } else if (depth > 1 && name_ == metadata_key) {
+            if (!parsed.is_string()) {
+                fail("the metadata holds something other than strings");
+            }
+        } else if (depth > 1 && ++values_ > most_values_in_a_tensor) {
+            fail(tensor_place(name_), " is described by more than ", most_values_in_a_tensor, " values");
+        }
+        return true;
+    }
+
+private:
+    void take(const json& entry)
+    {
+        if (name_ != metadata_key) {
+            tensors_.push_back(naming(tensor_place(name_), [&] { return parse_tensor(name_, entry); }));
+        } else if (entry.is_object()) {
+            metadata_ = entry;
+        } else if (!entry.is_null()) {
+            fail("the metadata is not a JSON object");
+        }
+    }
+
+    std::vector<tensor>& tensors_;
+    std::map<std::string, std::string>& metadata_;
+    std::set<std::string> names_;
+    std::string name_;
+    int values_ = 0;
+};
+
+std::string read_header(binary_reader& file)
+{
+    std::uint64_t length = 0;
+    std::string header(sizeof length + 1, '\0');
+    if (file.read(header.data(), header.size()) != header.size() || header.back() != '{') {
+        fail("not a safetensors file: it holds ", file.describe());
+    }
+    std::memcpy(&length, header.data(), sizeof length);
+    if (length > longest_header) {
+        fail("the header takes ", length, " bytes, and the limit is ", longest_header);
+    }
+    header.resize(std::min<std::uint64_t>(sizeof length + length, file.size()));
+    file.seek(0);
+    if (file.read(header.data(), header.size()) != sizeof length + length) {
+        fail("the file is cut short inside its header");
+    }
+    return header;
+}
+
+} // namespace
+
+bool tensor::is_floating_matrix() const
+{
+    return shape.size() == 2 && (dtype == "F16" || dtype == "BF16" || dtype == "F32" || dtype == "F64");
+}
+
+model_file::model_file(const std::string& path) : file_(path), header_(read_header(file_))
+{
+    try {
+        std::ignore =
+            json::parse(header_.begin() + sizeof(std::uint64_t), header_.end(), header_parser(tensors_, metadata_));
+    } catch (const json::exception& failure) {
+        const std::string_view cause = failure.what();
+        fail("the header is not valid JSON: ", printable(cause.substr(cause.find(' ') + 1, 120)));
+    }
+    std::stable_sort(tensors_.begin(), tensors_.end(), [](const tensor& a, const tensor& b) {
+        return std::tie(a.begin, a.end) < std::tie(b.begin, b.end);
+    });
+    std::int64_t end = 0;
+    for (const tensor& t : tensors_) {
+        if (t.begin != end) {
+            fail(tensor_place(t.name), " begins at byte ", t.begin, " of the data, and the one before ends at ", end);
+        }
+        end = t.end;
+    }
+    if (const std::int64_t held = size() - static_cast<std::int64_t>(header_.size()); held != end) {
+        fail(held < end ? "the file is cut short: " : "", "the tensors take ", end, " bytes, but the file holds ",
+             held);
+    }
+}
+
+matrix model_file::read(const tensor& t, const progress& report)
+{
+    return naming(tensor_place(t.name), [&] {
+        require_two_dimensions(t.shape);
+        const dtype* type = find_dtype(&dtype::name, t.dtype);
+        if (type == nullptr) {
+            fail("the library has no type for the dtype ", excerpt(t.dtype));
+        }
+        file_.seek(static_cast<std::int64_t>(header_.size()) + t.begin);
+        double done = 0;
+        const auto source = [&](char* to, std::size_t bytes) {
+            report(done / static_cast<double>(t.bytes()));
+            done += static_cast<double>(bytes);
+            return file_.read(to, bytes);
+        };
+        matrix a = {format::dense, t.shape[0], t.shape[1]};
+        a.values = read_elements(source, type->numpy_name, t.bytes());
+        return a;
+    });
+}
+
+void model_file::copy(const tensor& t, binary_writer& to)
+{
+    file_.seek(static_cast<std::int64_t>(header_.size()) + t.begin);
+    std::string step;
+    for (std::size_t left = t.bytes(); left > 0; left -= step.size()) {
+        step.resize(std::min(left, step_bytes));
+        if (file_.read(step.data(), step.size()) != step.size()) {
+            fail("the input was cut short while it was read");
+        }
+        to.write(step);
+    }
+}
+
+matrix read_safetensors(const std::string& path, const std::optional<std::string>& name, const progress& report)
+{
+    model_file model(path);
+    const std::vector<tensor>& tensors = model.tensors();
+    if (!name && tensors.size() != 1) {
+        fail("the file holds ", tensors.size(), " tensors; name one with --tensor, as sprocket info lists them");
+    }
+    const auto found =
+        std::find_if(tensors.begin(), tensors.end(), [&](const tensor& t) { return t.name == name.value_or(t.name); });
+    if (found == tensors.end()) {
+        fail(tensor_place(name.value_or("")), " is not in the file; sprocket info lists those that are");
+    }
+    return model.read(*found, report);
+}
+
+void write_safetensors(const std::string& path, const matrix& a, const std::string& name, const progress& report)
+{
+    const dtype* type = find_dtype(&dtype::numpy_name, name_of(a.values.type()));
+    if (type == nullptr || name == metadata_key) {
+        fail("safetensors has no tensor of ", type == nullptr ? name_of(a.values.type()) : "that name");
+    }
+    json entry = {{"dtype", type->name}, {"shape", {a.rows, a.columns}}, {"data_offsets", {0, a.values.bytes()}}};
+    std::string header = json{{name, entry}}.dump();
+    header.resize((header.size() + 7) / 8 * 8, ' '); // Aligns the elements.
+    const std::uint64_t length = header.size();
+
+    binary_writer file(path);
+    file.write({reinterpret_cast<const char*>(&length), sizeof length});
+    file.write(header);
+    if (a.column_major) {
+        file.write(in_c_order(a.values, {a.rows, a.columns}).view(), report);
+    } else {
+        file.write(a.values.view(), report);
+    }
+}
+
+} // namespace clients::files

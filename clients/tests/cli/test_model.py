@@ -1,0 +1,200 @@
+"""The tensors of a .safetensors file."""
+
+import json
+import resource
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import largest_in_rows, load, sample, save, two_of_four, with_sparsity
+
+DTYPES = {"F16": "f2", "BF16": "u2", "F32": "f4", "F64": "f8", "I64": "i8", "U16": "u2", "F8_E4M3": "u1"}
+
+
+def to_bfloat16(a):
+    return (np.float32(a).view(np.uint32) >> 16).astype(np.uint16)
+
+
+def from_bfloat16(bits):
+    return (bits.astype(np.uint32) << 16).view(np.float32)
+
+
+MODEL = {
+    "embed.weight": ("F32", sample(np.float32, (5, 8))),
+    "mlp.weight": ("F16", np.float16(np.arange(48).reshape(4, 12) % 5 - 2)),
+    "mlp.bias": ("F32", np.float32([1, 2, 3, 4])),
+    "attention.weight": ("BF16", to_bfloat16(sample() + 0.1)),
+    "head.weight": ("F64", sample()),
+    "convolution": ("F32", np.ones((1, 2, 4), np.float32)),
+    "positions": ("I64", np.arange(8).reshape(2, 4)),
+    "quantised": ("F8_E4M3", np.uint8([[1, 2, 3, 4]])),
+    "empty": ("F32", np.ones((0, 4), np.float32)),
+    "step": ("I64", np.array(7)),
+}
+WEIGHTS = [name for name in MODEL if name.endswith(".weight")]
+
+
+def write_file(header, data=b"", name="in.safetensors"):
+    text = header if isinstance(header, bytes) else json.dumps(header).encode()
+    Path(name).write_bytes(len(text).to_bytes(8, "little") + text + data)
+    return name
+
+
+def write_model(tensors=MODEL, name="in.safetensors"):
+    header, end = {"__metadata__": {"format": "pt"}}, 0
+    for key, (dtype, a) in tensors.items():
+        header[key] = {"dtype": dtype, "shape": a.shape, "data_offsets": [end, end := end + a.nbytes]}
+    return write_file(dict(sorted(header.items())), b"".join(a.tobytes() for _, a in tensors.values()), name)
+
+
+def read_model(name):
+    """The header, and the tensors as numbers."""
+    whole = Path(name).read_bytes()
+    start = 8 + int.from_bytes(whole[:8], "little")
+    tensors = {}
+    for key, entry in json.loads(whole[8:start]).items():
+        if key != "__metadata__":
+            begin, end = entry["data_offsets"]
+            a = np.frombuffer(whole[start + begin : start + end], DTYPES[entry["dtype"]]).reshape(entry["shape"])
+            tensors[key] = from_bfloat16(a) if entry["dtype"] == "BF16" else a
+    return whole[:start], tensors
+
+
+@pytest.mark.parametrize(
+    ("flags", "rule", "pruned"),
+    [
+        ("--n-of-m 2:4", two_of_four, WEIGHTS),
+        ("--sparsity 0.7", lambda a: with_sparsity(a, 0.7), WEIGHTS),
+        ("--sparsity 0.75 --per row", lambda a: largest_in_rows(a, a.shape[1] // 4), WEIGHTS),
+        ("--percent 50", lambda a: with_sparsity(a, 1 - np.count_nonzero(a) // 2 / a.size), WEIGHTS),
+        ("--threshold 1", lambda a: np.where(abs(a) > 1, a, 0), WEIGHTS),
+        ("--n-of-m 2:4 --skip embed* --skip head.weight", two_of_four, ["mlp.weight", "attention.weight"]),
+        ("--n-of-m 2:4 --only mlp.* --only [ah]* --skip at*", two_of_four, ["mlp.weight", "head.weight"]),
+    ],
+)
+def test_the_chosen_floating_matrices_are_pruned_and_all_else_is_copied(sprocket, flags, rule, pruned):
+    header, before = read_model(write_model())
+    sprocket("prune", *flags.split(), "in.safetensors", "in.safetensors")
+    new_header, after = read_model("in.safetensors")
+    assert new_header == header
+    for name, a in before.items():
+        np.testing.assert_array_equal(after[name], rule(a) if name in pruned else a, name)
+
+
+def test_the_report_names_each_matrix(sprocket):
+    report = sprocket("prune", write_model(), "out.safetensors", "--top-k", 19)
+    assert "mlp.weight: 38 -> 19 (50% kept)\n" in report
+    assert "quantised: copied, as its dtype is F8_E4M3\n" in report
+    assert "wrote out.safetensors: 5 tensors pruned, 5 copied\n" in report
+
+
+def test_a_threshold_is_rounded_to_bfloat16(sprocket):
+    nearest = int(to_bfloat16(0.1)) + 1
+    name = write_model({"w": ("BF16", np.uint16([[nearest, nearest + 1]]))})
+    sprocket("prune", name, name, "--threshold", 0.1)
+    assert read_model(name)[1]["w"].tolist() == [[0, 0.1005859375]]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [("--skip embed", "--skip 'embed' matches no tensor"), ("--only *.bias", "there is nothing to prune")],
+)
+def test_a_pattern_that_misses_is_refused_but_in_a_shard(sprocket, flags, cause):
+    assert cause in sprocket.refuses("prune", write_model(), "out.safetensors", "--top-k=1", *flags.split())
+    shard = write_model(name="model-00001-of-00002.safetensors")
+    assert "wrote" in sprocket("prune", shard, "out.safetensors", "--top-k=1", *flags.split())
+
+
+def test_a_failed_write_leaves_the_model_whole(sprocket):
+    name = write_model()
+    limit = Path(name).stat().st_size - 100
+    message = sprocket.refuses(
+        "prune", name, name, "--top-k=1", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    )
+    assert "File too large" in message
+
+
+def test_memory_does_not_follow_the_file(sprocket):
+    small = sprocket.peak_memory("prune", write_model(), "out.safetensors", "--n-of-m", "2:4")
+    write_model(MODEL | {"table": ("I64", np.zeros(2**23, np.int64))})
+    assert sprocket.peak_memory("prune", "in.safetensors", "out.safetensors", "--n-of-m", "2:4") < small + 2**24
+
+
+def test_info_lists_the_tensors(sprocket):
+    info = sprocket.info(write_model(), "--only", "mlp*")
+    assert info == {
+        "tensors": [
+            {"name": "mlp.weight", "dtype": "F16", "shape": [4, 12], "bytes": 96, "prunable": True},
+            {"name": "mlp.bias", "dtype": "F32", "shape": [4], "bytes": 16, "prunable": False},
+        ],
+        "metadata": {"format": "pt"},
+    }
+    assert [line.split()[0] for line in sprocket("info", "in.safetensors").splitlines()] == [*MODEL, "10"]
+    assert sprocket.info("in.safetensors", "--tensor", "mlp.weight")["nnz"] == 38
+
+
+@pytest.mark.parametrize("out", ["out.npy", "out.npz"])
+def test_one_tensor_is_taken_out_as_a_matrix(sprocket, out):
+    result = sprocket.run("convert", write_model(), out, "--tensor", "attention.weight")
+    assert "bfloat16, so the values are written as float32" in result.stderr
+    assert (load(out) != from_bfloat16(MODEL["attention.weight"][1])).sum() == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ([], "holds 10 tensors; name one with --tensor"),
+        (["--tensor=mlp"], "'mlp' is not in the file"),
+        (["--tensor=mlp.bias"], "only two dimensions"),
+        (["--tensor=quantised"], "no type for the dtype 'F8_E4M3'"),
+    ],
+)
+def test_a_tensor_that_cannot_be_taken_out_is_refused(sprocket, flags, cause):
+    assert cause in sprocket.refuses("convert", write_model(), "out.npy", *flags)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_a_matrix_is_written_as_one_tensor(sprocket, order):
+    sprocket("convert", save("in.npy", np.array(sample(), order=order)), "out.safetensors", "--tensor", "w")
+    header, tensors = read_model("out.safetensors")
+    assert (len(header) % 8, list(tensors), tensors["w"].tolist()) == (0, ["w"], sample().tolist())
+    sprocket("convert", "out.safetensors", "back.npy")
+    assert load("back.npy").tolist() == sample().tolist()
+
+
+ENTRY = {"dtype": "F32", "shape": [1, 2], "data_offsets": [0, 8]}
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        (b'{"w": ', "not valid JSON"),
+        (b'{"w": ' + b"[" * 100, "it has no dtype"),
+        (b'{"w": {"shape": ' + b"[" * 200, "more than 100 values"),
+        (b'{"w": %s, "w": 1}' % json.dumps(ENTRY).encode(), "'w' is listed twice"),
+        ({"w": ENTRY, "__metadata__": {"a": [1]}}, "other than strings"),
+        ({"w": ENTRY | {"shape": [1, -2]}}, "'w': its shape is not a list of whole numbers"),
+        ({"w": ENTRY | {"shape": [2**62 + 1, 2]}}, "does not take the 8 bytes"),
+        ({"w": ENTRY | {"data_offsets": [8, 0]}}, "are not a beginning and an end"),
+        ({"v": ENTRY, "w": ENTRY}, "'w' begins at byte 0 of the data, and the one before ends at 8"),
+        ({"w": ENTRY | {"shape": [2**40], "data_offsets": [0, 2**42]}}, "the file is cut short"),
+        ({}, "the tensors take 0 bytes, but the file holds 8"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_a_broken_header_is_refused_with_its_cause(sprocket, header, cause):
+    assert cause in sprocket.refuses("info", write_file(header, bytes(8)))
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (b"", "it holds nothing"),
+        (b"version https://git-lfs.github.com/spec/v1\n", "it holds a Git LFS pointer"),
+        ((10**8 + 1).to_bytes(8, "little") + b"{", "the limit is 100000000"),
+        ((10**8).to_bytes(8, "little") + b"{", "cut short inside its header"),
+    ],
+)
+def test_what_is_no_model_is_refused(sprocket, contents, cause):
+    Path("in.safetensors").write_bytes(contents)
+    assert cause in sprocket.refuses("info", "in.safetensors")
