@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # .ci/run sets jobs and venv.
 
 # shellcheck disable=SC2034
-slow_stages=(cards threads coverage planted analyzer fuzz)
+slow_stages=(cards threads coverage planted analyzer fuzz model)
 
 # The oldest and the newest NVIDIA chips of a default build. Both hold fewer threads than the one that `cuda` is built for.
 stage_cards() {
@@ -48,7 +48,7 @@ stage_fuzz() {
     cd build/fuzz || return
     python3 ../../clients/fuzz/seeds.py corpus
     local reader
-    for reader in market npy npz; do
+    for reader in market npy npz safetensors edges; do
         if ! "bin/sprocket-fuzz-$reader" "corpus/$reader" -max_total_time="${SPROCKET_FUZZ_SECONDS:-1200}" \
             -max_len=2048 -timeout=30 -artifact_prefix="$PWD/$reader-" 2>"$reader.log"; then
             tail -n 60 "$reader.log"
@@ -56,4 +56,14 @@ stage_fuzz() {
         fi
         echo "$reader: $(tail -n 1 "$reader.log")"
     done
+}
+
+# The command's tests with a current SciPy, and a published model, which is downloaded from Hugging Face.
+stage_model() {
+    install_python_tools
+    "$venv/bin/pip" install --quiet --requirement clients/tests/cli/requirements.txt
+    configure host
+    cmake --build build/host --target sprocket-cli
+    nice -n 19 "$venv/bin/python" -B -m pytest -q -s -p no:cacheprovider clients/tests/cli \
+        --sprocket=build/host/bin/sprocket
 }

@@ -1,5 +1,7 @@
+add_custom_target(sprocket-fuzzers)
 foreach(kind market npy npz safetensors edges)
     add_executable(sprocket-fuzz-${kind} ${kind}.cpp harness.cpp)
     target_link_libraries(sprocket-fuzz-${kind} PRIVATE sprocket_files)
     target_link_options(sprocket-fuzz-${kind} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(sprocket-fuzzers sprocket-fuzz-${kind})
 endforeach()
