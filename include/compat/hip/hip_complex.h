@@ -6,9 +6,32 @@
 
 #include <math.h>
 
-typedef hipFloatComplex hipComplex;
+#ifdef __CUDACC__
+#define SPROCKET_HIP_ANYWHERE __host__ __device__
+#else
+#define SPROCKET_HIP_ANYWHERE
+#endif
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+#ifdef __cplusplus
+/* The runtime's pair, with constructors. It stays trivial, so C and C++ pass it alike. */
+#define SPROCKET_HIP_COMPLEX_TYPE(Complex, Real, Pair)                                                                 \
+    struct Complex : Pair {                                                                                            \
+        Complex() = default;                                                                                           \
+        SPROCKET_HIP_ANYWHERE constexpr Complex(Real real, Real imaginary = 0) : Pair{real, imaginary} {}              \
+        SPROCKET_HIP_ANYWHERE constexpr Complex(Pair pair) : Pair(pair) {}                                             \
+    };
+#else
+#define SPROCKET_HIP_COMPLEX_TYPE(Complex, Real, Pair) typedef Pair Complex;
+#endif
+
+SPROCKET_HIP_COMPLEX_TYPE(hipFloatComplex, float, sprocketHipFloat2)
+SPROCKET_HIP_COMPLEX_TYPE(hipDoubleComplex, double, sprocketHipDouble2)
+#undef SPROCKET_HIP_COMPLEX_TYPE
+#undef SPROCKET_HIP_ANYWHERE
+
+typedef hipFloatComplex hipComplex;
+
 #define SPROCKET_HIP_COMPLEX_FUNCTIONS(Complex, Real, f)                                                               \
     static inline Complex make_##Complex(Real real, Real imaginary)                                                    \
     {                                                                                                                  \
@@ -56,11 +79,51 @@ typedef hipFloatComplex hipComplex;
     {                                                                                                                  \
         return hipCadd##f(hipCmul##f(a, b), c);                                                                        \
     }
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 SPROCKET_HIP_COMPLEX_FUNCTIONS(hipFloatComplex, float, f)
 SPROCKET_HIP_COMPLEX_FUNCTIONS(hipDoubleComplex, double, )
 #undef SPROCKET_HIP_COMPLEX_FUNCTIONS
+
+#ifdef __cplusplus
+/* Templates, so that a program's own operators are preferred to these. */
+#define SPROCKET_HIP_COMPLEX_OPERATOR(Complex, op, function)                                                           \
+    template <class = void>                                                                                            \
+    Complex operator op(Complex a, Complex b)                                                                          \
+    {                                                                                                                  \
+        return function(a, b);                                                                                         \
+    }                                                                                                                  \
+    template <class = void>                                                                                            \
+    Complex& operator op##=(Complex & a, Complex b)                                                                    \
+    {                                                                                                                  \
+        return a = function(a, b);                                                                                     \
+    }
+#define SPROCKET_HIP_COMPLEX_OPERATORS(Complex, f)                                                                     \
+    SPROCKET_HIP_COMPLEX_OPERATOR(Complex, +, hipCadd##f)                                                              \
+    SPROCKET_HIP_COMPLEX_OPERATOR(Complex, -, hipCsub##f)                                                              \
+    SPROCKET_HIP_COMPLEX_OPERATOR(Complex, *, hipCmul##f)                                                              \
+    SPROCKET_HIP_COMPLEX_OPERATOR(Complex, /, hipCdiv##f)                                                              \
+    template <class = void>                                                                                            \
+    Complex operator-(Complex z)                                                                                       \
+    {                                                                                                                  \
+        return {-z.x, -z.y};                                                                                           \
+    }                                                                                                                  \
+    template <class = void>                                                                                            \
+    bool operator==(Complex a, Complex b)                                                                              \
+    {                                                                                                                  \
+        return a.x == b.x && a.y == b.y;                                                                               \
+    }                                                                                                                  \
+    template <class = void>                                                                                            \
+    bool operator!=(Complex a, Complex b)                                                                              \
+    {                                                                                                                  \
+        return a.x != b.x || a.y != b.y;                                                                               \
+    }
+
+SPROCKET_HIP_COMPLEX_OPERATORS(hipFloatComplex, f)
+SPROCKET_HIP_COMPLEX_OPERATORS(hipDoubleComplex, )
+#undef SPROCKET_HIP_COMPLEX_OPERATORS
+#undef SPROCKET_HIP_COMPLEX_OPERATOR
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline hipComplex make_hipComplex(float real, float imaginary)
 {

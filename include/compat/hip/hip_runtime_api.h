@@ -33,7 +33,9 @@ SPROCKET_HIP_FORWARD(PeekAtLastError, (void), ())
 SPROCKET_HIP_FORWARD(GetDeviceCount, (int* count), (count))
 SPROCKET_HIP_FORWARD(GetDevice, (int* device), (device))
 SPROCKET_HIP_FORWARD(SetDevice, (int device), (device))
+#ifndef SPROCKET_HIP_OWN_DEVICE_PROPERTIES
 SPROCKET_HIP_FORWARD(GetDeviceProperties, (hipDeviceProp_t* properties, int device), (properties, device))
+#endif
 SPROCKET_HIP_FORWARD(DeviceGetAttribute, (int* value, hipDeviceAttribute_t attribute, int device),
     (value, attribute, device))
 SPROCKET_HIP_FORWARD(DeviceSynchronize, (void), ())

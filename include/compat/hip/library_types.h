@@ -1,4 +1,4 @@
-/* HIP's names for value types. The numbers are the same in HIP and CUDA. */
+/* HIP's names for value types. The numbers below 1000 are also CUDA's. */
 #ifndef SPROCKET_HIP_LIBRARY_TYPES_H
 #define SPROCKET_HIP_LIBRARY_TYPES_H
 
@@ -23,7 +23,27 @@ typedef enum hipDataType {
     HIP_R_32U = 12,
     HIP_C_32U = 13,
     HIP_R_16BF = 14,
-    HIP_C_16BF = 15
+    HIP_C_16BF = 15,
+    HIP_R_4I = 16,
+    HIP_C_4I = 17,
+    HIP_R_4U = 18,
+    HIP_C_4U = 19,
+    HIP_R_16I = 20,
+    HIP_C_16I = 21,
+    HIP_R_16U = 22,
+    HIP_C_16U = 23,
+    HIP_R_64I = 24,
+    HIP_C_64I = 25,
+    HIP_R_64U = 26,
+    HIP_C_64U = 27,
+    HIP_R_8F_E4M3 = 28,
+    HIP_R_8F_E5M2 = 29,
+    HIP_R_8F_UE8M0 = 30,
+    HIP_R_6F_E2M3 = 31,
+    HIP_R_6F_E3M2 = 32,
+    HIP_R_4F_E2M1 = 33,
+    HIP_R_8F_E4M3_FNUZ = 1000,
+    HIP_R_8F_E5M2_FNUZ = 1001
 } hipDataType;
 
 #endif

@@ -87,13 +87,13 @@ typedef struct hipDeviceProp_t {
     int managedMemory;
 } hipDeviceProp_t;
 
-typedef struct __attribute__((aligned(8))) hipFloatComplex {
+typedef struct __attribute__((aligned(8))) sprocketHipFloat2 {
     float x, y;
-} hipFloatComplex;
+} sprocketHipFloat2;
 
-typedef struct __attribute__((aligned(16))) hipDoubleComplex {
+typedef struct __attribute__((aligned(16))) sprocketHipDouble2 {
     double x, y;
-} hipDoubleComplex;
+} sprocketHipDouble2;
 
 #define SPROCKET_HIP_TARGET(name) sprocketHost##name
 #define SPROCKET_HIP_DECLARE(Result, name, parameters)                                                                 \
