@@ -22,8 +22,8 @@ install(FILES ${staged}/sprocket.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfi
 
 # The drop-in, with the package `hipsparse`, in a prefix of its own.
 set(dropin_libdir ${SPROCKET_DROPIN_PREFIX}/lib)
-set_target_properties(hipsparse PROPERTIES INSTALL_RPATH $ORIGIN)
-install(TARGETS hipsparse LIBRARY DESTINATION ${dropin_libdir})
+set_target_properties(hipsparse hipsparse4 PROPERTIES INSTALL_RPATH $ORIGIN)
+install(TARGETS hipsparse hipsparse4 LIBRARY DESTINATION ${dropin_libdir})
 install(DIRECTORY include/hipsparse DESTINATION ${SPROCKET_DROPIN_PREFIX}/include)
 install(FILES include/hipsparse.h DESTINATION ${SPROCKET_DROPIN_PREFIX}/include)
 
@@ -38,10 +38,6 @@ sprocket_install_dropin_link(libhipsparse.so.0 libhipsparse.so.1)
 file(RELATIVE_PATH libdir_from_dropin ${CMAKE_INSTALL_PREFIX}/${dropin_libdir} ${CMAKE_INSTALL_FULL_LIBDIR}/libsprocket.so)
 sprocket_install_dropin_link(libsprocket.so ${libdir_from_dropin})
 sprocket_install_dropin_link(libsprocket.so.${PROJECT_VERSION_MAJOR} ${libdir_from_dropin}.${PROJECT_VERSION_MAJOR})
-
-file(STRINGS include/hipsparse/hipsparse-version.h hipsparse_version REGEX "define hipsparseVersion(Major|Minor|Patch) ")
-list(TRANSFORM hipsparse_version REPLACE ".* " "")
-list(JOIN hipsparse_version . hipsparse_version)
 
 # What a caller needs for HIP's host API, which hipsparse.h includes.
 if(SPROCKET_BACKEND STREQUAL "amd")
@@ -64,9 +60,16 @@ else()
 endif()
 
 configure_file(${templates}/hipsparse-config.cmake.in ${staged}/hipsparse-config.cmake @ONLY)
-write_basic_package_version_file(${staged}/hipsparse-config-version.cmake
-    VERSION ${hipsparse_version} COMPATIBILITY SameMajorVersion)
-install(FILES ${staged}/hipsparse-config.cmake ${staged}/hipsparse-config-version.cmake
+# The header has the two versions in ascending order.
+file(STRINGS include/hipsparse/hipsparse-version.h minors REGEX "define hipsparseVersionMinor ")
+list(TRANSFORM minors REPLACE ".* " "")
+list(POP_FRONT minors minor_of_3 minor_of_4)
+foreach(major 3 4)
+    write_basic_package_version_file(${staged}/version-${major}.cmake
+        VERSION ${major}.${minor_of_${major}}.0 COMPATIBILITY SameMajorVersion)
+endforeach()
+install(FILES ${staged}/hipsparse-config.cmake ${templates}/hipsparse-config-version.cmake
+              ${staged}/version-3.cmake ${staged}/version-4.cmake
         DESTINATION ${dropin_libdir}/cmake/hipsparse)
 
 configure_file(${templates}/hipsparse.pc.in ${staged}/hipsparse.pc @ONLY)

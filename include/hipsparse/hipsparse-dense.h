@@ -94,7 +94,7 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZcsc2dense(hipsparseHandle_t handle,
 
 /**
  * CSR, CSC or COO to a dense matrix of the same shape and value type, in either order. Offsets and indices are 32 and
- * 32, 64 and 32, or 64 and 64 bits wide.
+ * 32, 64 and 32, or 64 and 64 bits wide. Values may also be half or bfloat16.
  */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSparseToDense_bufferSize(hipsparseHandle_t handle,
                                                                      hipsparseConstSpMatDescr_t matA,

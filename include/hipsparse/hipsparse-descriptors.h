@@ -77,6 +77,41 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCreateConstCsc(hipsparseConstSpMatDe
                                                            hipsparseIndexType_t cscRowIndType,
                                                            hipsparseIndexBase_t idxBase, hipDataType valueType);
 
+/**
+ * Sliced-ELL: slices of `sliceSize` rows, the last one too, each padded to one width and stored column by column. There
+ * is an offset for each slice and one more. `sellValuesSize` counts entries and padding, whose column index is -1 in
+ * either base and whose value is ignored. Any array may be null if `sellValuesSize` is 0.
+ */
+HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCreateSlicedEll(hipsparseSpMatDescr_t* spMatDescr, int64_t rows,
+                                                            int64_t cols, int64_t nnz, int64_t sellValuesSize,
+                                                            int64_t sliceSize, void* sellSliceOffsets, void* sellColInd,
+                                                            void* sellValues, hipsparseIndexType_t sellSliceOffsetsType,
+                                                            hipsparseIndexType_t sellColIndType,
+                                                            hipsparseIndexBase_t idxBase, hipDataType valueType);
+HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCreateConstSlicedEll(hipsparseConstSpMatDescr_t* spMatDescr, int64_t rows,
+                                                                 int64_t cols, int64_t nnz, int64_t sellValuesSize,
+                                                                 int64_t sliceSize, const void* sellSliceOffsets,
+                                                                 const void* sellColInd, const void* sellValues,
+                                                                 hipsparseIndexType_t sellSliceOffsetsType,
+                                                                 hipsparseIndexType_t sellColIndType,
+                                                                 hipsparseIndexBase_t idxBase, hipDataType valueType);
+
+/**
+ * BSR: mb x nb square blocks, of which `nnzb` are stored, each in `order`. SpMatGetSize returns those three numbers.
+ * Any array may be null if `nnzb` is 0.
+ */
+HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCreateBsr(hipsparseSpMatDescr_t* spMatDescr, int64_t mb, int64_t nb,
+                                                      int64_t nnzb, int64_t rowBlockDim, int64_t colBlockDim,
+                                                      void* bsrRowPtr, void* bsrColInd, void* bsrValues,
+                                                      hipsparseIndexType_t bsrRowPtrType,
+                                                      hipsparseIndexType_t bsrColIndType, hipsparseIndexBase_t idxBase,
+                                                      hipDataType valueType, hipsparseOrder_t order);
+HIPSPARSE_EXPORT hipsparseStatus_t
+hipsparseCreateConstBsr(hipsparseConstSpMatDescr_t* spMatDescr, int64_t mb, int64_t nb, int64_t nnzb,
+                        int64_t rowBlockDim, int64_t colBlockDim, const void* bsrRowPtr, const void* bsrColInd,
+                        const void* bsrValues, hipsparseIndexType_t bsrRowPtrType, hipsparseIndexType_t bsrColIndType,
+                        hipsparseIndexBase_t idxBase, hipDataType valueType, hipsparseOrder_t order);
+
 /** A Blocked-ELL matrix can be described, though no routine here takes one. One call destroys every format. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCreateBlockedEll(hipsparseSpMatDescr_t* spMatDescr, int64_t rows,
                                                              int64_t cols, int64_t ellBlockSize, int64_t ellCols,
@@ -144,6 +179,8 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCscSetPointers(hipsparseSpMatDescr_t
                                                            void* cscRowInd, void* cscValues);
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCooSetPointers(hipsparseSpMatDescr_t spMatDescr, void* cooRowInd,
                                                            void* cooColInd, void* cooValues);
+HIPSPARSE_EXPORT hipsparseStatus_t hipsparseBlockedEllSetPointers(hipsparseSpMatDescr_t spMatDescr, void* ellColInd,
+                                                                  void* ellValue);
 
 /** Single properties, for any format. New values must not be null. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSpMatGetSize(hipsparseConstSpMatDescr_t spMatDescr, int64_t* rows,

@@ -5,8 +5,8 @@
  * alpha, beta and the result of a dot product are wherever the handle's pointer mode says. With beta = 0, y is not
  * read. A matrix without entries, or with a zero dimension, still scales y. x and y must not overlap.
  *
- * The dot products, CSR as it is and CSC transposed give the same bits on every run. The other products add with
- * atomics, so their rounding can vary.
+ * The dot products, CSC transposed, and CSR, BSR and Sliced-ELL as they are give the same bits on every run. The other
+ * products add with atomics, so their rounding can vary.
  */
 #ifndef HIPSPARSE_PRODUCT_H
 #define HIPSPARSE_PRODUCT_H
@@ -58,11 +58,13 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZhybmv(hipsparseHandle_t handle, hip
                                                    const hipDoubleComplex* beta, hipDoubleComplex* y);
 
 /**
- * y = alpha op(A) x + beta y for CSR, CSC, COO and COO-AoS, with entries in any order.
+ * y = alpha op(A) x + beta y for CSR, CSC, COO, COO-AoS, BSR and Sliced-ELL, with entries in any order.
  *
  * x, y, alpha and beta have computeType. So has A, or else it is float with double, real with the complex type of its
- * precision, or hipComplex with hipDoubleComplex. Any alg from 0 to 8 is accepted, and all act alike. The buffer may
- * be null.
+ * precision, or hipComplex with hipDoubleComplex. Or A and x share a small type, and computeType is for the rest: int8
+ * with int32, whose sums wrap, or int8, half or bfloat16 with float.
+ *
+ * Any alg from 0 to 8 is accepted, and all act alike. The buffer may be null.
  *
  * Preprocessing is optional, and may wait for the stream. It leaves hints in the buffer, which speed up later products
  * of matA with that buffer. They never change a result, even if the matrix or the buffer has changed since.
@@ -104,8 +106,8 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZdotci(hipsparseHandle_t handle, int
                                                    hipsparseIndexBase_t idxBase);
 
 /**
- * doti, or dotci for CONJUGATE_TRANSPOSE; TRANSPOSE of complex data is NOT_SUPPORTED. Both vectors have computeType.
- * Waits only in host pointer mode.
+ * doti, or dotci for CONJUGATE_TRANSPOSE; TRANSPOSE of complex data is NOT_SUPPORTED. Both vectors have computeType, or
+ * both are int8 with int32, or int8, half or bfloat16 with float. Waits only in host pointer mode.
  */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSpVV_bufferSize(hipsparseHandle_t handle, hipsparseOperation_t opX,
                                                             hipsparseConstSpVecDescr_t vecX,

@@ -36,6 +36,7 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZcsr2csc(hipsparseHandle_t handle, i
 
 /**
  * The same with the caller's buffer, and without waiting. Mind the order: offsets, then indices. `alg` has no effect.
+ * Values may also be int8.
  */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCsr2cscEx2_bufferSize(
     hipsparseHandle_t handle, int m, int n, int nnz, const void* csrVal, const int* csrRowPtr, const int* csrColInd,

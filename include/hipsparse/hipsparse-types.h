@@ -1,11 +1,12 @@
 /**
  * @file
- * Opaque types and enums, with the values of ROCm 6.
+ * Opaque types and enums, with the values of ROCm 6 and later.
  */
 #ifndef HIPSPARSE_TYPES_H
 #define HIPSPARSE_TYPES_H
 
 #include "hipsparse-export.h"
+#include "hipsparse-version.h"
 
 #include <hip/hip_complex.h>
 #include <hip/hip_runtime.h>
@@ -20,13 +21,20 @@ typedef struct pruneInfo* pruneInfo_t;
 typedef struct csru2csrInfo* csru2csrInfo_t;
 
 typedef void* hipsparseSpVecDescr_t;
-typedef void* hipsparseSpMatDescr_t;
 typedef void* hipsparseDnVecDescr_t;
 typedef void* hipsparseDnMatDescr_t;
 typedef const void* hipsparseConstSpVecDescr_t;
-typedef const void* hipsparseConstSpMatDescr_t;
 typedef const void* hipsparseConstDnVecDescr_t;
 typedef const void* hipsparseConstDnMatDescr_t;
+
+/* ROCm 7 gave the sparse matrix a type of its own. Calls pass the same pointer either way. */
+#if hipsparseVersionMajor >= 4
+typedef struct hipsparseSpMatDescr_st* hipsparseSpMatDescr_t;
+typedef const struct hipsparseSpMatDescr_st* hipsparseConstSpMatDescr_t;
+#else
+typedef void* hipsparseSpMatDescr_t;
+typedef const void* hipsparseConstSpMatDescr_t;
+#endif
 
 /* With a fixed type, a value outside the list is an argument to refuse rather than undefined behaviour. */
 #if defined(__cplusplus) && __cplusplus >= 201103L
@@ -103,12 +111,15 @@ typedef HIPSPARSE_ENUM {
     HIPSPARSE_HYB_PARTITION_MAX = 2
 } hipsparseHybPartition_t;
 
+/** cuSPARSE numbers the last two the other way round. */
 typedef HIPSPARSE_ENUM {
     HIPSPARSE_FORMAT_CSR = 1,
     HIPSPARSE_FORMAT_CSC = 2,
     HIPSPARSE_FORMAT_COO = 3,
     HIPSPARSE_FORMAT_COO_AOS = 4,
-    HIPSPARSE_FORMAT_BLOCKED_ELL = 5
+    HIPSPARSE_FORMAT_BLOCKED_ELL = 5,
+    HIPSPARSE_FORMAT_SLICED_ELL = 6,
+    HIPSPARSE_FORMAT_BSR = 7
 } hipsparseFormat_t;
 
 /** No routine takes 16-bit indices. */
@@ -154,7 +165,10 @@ typedef HIPSPARSE_ENUM {
     HIPSPARSE_SPMV_COO_ALG1 = 1,
     HIPSPARSE_SPMV_CSR_ALG1 = 2,
     HIPSPARSE_SPMV_CSR_ALG2 = 3,
-    HIPSPARSE_SPMV_COO_ALG2 = 4
+    HIPSPARSE_SPMV_COO_ALG2 = 4,
+    HIPSPARSE_SPMV_SELL_ALG1 = 5,
+    HIPSPARSE_SPMV_BSR_ALG1 = 6,
+    HIPSPARSE_SPMV_CSR_ALG3 = 7
 } hipsparseSpMVAlg_t;
 /* clang-format on */
 

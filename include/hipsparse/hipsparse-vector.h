@@ -43,7 +43,7 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCsctr(hipsparseHandle_t handle, int 
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZsctr(hipsparseHandle_t handle, int nnz, const hipDoubleComplex* xVal,
                                                   const int* xInd, hipDoubleComplex* y, hipsparseIndexBase_t idxBase);
 
-/** gthr and sctr, for indices of either width. The two vectors have one value type. */
+/** gthr and sctr, for indices of either width. The two vectors have one value type, also int8, half or bfloat16. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseGather(hipsparseHandle_t handle, hipsparseConstDnVecDescr_t vecY,
                                                    hipsparseSpVecDescr_t vecX);
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseScatter(hipsparseHandle_t handle, hipsparseConstSpVecDescr_t vecX,

@@ -1,9 +1,10 @@
 /**
  * @file
- * hipSPARSE's conversion API as of ROCm 6.2, implemented by Sprocket.
+ * hipSPARSE's conversion API as of ROCm 6, 7 and later, implemented by Sprocket.
  *
  * These rules hold throughout.
  * - S, D, C and Z in a name stand for float, double, hipComplex and hipDoubleComplex; X takes no values.
+ * - A routine that is given a hipDataType takes those four, and any others that it names. The rest are NOT_SUPPORTED.
  * - Arrays and buffers are device memory, and buffer sizes go to the host. Thresholds and totals are wherever the
  *   handle's pointer mode says.
  * - Work goes to the handle's stream. A call waits to deliver a value to the host, and otherwise only where it says so.

@@ -29,6 +29,16 @@ target_include_directories(hipsparse INTERFACE ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(hipsparse PROPERTIES VERSION 1.0 SOVERSION 1)
 sprocket_exports(hipsparse ${CMAKE_CURRENT_SOURCE_DIR}/hipsparse/exports.map)
 
+# The same for ROCm 7. A link would not do: ldconfig and LD_PRELOAD go by the soname in the file. Only handle.cpp, which
+# reports the version, is compiled again.
+add_library(hipsparse4 SHARED hipsparse/handle.cpp
+    "$<FILTER:$<TARGET_OBJECTS:hipsparse>,EXCLUDE,/handle\\.cpp>" $<TARGET_OBJECTS:sprocket_routines>)
+add_dependencies(hipsparse4 hipsparse)
+sprocket_front_target(hipsparse4)
+target_compile_definitions(hipsparse4 PRIVATE SPROCKET_HIPSPARSE_MAJOR=4)
+set_target_properties(hipsparse4 PROPERTIES OUTPUT_NAME hipsparse SUFFIX .so.4)
+sprocket_exports(hipsparse4 ${CMAKE_CURRENT_SOURCE_DIR}/hipsparse/exports.map)
+
 function(sprocket_add_overlay target vendor)
     add_library(${target} SHARED overlay/accessors.cpp overlay/frame.cpp overlay/session.cpp overlay/vendor.cpp)
     if(vendor STREQUAL "cusparse")

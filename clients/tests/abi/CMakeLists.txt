@@ -14,8 +14,8 @@ endif()
 foreach(check headers exports vendor-link vendor-declarations)
     add_test(NAME abi.${check} COMMAND_EXPAND_LISTS
         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${check}
-            --cc ${CMAKE_C_COMPILER} --cxx ${CMAKE_CXX_COMPILER} --library $<TARGET_FILE:hipsparse>
-            --include ${PROJECT_SOURCE_DIR}/include -- "${caller_flags}")
+            --cc ${CMAKE_C_COMPILER} --cxx ${CMAKE_CXX_COMPILER} --libraries $<TARGET_FILE_DIR:hipsparse>
+            $<$<BOOL:${sanitizer_flag}>:--link=${sanitizer_flag}> --include ${PROJECT_SOURCE_DIR}/include -- "${caller_flags}")
     set_tests_properties(abi.${check} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 

@@ -1,6 +1,7 @@
-"""Holds the drop-in's headers and symbols to each other, and to the hipSPARSE header that Debian ships."""
+"""Holds the drop-in's headers and symbols to each other, and to hipSPARSE's own header of ROCm 6.4.3."""
 
 import argparse
+import os
 import re
 import subprocess
 import sys
@@ -9,31 +10,13 @@ from pathlib import Path
 
 SKIPPED = 77
 INCLUDE = "#include <hipsparse/hipsparse.h>\n"
-VENDOR_HEADER = Path("/usr/include/hipsparse/hipsparse.h")
-VENDOR_FLAGS = ["-D__HIP_PLATFORM_AMD__"]
-
-# What changed between that header (hipSPARSE 2.3.2, of ROCm 5.3) and ROCm 6.2.
-ADDED_FUNCTIONS = r"GetError(Name|String)|CscGet|Csr2cscEx2(_bufferSize)?|\w*Const\w+"
-ADDED_FUNCTION_COUNT = 23
-NEWLY_CONST_PARAMETERS = {
-    r"Destroy(Sp|Dn)(Vec|Mat)|SpVecGetIndexBase|DnMatGetStridedBatch": [0],
-    r"SpMatGet(Size|Format|IndexBase|StridedBatch|Attribute)": [0],
-    r"Gather|Scatter|SparseToDense\w*|DenseToSparse\w+": [1],
-    r"SpMV\w*": [3, 4],
-    r"SpVV\w*": [2, 3],
-}
-NEW_ENUM_VALUES = {
-    "HIPSPARSE_ORDER_COL": ("hipsparseOrder_t", 1),
-    "HIPSPARSE_ORDER_ROW": ("hipsparseOrder_t", 2),
-    "HIPSPARSE_SPMV_ALG_DEFAULT": ("hipsparseSpMVAlg_t", 0),
-    "HIPSPARSE_SPMV_COO_ALG1": ("hipsparseSpMVAlg_t", 1),
-    "HIPSPARSE_SPMV_CSR_ALG1": ("hipsparseSpMVAlg_t", 2),
-    "HIPSPARSE_SPMV_CSR_ALG2": ("hipsparseSpMVAlg_t", 3),
-    "HIPSPARSE_SPMV_COO_ALG2": ("hipsparseSpMVAlg_t", 4),
-    "HIPSPARSE_CSR2CSC_ALG_DEFAULT": ("hipsparseCsr2CscAlg_t", 0),
-    "HIPSPARSE_CSR2CSC_ALG1": ("hipsparseCsr2CscAlg_t", 1),
-    "HIPSPARSE_CSR2CSC_ALG2": ("hipsparseCsr2CscAlg_t", 2),
-}
+SONAMES = ("libhipsparse.so.1", "libhipsparse.so.4")
+ROCM_7_HEADERS = ("types", "auxiliary", "generic-types", "generic-auxiliary")
+# Ours that the vendor's header is too old to have.
+NEWER = (
+    r"hipsparse(Create(Const)?(Bsr|SlicedEll)|BlockedEllSetPointers)"
+    r"|HIPSPARSE_(FORMAT_(BSR|SLICED_ELL)|SPMV_(BSR_ALG1|SELL_ALG1|CSR_ALG3))"
+)
 
 DESCRIBE = """
 #include <cstdio>
@@ -82,72 +65,73 @@ class Header:
 
 
 def vendor_header(cc: str) -> Header:
-    if not VENDOR_HEADER.exists():
-        skip(f"{VENDOR_HEADER} is absent; it comes with libhipsparse-dev")
-    return Header(cc, VENDOR_FLAGS)
-
-
-def as_in_rocm_6(name: str, old: tuple[str, int]) -> tuple[str, int]:
-    for pattern, positions in NEWLY_CONST_PARAMETERS.items():
-        if re.fullmatch(f"hipsparse({pattern})", name):
-            result, parameter_list = old[0].removesuffix(")").split("(")
-            parameters = parameter_list.split(", ")
-            for position in positions:
-                parameters[position] = parameters[position].replace("void*", "void const*")
-            return f"{result}({', '.join(parameters)})", 0
-    return old
+    prefix = os.environ.get("SPROCKET_TEST_ROCM")
+    if prefix is None:
+        skip("set SPROCKET_TEST_ROCM to the prefix that scripts/fetch_rocm.sh prints")
+    if not Path(f"{prefix}/include/hipsparse/hipsparse.h").exists():
+        sys.exit(f"SPROCKET_TEST_ROCM is '{prefix}', which has no include/hipsparse/hipsparse.h")
+    return Header(cc, [f"-I{prefix}/include", "-D__HIP_PLATFORM_AMD__"])
 
 
 def check_headers(args: argparse.Namespace) -> None:
-    use = "hipsparseStatus_t destroy(hipsparseHandle_t handle) { return hipsparseDestroy(handle); }\n"
-    strict = ["-Wall", "-Wextra", "-Werror", "-pedantic", "-fsyntax-only"]
-    for spelling in (INCLUDE, "#include <hipsparse.h>\n"):
-        run(args.cc, *args.flags, *strict, "-std=c99", "-xc", "-", source=spelling + use)
-        run(args.cxx, *args.flags, *strict, "-std=c++11", "-xc++", "-", source=spelling + use)
+    def compiles(source: str, *more: str) -> None:
+        flags = [*args.flags, *more, "-Wall", "-Wextra", "-Werror", "-pedantic", "-fsyntax-only"]
+        run(args.cc, *flags, "-std=c99", "-xc", "-", source=source)
+        run(args.cxx, *flags, "-std=c++11", "-xc++", "-", source=source)
+
+    def creates(pointee: str) -> str:
+        return (
+            f"typedef {pointee}* matrix;\nhipsparseStatus_t create(matrix* a) {{ return hipsparseCreateCoo("
+            "a, 0, 0, 0, 0, 0, 0, HIPSPARSE_INDEX_32I, HIPSPARSE_INDEX_BASE_ZERO, HIP_R_32F); }\n"
+        )
+
+    compiles(INCLUDE + creates("void"))
+    compiles("#include <hipsparse.h>\n" + creates("void"))
+    split = "".join(f"#include <hipsparse/hipsparse-{name}.h>\n" for name in ROCM_7_HEADERS)
+    compiles(split + creates("struct hipsparseSpMatDescr_st"), "-DSPROCKET_HIPSPARSE_MAJOR=4")
 
 
 def check_exports(args: argparse.Namespace) -> None:
     declared = Header(args.cc, args.flags).functions
-    # A version tag would show as part of the name.
-    exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", args.library).splitlines()}
-    require_none(
-        [f"{name} is declared but not exported" for name in declared - exported]
-        + [f"{name} is exported but not declared" for name in exported - declared]
-    )
-    if "[libhipsparse.so.1]" not in run("readelf", "-d", args.library):
-        sys.exit("the soname is not libhipsparse.so.1")
+    for soname in SONAMES:
+        library = args.libraries / soname
+        # A version tag would show as part of the name.
+        exported = {line.split()[-1] for line in run("nm", "-D", "--defined-only", library).splitlines()}
+        require_none(
+            [f"{name} is declared but not exported by {soname}" for name in declared - exported]
+            + [f"{name} is exported by {soname} but not declared" for name in exported - declared]
+        )
+        if f"soname: [{soname}]" not in run("readelf", "-d", library):
+            sys.exit(f"{soname} has another soname")
 
 
 def check_vendor_link(args: argparse.Namespace) -> None:
-    shared = sorted(vendor_header(args.cc).functions & Header(args.cc, args.flags).functions)
+    """A program built with the vendor's header finds every function under each soname when it starts."""
+    vendor = vendor_header(args.cc)
+    shared = sorted(vendor.functions & Header(args.cc, args.flags).functions)
     table = ",\n".join(f"(function){name}" for name in shared)
     source = f"{INCLUDE}typedef void (*function)(void);\nfunction used[] = {{{table}}};\nint main(void) {{}}\n"
-    with tempfile.TemporaryDirectory() as scratch:
-        program = Path(scratch, "program")
-        run(args.cc, *VENDOR_FLAGS, "-xc", "-", "-xnone", args.library, "-o", program, source=source)
-    print(f"linked {len(shared)} functions")
+    for soname in SONAMES:
+        with tempfile.TemporaryDirectory() as scratch:
+            program = Path(scratch, "program")
+            link = [f"-L{args.libraries}", f"-l:{soname}", f"-Wl,-rpath,{args.libraries}", *args.link]
+            run(args.cc, *vendor.flags, "-w", "-xc", "-", *link, "-o", program, source=source)
+            run(program)
+        print(f"linked {len(shared)} functions from {soname}")
 
 
 def check_vendor_declarations(args: argparse.Namespace) -> None:
     vendor = vendor_header(args.cc)
-    probe = INCLUDE + "hipsparseVersionMajor hipsparseVersionMinor hipsparseVersionPatch"
-    if run(args.cc, *VENDOR_FLAGS, "-E", "-P", "-xc", "-", source=probe).split()[-3:] != ["2", "3", "2"]:
-        skip(f"{VENDOR_HEADER} is not version 2.3.2, the one whose differences are listed here")
     # Over the same HIP headers, so that the complex types are the same.
-    ours = Header(args.cc, [f"-I{args.include}", *VENDOR_FLAGS])
-
-    added = {name for name in ours.functions if re.fullmatch(f"hipsparse({ADDED_FUNCTIONS})", name)}
-    if len(added) != ADDED_FUNCTION_COUNT:
-        sys.exit(f"{len(added)} of the {ADDED_FUNCTION_COUNT} functions added since ROCm 5.3 are declared")
-
-    actual = ours.describe(args.cxx, (ours.functions - added) | ours.enumerators)
-    old = vendor.describe(args.cxx, ours.functions | vendor.enumerators)
-    our_enums = {actual[name][0] for name in ours.enumerators}
+    ours = Header(args.cc, [f"-I{args.include}", *vendor.flags])
+    names = {name for name in ours.functions | ours.enumerators if not re.fullmatch(NEWER, name)}
+    actual = ours.describe(args.cxx, names)
+    our_enums = {actual[name][0] for name in names & ours.enumerators}
     expected = {
-        name: as_in_rocm_6(name, description)
-        for name, description in old.items()
+        name: description
+        for name, description in vendor.describe(args.cxx, ours.functions | vendor.enumerators).items()
         if name in vendor.functions or description[0] in our_enums
-    } | NEW_ENUM_VALUES
+    }
     require_none(
         [
             f"{name} is {actual.get(name)}, and should be {expected.get(name)}"
@@ -155,7 +139,7 @@ def check_vendor_declarations(args: argparse.Namespace) -> None:
             if actual.get(name) != expected.get(name)
         ]
     )
-    print(f"compared {len(actual)} functions and enumerators")
+    print(f"compared {len(names & ours.functions)} functions and {len(names & ours.enumerators)} enumerators")
 
 
 def main() -> None:
@@ -169,7 +153,8 @@ def main() -> None:
     parser.add_argument("check", choices=checks)
     parser.add_argument("--cc", required=True, help="the C compiler")
     parser.add_argument("--cxx", required=True, help="the C++ compiler")
-    parser.add_argument("--library", required=True, help="our libhipsparse")
+    parser.add_argument("--libraries", required=True, type=Path, help="the folder with our libhipsparse")
+    parser.add_argument("--link", action="append", default=[], help="a flag that a program needs to link it")
     parser.add_argument("--include", required=True, help="the folder with our hipsparse/hipsparse.h")
     parser.add_argument("flags", nargs="+", help="the compiler flags of a program that uses the drop-in")
     args = parser.parse_args()

@@ -1,5 +1,7 @@
 #include "tests/support/objects.hpp"
 
+#include <map>
+
 namespace clients::tests {
 namespace {
 
@@ -15,7 +17,11 @@ owned describe_compressed(const routine& create, int rows, int columns, const gu
 
 hipDataType data_type(sprocket_value_type type)
 {
-    return std::array{HIP_R_32F, HIP_R_64F, HIP_C_32F, HIP_C_64F}.at(type - SPROCKET_FLOAT32);
+    // By number, since older HIP headers lack some of the names.
+    static const std::map<sprocket_value_type, int> numbers = {
+        {SPROCKET_FLOAT32, 0},   {SPROCKET_FLOAT64, 1},    {SPROCKET_FLOAT16, 2}, {SPROCKET_INT8, 3},
+        {SPROCKET_COMPLEX64, 4}, {SPROCKET_COMPLEX128, 5}, {SPROCKET_INT32, 10},  {SPROCKET_BFLOAT16, 14}};
+    return static_cast<hipDataType>(numbers.at(type));
 }
 
 hipsparseIndexType_t index_type(sprocket_index_type type)

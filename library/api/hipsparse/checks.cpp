@@ -1,11 +1,34 @@
 #include "api/hipsparse/checks.hpp"
 
+#include <algorithm>
+
 namespace sprocket::front {
 
 namespace {
 
-/// HIP_C_64U, which older HIP headers lack.
-constexpr int last_data_type = 27;
+// Older HIP headers lack these.
+constexpr int hip_r_8i = 3;
+constexpr int hip_r_32i = 10;
+constexpr int hip_r_16bf = 14;
+constexpr int last_data_type = 33;        ///< HIP_R_4F_E2M1
+constexpr int first_amd_data_type = 1000; ///< HIP_R_8F_E4M3_FNUZ
+constexpr int last_amd_data_type = 1001;
+
+/// PATTERN for a type that no routine takes.
+value_type native_type(int data_type)
+{
+    switch (data_type) {
+    case hip_r_8i: return SPROCKET_INT8;
+    case hip_r_32i: return SPROCKET_INT32;
+    case HIP_R_16F: return SPROCKET_FLOAT16;
+    case hip_r_16bf: return SPROCKET_BFLOAT16;
+    case HIP_R_32F: return SPROCKET_FLOAT32;
+    case HIP_R_64F: return SPROCKET_FLOAT64;
+    case HIP_C_32F: return SPROCKET_COMPLEX64;
+    case HIP_C_64F: return SPROCKET_COMPLEX128;
+    default: return SPROCKET_PATTERN;
+    }
+}
 
 std::string is(int64_t value)
 {
@@ -92,19 +115,26 @@ void require_valid(hipsparseOperation_t operation, const char* name)
 
 void require_valid(hipDataType type, const char* name)
 {
-    require_enum(type, HIP_R_32F, last_data_type, name);
+    if (const int value = type; value < first_amd_data_type || value > last_amd_data_type) {
+        require_enum(value, HIP_R_32F, last_data_type, name);
+    }
 }
 
-value_type value_type_of(hipDataType type, const char* name)
+value_type value_type_of(hipDataType type, const char* name, std::initializer_list<value_type> besides)
 {
     require_valid(type, name);
-    switch (type) {
-    case HIP_R_32F: return SPROCKET_FLOAT32;
-    case HIP_R_64F: return SPROCKET_FLOAT64;
-    case HIP_C_32F: return SPROCKET_COMPLEX64;
-    case HIP_C_64F: return SPROCKET_COMPLEX128;
-    default: refuse(name, "must be of single or double precision, real or complex", SPROCKET_NOT_SUPPORTED);
+    const value_type found = native_type(type);
+    const bool is_plain = found == SPROCKET_FLOAT32 || found == SPROCKET_FLOAT64 || is_complex(found);
+    if (!is_plain && std::find(besides.begin(), besides.end(), found) == besides.end()) {
+        refuse(name, "has the value type " + std::to_string(type) + ", which this routine does not take",
+               SPROCKET_NOT_SUPPORTED);
     }
+    return found;
+}
+
+value_type value_or_small_type_of(hipDataType type, const char* name)
+{
+    return value_type_of(type, name, {SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_BFLOAT16});
 }
 
 bool is_wide(hipsparseIndexType_t type, const char* name)
@@ -133,6 +163,8 @@ index_names names_of(hipsparseFormat_t format, const char* descriptor)
     case HIPSPARSE_FORMAT_CSR: return {"csrRowOffsets", "csrColInd", descriptor};
     case HIPSPARSE_FORMAT_CSC: return {"cscColOffsets", "cscRowInd", descriptor};
     case HIPSPARSE_FORMAT_COO: return {"cooRowInd", "cooColInd", descriptor};
+    case HIPSPARSE_FORMAT_BSR: return {"bsrRowPtr", "bsrColInd", descriptor};
+    case HIPSPARSE_FORMAT_SLICED_ELL: return {"sellSliceOffsets", "sellColInd", descriptor};
     default: return {"cooInd", "cooInd", descriptor};
     }
 }

@@ -33,8 +33,10 @@ void require_valid(hipsparseIndexType_t type, const char* name);
 void require_valid(hipsparseOperation_t operation, const char* name);
 void require_valid(hipDataType type, const char* name);
 
-/// NOT_SUPPORTED for all but the S, D, C and Z types.
-value_type value_type_of(hipDataType type, const char* name);
+/// NOT_SUPPORTED for all but the S, D, C and Z types, and those that the routine takes `besides`.
+value_type value_type_of(hipDataType type, const char* name, std::initializer_list<value_type> besides = {});
+/// The same with int8 and the two half types.
+value_type value_or_small_type_of(hipDataType type, const char* name);
 /// NOT_SUPPORTED for 16 bits.
 bool is_wide(hipsparseIndexType_t type, const char* name);
 /// NOT_SUPPORTED for the other matrix types.

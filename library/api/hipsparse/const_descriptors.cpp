@@ -74,6 +74,29 @@ hipsparseStatus_t hipsparseCreateConstBlockedEll(hipsparseConstSpMatDescr_t* spM
                                      unconst(ellValue), ellIdxType, idxBase, valueType);
 }
 
+hipsparseStatus_t hipsparseCreateConstSlicedEll(hipsparseConstSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols,
+                                                int64_t nnz, int64_t sellValuesSize, int64_t sliceSize,
+                                                const void* sellSliceOffsets, const void* sellColInd,
+                                                const void* sellValues, hipsparseIndexType_t sellSliceOffsetsType,
+                                                hipsparseIndexType_t sellColIndType, hipsparseIndexBase_t idxBase,
+                                                hipDataType valueType)
+{
+    return hipsparseCreateSlicedEll(unconst(spMatDescr), rows, cols, nnz, sellValuesSize, sliceSize,
+                                    unconst(sellSliceOffsets), unconst(sellColInd), unconst(sellValues),
+                                    sellSliceOffsetsType, sellColIndType, idxBase, valueType);
+}
+
+hipsparseStatus_t hipsparseCreateConstBsr(hipsparseConstSpMatDescr_t* spMatDescr, int64_t mb, int64_t nb, int64_t nnzb,
+                                          int64_t rowBlockDim, int64_t colBlockDim, const void* bsrRowPtr,
+                                          const void* bsrColInd, const void* bsrValues,
+                                          hipsparseIndexType_t bsrRowPtrType, hipsparseIndexType_t bsrColIndType,
+                                          hipsparseIndexBase_t idxBase, hipDataType valueType, hipsparseOrder_t order)
+{
+    return hipsparseCreateBsr(unconst(spMatDescr), mb, nb, nnzb, rowBlockDim, colBlockDim, unconst(bsrRowPtr),
+                              unconst(bsrColInd), unconst(bsrValues), bsrRowPtrType, bsrColIndType, idxBase, valueType,
+                              order);
+}
+
 hipsparseStatus_t hipsparseConstCooGet(hipsparseConstSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols,
                                        int64_t* nnz, const void** cooRowInd, const void** cooColInd,
                                        const void** cooValues, hipsparseIndexType_t* idxType,

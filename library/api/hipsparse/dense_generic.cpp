@@ -33,13 +33,13 @@ operands read_operands(hipsparseConstSpMatDescr_t sparse, const char* sparse_nam
 {
     const sparse_matrix s = read_sparse_matrix(sparse, sparse_name);
     const dense_matrix d = read_dense_matrix(dense, dense_name);
-    require(s.rows == d.rows && s.columns == d.columns, "matA and matB differ in shape");
     const bool is_coo = s.format == HIPSPARSE_FORMAT_COO;
     if (!is_coo && s.format != HIPSPARSE_FORMAT_CSR && s.format != HIPSPARSE_FORMAT_CSC) {
         refuse(sparse_name, "must be CSR, CSC or COO", SPROCKET_NOT_SUPPORTED);
     }
+    require(s.rows == d.rows && s.columns == d.columns, "matA and matB differ in shape");
     require(s.data_type == d.data_type, "matA and matB differ in value type", SPROCKET_NOT_SUPPORTED);
-    const value_type type = value_type_of(s.data_type, "matA");
+    const value_type type = value_type_of(s.data_type, "matA", {SPROCKET_FLOAT16, SPROCKET_BFLOAT16});
     const index_array outer(s.outer, is_wide(s.outer_type, sparse_name), s.base);
     const index_array inner(s.inner, is_wide(s.inner_type, sparse_name), s.base);
     if (inner.wide && !outer.wide) {

@@ -25,6 +25,7 @@ void dot_typed(call c, bool conjugate, int nnz, value_array x, const int* positi
 struct generic_dot {
     vector_view x;
     vector_view y;
+    value_type type; ///< of the result
 };
 
 generic_dot read_dot(hipsparseOperation_t operation, hipsparseConstSpVecDescr_t vecX, hipsparseConstDnVecDescr_t vecY,
@@ -35,14 +36,17 @@ generic_dot read_dot(hipsparseOperation_t operation, hipsparseConstSpVecDescr_t 
     const sparse_vector x = read_sparse_vector(vecX, "vecX");
     const dense_vector y = read_dense_vector(vecY, "vecY");
     require_non_null(result, "result");
-    const value_type type = value_type_of(compute_type, "computeType");
-    require(x.data_type == compute_type && y.data_type == compute_type, "vecX and vecY must have computeType",
+    const value_type type = value_type_of(compute_type, "computeType", {SPROCKET_INT32});
+    const value_type stored = value_or_small_type_of(x.data_type, "vecX");
+    require(y.data_type == x.data_type, "vecY must have the value type of vecX", SPROCKET_NOT_SUPPORTED);
+    require(stored == type || small_widens_to(stored, type), "the value type of vecX does not go with computeType",
             SPROCKET_NOT_SUPPORTED);
     require(!is_complex(type) || operation != HIPSPARSE_OPERATION_TRANSPOSE, "opX is TRANSPOSE, and vecX is complex",
             SPROCKET_NOT_SUPPORTED);
     require_array(y.values, x.entries, "the array of vecY");
-    return {{x.entries, {x.values, type}, true, {x.indices, is_wide(x.index_type, "vecX"), x.base}},
-            {y.size, {y.values, type}}};
+    return {{x.entries, {x.values, stored}, true, {x.indices, is_wide(x.index_type, "vecX"), x.base}},
+            {y.size, {y.values, stored}},
+            type};
 }
 
 } // namespace
@@ -76,10 +80,15 @@ hipsparseStatus_t hipsparseSpVV(hipsparseHandle_t handle, hipsparseOperation_t o
                                 void* externalBuffer)
 {
     return api_call(handle, [&](call c) {
-        const auto [x, y] = read_dot(opX, vecX, vecY, result, computeType);
+        const auto [x, y, type] = read_dot(opX, vecX, vecY, result, computeType);
         require_array(externalBuffer, x.entries, "externalBuffer");
         check_indices(c.ctx, x.indices, x.entries, y.entries, {"indices", nullptr, "vecX"});
-        dot(c.ctx, SPROCKET_PLUS_TIMES, x, opX == HIPSPARSE_OPERATION_CONJUGATE_TRANSPOSE, y,
-            {result, nullptr, c.scalars_on_device}, x.entries != 0 ? externalBuffer : nullptr);
+        const destination to{result, nullptr, c.scalars_on_device};
+        void* const buffer = x.entries != 0 ? externalBuffer : nullptr;
+        if (x.values.type == type) {
+            dot(c.ctx, SPROCKET_PLUS_TIMES, x, opX == HIPSPARSE_OPERATION_CONJUGATE_TRANSPOSE, y, to, buffer);
+        } else {
+            dot_widened(c.ctx, x, y.values, type, to, buffer);
+        }
     });
 }

@@ -56,18 +56,24 @@ struct sparse_vector {
     hipDataType data_type;
 };
 
+/// The rows, columns and entries of BSR count blocks.
 struct sparse_matrix {
     hipsparseFormat_t format;
     int64_t rows;
     int64_t columns;
     int64_t entries;
-    void* outer; ///< the offsets of CSR and CSC, the rows of COO, and null in the other formats
+    void* outer; ///< the offsets, the rows of COO, or null in a format that has neither
     void* inner; ///< the other indices
     void* values;
     hipsparseIndexType_t outer_type;
     hipsparseIndexType_t inner_type;
     hipsparseIndexBase_t base;
     hipDataType data_type;
+    strip_shape strip = {}; ///< of BSR and Sliced-ELL
+    int64_t padding = 0;    ///< the slots of Sliced-ELL that hold no entry
+
+    /// The length of `inner` in all formats but COO-AoS and Blocked-ELL.
+    int64_t slots() const { return entries + padding; }
 };
 
 struct dense_vector {

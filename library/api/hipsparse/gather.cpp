@@ -28,7 +28,7 @@ void move_generic(call c, mover move, hipsparseConstDnVecDescr_t dense, hipspars
 {
     const dense_vector y = read_dense_vector(dense, "vecY");
     const sparse_vector x = read_sparse_vector(sparse, "vecX");
-    const value_type type = value_type_of(x.data_type, "vecX");
+    const value_type type = value_or_small_type_of(x.data_type, "vecX");
     const bool wide = is_wide(x.index_type, "vecX");
     if (y.data_type != x.data_type) {
         refuse("vecY", "must have the value type of vecX", SPROCKET_NOT_SUPPORTED);

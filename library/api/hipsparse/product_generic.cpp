@@ -11,19 +11,24 @@ constexpr int last_algorithm = 8;
 
 sparse_operator operator_of(const sparse_matrix& a)
 {
-    require(a.format != HIPSPARSE_FORMAT_BLOCKED_ELL, "matA is Blocked-ELL; it must be CSR, CSC, COO or COO-AoS");
-    const value_array values(a.values, value_type_of(a.data_type, "matA"));
+    require(a.format != HIPSPARSE_FORMAT_BLOCKED_ELL, "matA is Blocked-ELL, which SpMV does not take");
+    const value_array values(a.values, value_or_small_type_of(a.data_type, "matA"));
     const index_array outer(a.outer, is_wide(a.outer_type, "matA"), a.base);
     const index_array inner(a.inner, is_wide(a.inner_type, "matA"), a.base);
     require(outer.wide || !inner.wide, "matA has 64-bit indices with 32-bit offsets", SPROCKET_NOT_SUPPORTED);
     const bool has_outer = outer || a.format == HIPSPARSE_FORMAT_COO_AOS;
-    require(a.entries == 0 || (has_outer && inner && a.values != nullptr),
+    require(a.slots() == 0 || (has_outer && inner && a.values != nullptr),
             "matA has entries, but one of its arrays is null");
     switch (a.format) {
     case HIPSPARSE_FORMAT_CSR: return sparse_operator::of(csr_view{a.rows, a.columns, a.entries, outer, inner, values});
     case HIPSPARSE_FORMAT_CSC:
         return sparse_operator::of(csr_view{a.columns, a.rows, a.entries, outer, inner, values}).transposed_if(true);
     case HIPSPARSE_FORMAT_COO: return sparse_operator::of(coo_view{a.rows, a.columns, a.entries, outer, inner, values});
+    case HIPSPARSE_FORMAT_BSR:
+        return sparse_operator::of(strip_view{
+            {a.rows * a.strip.height, a.columns * a.strip.block_width, a.entries, outer, inner, values}, a.strip});
+    case HIPSPARSE_FORMAT_SLICED_ELL:
+        return sparse_operator::of(strip_view{{a.rows, a.columns, a.slots(), outer, inner, values}, a.strip});
     default:
         return {sparse_operator::storage::interleaved,
                 {a.rows, a.columns, a.entries, inner, inner.from(inner ? 1 : 0), values},
@@ -31,9 +36,26 @@ sparse_operator operator_of(const sparse_matrix& a)
     }
 }
 
+void check_strips(context& ctx, const sparse_operator& a, const index_names& names)
+{
+    const coo_view& e = a.entries;
+    any_view view{SPROCKET_SLICED_ELL, e.rows, e.columns, e.entries, {}, a.offsets, {}, e.column_indices};
+    if (a.strip.index_per_cell) {
+        view.slice_height = a.strip.height;
+    } else { // the pattern of the blocks
+        view.format = SPROCKET_CSR;
+        view.rows /= a.strip.height;
+        view.columns /= a.strip.block_width;
+    }
+    check_input(ctx, view, names);
+}
+
 void check_operator(context& ctx, const sparse_operator& a, const index_names& names)
 {
     using storage = sparse_operator::storage;
+    if (a.stored_as == storage::strips) {
+        return check_strips(ctx, a, names);
+    }
     if (!a.offsets) {
         return check_input(ctx, a.entries, names, a.stored_as == storage::interleaved ? 2 : 1);
     }
@@ -64,14 +86,18 @@ struct generic_product {
         matrix = stored.transposed_if(given.transposes());
         names = names_of(a.format, "matA");
 
-        const value_type type = value_type_of(compute_type, "computeType");
-        require(x.data_type == compute_type && y.data_type == compute_type, "vecX and vecY must have computeType",
+        const value_type type = value_type_of(compute_type, "computeType", {SPROCKET_INT32});
+        const value_type a_type = matrix.entries.values.type;
+        const bool is_small = small_widens_to(a_type, type);
+        require(is_small || widens_to(a_type, type), "the value type of matA does not widen to computeType",
                 SPROCKET_NOT_SUPPORTED);
-        require(widens_to(matrix.entries.values.type, type), "the value type of matA does not widen to computeType",
+        require(x.data_type == (is_small ? a.data_type : compute_type),
+                is_small ? "vecX must have the value type of matA" : "vecX must have computeType",
                 SPROCKET_NOT_SUPPORTED);
+        require(y.data_type == compute_type, "vecY must have computeType", SPROCKET_NOT_SUPPORTED);
         require_at_least(x.size, matrix.entries.columns, "the size of vecX");
         require_at_least(y.size, matrix.entries.rows, "the size of vecY");
-        given.x = {x.values, type};
+        given.x = {x.values, is_small ? a_type : type};
         given.y = {y.values, type};
     }
 };

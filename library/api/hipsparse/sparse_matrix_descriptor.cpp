@@ -174,6 +174,56 @@ hipsparseStatus_t hipsparseCreateBlockedEll(hipsparseSpMatDescr_t* spMatDescr, i
     });
 }
 
+hipsparseStatus_t hipsparseCreateSlicedEll(hipsparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
+                                           int64_t sellValuesSize, int64_t sliceSize, void* sellSliceOffsets,
+                                           void* sellColInd, void* sellValues,
+                                           hipsparseIndexType_t sellSliceOffsetsType,
+                                           hipsparseIndexType_t sellColIndType, hipsparseIndexBase_t idxBase,
+                                           hipDataType valueType)
+{
+    return api_call([&] {
+        require_non_negative(nnz, "nnz");
+        require_at_least(sellValuesSize, nnz, "sellValuesSize");
+        require_at_least(sliceSize, 1, "sliceSize");
+        require_valid(sellSliceOffsetsType, "sellSliceOffsetsType");
+        require_valid(sellColIndType, "sellColIndType");
+        require_array(sellSliceOffsets, sellValuesSize, "sellSliceOffsets");
+        require_array(sellColInd, sellValuesSize, "sellColInd");
+        require_array(sellValues, sellValuesSize, "sellValues");
+        create_matrix(spMatDescr, {{HIPSPARSE_FORMAT_SLICED_ELL, rows, cols, nnz, sellSliceOffsets, sellColInd,
+                                    sellValues, sellSliceOffsetsType, sellColIndType, idxBase, valueType,
+                                    strip_shape::of_slices(sliceSize), sellValuesSize - nnz}});
+    });
+}
+
+hipsparseStatus_t hipsparseCreateBsr(hipsparseSpMatDescr_t* spMatDescr, int64_t mb, int64_t nb, int64_t nnzb,
+                                     int64_t rowBlockDim, int64_t colBlockDim, void* bsrRowPtr, void* bsrColInd,
+                                     void* bsrValues, hipsparseIndexType_t bsrRowPtrType,
+                                     hipsparseIndexType_t bsrColIndType, hipsparseIndexBase_t idxBase,
+                                     hipDataType valueType, hipsparseOrder_t order)
+{
+    return api_call([&] {
+        require_non_negative(mb, "mb");
+        require_non_negative(nb, "nb");
+        require_non_negative(nnzb, "nnzb");
+        require_at_most(nnzb, saturated_product(mb, nb), "nnzb");
+        require_at_least(rowBlockDim, 1, "rowBlockDim");
+        require(colBlockDim == rowBlockDim, "colBlockDim is not rowBlockDim; blocks must be square");
+        const int64_t longest = greater(greater(mb, nb), saturated_product(nnzb, rowBlockDim));
+        require(saturated_product(longest, rowBlockDim) < INT64_MAX,
+                "rowBlockDim makes the matrix too large to address");
+        require_valid(bsrRowPtrType, "bsrRowPtrType");
+        require_valid(bsrColIndType, "bsrColIndType");
+        require_enum(order, HIPSPARSE_ORDER_COL, HIPSPARSE_ORDER_ROW, "order");
+        require_array(bsrRowPtr, nnzb, "bsrRowPtr");
+        require_array(bsrColInd, nnzb, "bsrColInd");
+        require_array(bsrValues, nnzb, "bsrValues");
+        create_matrix(spMatDescr, {{HIPSPARSE_FORMAT_BSR, mb, nb, nnzb, bsrRowPtr, bsrColInd, bsrValues, bsrRowPtrType,
+                                    bsrColIndType, idxBase, valueType,
+                                    strip_shape::of_blocks(rowBlockDim, colBlockDim, order == HIPSPARSE_ORDER_COL)}});
+    });
+}
+
 hipsparseStatus_t hipsparseDestroySpMat(hipsparseConstSpMatDescr_t spMatDescr)
 {
     return api_call([&] { delete &matrix_at(spMatDescr); });
@@ -275,6 +325,11 @@ hipsparseStatus_t hipsparseCooSetPointers(hipsparseSpMatDescr_t spMatDescr, void
         require_array(cooRowInd, matrix_at(spMatDescr).entries, "cooRowInd");
         set_arrays(matrix_at(spMatDescr), cooRowInd, cooColInd, "cooColInd", cooValues, "cooValues");
     });
+}
+
+hipsparseStatus_t hipsparseBlockedEllSetPointers(hipsparseSpMatDescr_t spMatDescr, void* ellColInd, void* ellValue)
+{
+    return api_call([&] { set_arrays(matrix_at(spMatDescr), nullptr, ellColInd, "ellColInd", ellValue, "ellValue"); });
 }
 
 hipsparseStatus_t hipsparseSpMatGetSize(hipsparseConstSpMatDescr_t spMatDescr, int64_t* rows, int64_t* cols,

@@ -68,7 +68,7 @@ value_type checked_ex2_type(int m, int n, int nnz, hipDataType type, hipsparseCs
     require_shape(m, n);
     require_non_negative(nnz, "nnz");
     require_enum(alg, HIPSPARSE_CSR2CSC_ALG_DEFAULT, HIPSPARSE_CSR2CSC_ALG2, "alg");
-    return value_type_of(type, "valType");
+    return value_type_of(type, "valType", {SPROCKET_INT8});
 }
 
 } // namespace

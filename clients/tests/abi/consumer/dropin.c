@@ -23,8 +23,11 @@ int main(void)
     void* device_offsets = NULL;
     void* device_rows = NULL;
     hipsparseHandle_t handle = NULL;
+    int version = 0;
 
     EXPECT(hipsparseCreate(&handle) == HIPSPARSE_STATUS_SUCCESS);
+    EXPECT(hipsparseGetVersion(handle, &version) == HIPSPARSE_STATUS_SUCCESS);
+    EXPECT(version == hipsparseVersionMajor * 100000 + hipsparseVersionMinor * 100 + hipsparseVersionPatch);
     EXPECT(hipMalloc(&device_offsets, sizeof offsets) == hipSuccess);
     EXPECT(hipMalloc(&device_rows, sizeof rows) == hipSuccess);
     EXPECT(hipMemcpy(device_offsets, offsets, sizeof offsets, hipMemcpyHostToDevice) == hipSuccess);

@@ -1,8 +1,8 @@
-// Where entries do not come row by row, y is scaled first and they add their terms to it with atomics.
+// For all but CSR, y is scaled first and the entries then add their terms to it, most of them with atomics.
 #include "backends/gpu/algebra/multiply.hpp"
 
 #include "backends/gpu/algebra/multiply_rows.hpp"
-#include "backends/gpu/algebra/numbers.hpp"
+#include "backends/gpu/algebra/multiply_terms.hpp"
 #include "backends/gpu/primitives/divisor.hpp"
 #include "backends/gpu/primitives/entry_walk.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
@@ -13,35 +13,6 @@ namespace sprocket::detail {
 namespace {
 
 using storage = sparse_operator::storage;
-
-template <class Real>
-SPROCKET_DEVICE void add_atomically(Real* sum, Real amount)
-{
-    atomicAdd(sum, amount);
-}
-
-template <class Real>
-SPROCKET_DEVICE void add_atomically(complex<Real>* sum, complex<Real> amount)
-{
-    atomicAdd(&sum->real, amount.real);
-    atomicAdd(&sum->imaginary, amount.imaginary);
-}
-
-template <class Number>
-struct typed_product {
-    product p;
-    value_array values; ///< the matrix's
-
-    SPROCKET_DEVICE Number term(int64_t entry, int64_t column) const
-    {
-        return conjugate_if(p.conjugate, widened<Number>(values, entry)) * p.x.get<Number>(column);
-    }
-
-    SPROCKET_DEVICE void add(int64_t row, Number sum) const
-    {
-        add_atomically(static_cast<Number*>(p.y.data) + row, value_of<Number>(p.alpha) * sum);
-    }
-};
 
 template <class Number>
 struct scale_row {
@@ -54,9 +25,9 @@ struct scale_row {
     }
 };
 
-template <class Number>
+template <class Number, class Factor>
 struct add_column_entry {
-    typed_product<Number> product;
+    typed_product<Number, Factor> product;
     index_array rows;
     bool skips_diagonal;
 
@@ -98,9 +69,9 @@ struct add_ell_piece {
 };
 
 /// Neighbouring entries of one row are summed in the wave, and share an atomic.
-template <class Number>
+template <class Number, class Factor>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_entries::threads, 0)
-    add_entries_kernel(coo_view a, int index_stride, typed_product<Number> product)
+    add_entries_kernel(coo_view a, int index_stride, typed_product<Number, Factor> product)
 {
     using tile = tuning::multiply_entries;
     const wave_slice<tile::items> slice(block_index() * tile::size, a.entries.bound);
@@ -127,23 +98,25 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_entries::threads, 0)
 
 void scale(context& ctx, int64_t rows, const product& p)
 {
-    with_number(p.y.type, [&](auto number) { for_each(ctx, rows, scale_row<decltype(number)>{p}); });
+    with_factor(p.x.type, p.y.type,
+                [&](auto number, auto /*factor*/) { for_each(ctx, rows, scale_row<decltype(number)>{p}); });
 }
 
 void add_columns(context& ctx, const coo_view& a, index_array offsets, bool skips_diagonal, const product& p)
 {
-    with_number(p.y.type, [&](auto number) {
-        for_each_entry(ctx, {offsets, a.columns}, a.entries,
-                       add_column_entry<decltype(number)>{{p, a.values}, a.row_indices, skips_diagonal});
+    with_factor(p.x.type, p.y.type, [&](auto number, auto factor) {
+        for_each_entry(
+            ctx, {offsets, a.columns}, a.entries,
+            add_column_entry<decltype(number), decltype(factor)>{{p, a.values}, a.row_indices, skips_diagonal});
     });
 }
 
 void add_entries(context& ctx, const coo_view& a, int index_stride, const product& p)
 {
     using tile = tuning::multiply_entries;
-    with_number(p.y.type, [&](auto number) {
-        launch(ctx, add_entries_kernel<decltype(number)>, {divide_up(a.entries.bound, tile::size), tile::threads}, a,
-               index_stride, {p, a.values});
+    with_factor(p.x.type, p.y.type, [&](auto number, auto factor) {
+        launch(ctx, add_entries_kernel<decltype(number), decltype(factor)>,
+               {divide_up(a.entries.bound, tile::size), tile::threads}, a, index_stride, {p, a.values});
     });
 }
 
@@ -163,10 +136,19 @@ csr_view rows_of(const sparse_operator& a)
     return {e.rows, e.columns, e.entries, a.offsets, e.column_indices, e.values};
 }
 
+strip_view strips_of(const sparse_operator& a)
+{
+    const coo_view e = a.stored_as == storage::strips ? a.entries : a.entries.transposed();
+    return {{e.rows, e.columns, e.entries, a.offsets, e.column_indices, e.values}, a.strip};
+}
+
 } // namespace
 
 std::size_t multiply_bytes(const sparse_operator& a, value_type product_type)
 {
+    if (a.stored_as == storage::strips && !is_empty(a.entries)) {
+        return multiply_strips_bytes(strips_of(a), product_type);
+    }
     return goes_by_rows(a) ? multiply_rows_bytes(rows_of(a), product_type) : workspace().buffer_bytes();
 }
 
@@ -191,6 +173,8 @@ void multiply(context& ctx, const sparse_operator& a, const product& p, void* bu
     case storage::symmetric: return add_columns(ctx, a.entries.transposed(), a.offsets, true, p);
     case storage::coordinates: return add_entries(ctx, a.entries, 1, p);
     case storage::interleaved: return add_entries(ctx, a.entries, 2, p);
+    case storage::strips: return add_strips(ctx, strips_of(a), false, p, buffer);
+    case storage::transposed_strips: return add_strips(ctx, strips_of(a), true, p, buffer);
     }
 }
 

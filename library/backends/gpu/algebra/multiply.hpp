@@ -1,7 +1,8 @@
-// y = alpha op(A) x + beta y for every format. Only a product along the rows of CSR has a fixed order of summation.
+// y = alpha op(A) x + beta y for every format. Only products along rows and strips have a fixed order of summation.
 #pragma once
 
 #include "backends/context.hpp"
+#include "backends/gpu/algebra/multiply_strips.hpp"
 #include "backends/gpu/algebra/product.hpp"
 #include "backends/gpu/formats/hyb.hpp"
 #include "model/views.hpp"
@@ -15,25 +16,41 @@ struct sparse_operator {
         columns,     ///< CSC
         symmetric,   ///< CSR, whose entries off the diagonal also count mirrored
         coordinates, ///< COO
-        interleaved  ///< COO whose two index arrays each have a stride of 2
+        interleaved, ///< COO whose two index arrays each have a stride of 2
+        strips,      ///< BSR and Sliced-ELL
+        transposed_strips
     };
 
     storage stored_as;
     coo_view entries;    ///< a compressed format lacks one of the index arrays
     index_array offsets; ///< and has these in its place
+    strip_shape strip = {};
 
     static sparse_operator of(const csr_view& a) { return {storage::rows, entries_of(a), a.offsets}; }
     static sparse_operator of(const coo_view& a) { return {storage::coordinates, a, {}}; }
+    static sparse_operator of(const strip_view& a)
+    {
+        return {storage::strips, entries_of(a.stored), a.stored.offsets, a.shape};
+    }
 
     sparse_operator transposed_if(bool wanted) const
     {
         if (!wanted || stored_as == storage::symmetric) {
             return *this;
         }
-        const storage turned = stored_as == storage::rows      ? storage::columns
-                               : stored_as == storage::columns ? storage::rows
-                                                               : stored_as;
-        return {turned, entries.transposed(), offsets};
+        return {transposed_storage(), entries.transposed(), offsets, strip};
+    }
+
+private:
+    storage transposed_storage() const
+    {
+        switch (stored_as) {
+        case storage::rows: return storage::columns;
+        case storage::columns: return storage::rows;
+        case storage::strips: return storage::transposed_strips;
+        case storage::transposed_strips: return storage::strips;
+        default: return stored_as;
+        }
     }
 };
 

@@ -32,9 +32,9 @@ SPROCKET_DEVICE const merge_point* split_among_waves(const csr_view& a, step_sch
 }
 
 /// `x` is indexed by columns with their base.
-template <class Index, class Number>
+template <class Index, class Number, class Factor>
 __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::resident)
-    multiply_rows_kernel(csr_view a, const Number* x, product p, step_schedule schedule, const int64_t* hints,
+    multiply_rows_kernel(csr_view a, const Factor* x, product p, step_schedule schedule, const int64_t* hints,
                          carry<Number>* carries)
 {
     constexpr int waves = threads / wave_size;
@@ -87,13 +87,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0) fill_table_kernel(hot_table<N
     }
 }
 
-/// The lane that holds a row's first carry adds them all, with the help of its wave if there are several.
+/// The lane that holds a row's first carry adds them all, with the help of its wave if there are several. Each of
+/// `sources` left one carry or, if they are blocks, one for each of its waves: the host does not know how many that is.
 template <class Number>
 __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
-    add_carries_kernel(const carry<Number>* carries, int64_t blocks, product p)
+    add_carries_kernel(const carry<Number>* carries, int64_t sources, bool are_blocks, product p)
 {
     await_previous_kernel();
-    const int64_t count = blocks * (threads / wave_size);
+    const int64_t count = are_blocks ? sources * (threads / wave_size) : sources;
     const auto carry_at = [&](int64_t i) { return i >= 0 && i < count ? carries[i] : carry<Number>{-1, {}}; };
     const int64_t own = block_index() * threads + thread_index();
     const carry<Number> earlier = carry_at(own - 1);
@@ -107,8 +108,17 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
         const int lane = lowest_bit(helped);
         const int64_t its_row = shuffle(row, lane);
         Number rest{};
-        for (int64_t i = shuffle(own, lane) + 2 + lane_index(); carry_at(i).row == its_row; i += wave_size) {
-            rest = rest + carries[i].sum;
+        int64_t next = shuffle(own, lane) + 2 + lane_index();
+        for (bool goes_on = true; goes_on;) {
+            SPROCKET_UNROLL
+            for (int k = 0; k < tuning::batch; ++k, next += wave_size) {
+                const carry<Number>& found = carries[lesser(next, count - 1)];
+                const Number more = rest + found.sum;
+                goes_on = found.row == its_row && next < count;
+                if (goes_on) {
+                    rest = more;
+                }
+            }
         }
         rest = wave_reduce(rest);
         sum = lane == lane_index() ? sum + rest : sum;
@@ -128,7 +138,8 @@ struct multiply_layout {
         : schedule(a.rows + a.entries.bound), most_ranges(schedule.blocks * (threads / narrowest_wave)),
           start_rows(memory.take<int64_t>(most_ranges + 1))
     {
-        with_number(type, [&](auto number) { carries = memory.take<carry<decltype(number)>>(most_ranges); });
+        with_factor(a.values.type, type,
+                    [&](auto number, auto /*factor*/) { carries = memory.take<carry<decltype(number)>>(most_ranges); });
     }
 };
 
@@ -159,7 +170,8 @@ struct table_layout : multiply_layout {
 
     int slots(const context& ctx, const csr_view& a, value_type type) const
     {
-        if (is_complex(type) || a.columns >= INT32_MAX || shared_bytes(ctx, type) < terms_bytes(type)) {
+        if (is_complex(type) || small_widens_to(a.values.type, type) || a.columns >= INT32_MAX ||
+            shared_bytes(ctx, type) < terms_bytes(type)) {
             return 0;
         }
         const std::size_t room = shared_bytes(ctx, type) - terms_bytes(type);
@@ -217,23 +229,33 @@ void multiply_rows(context& ctx, const csr_view& a, const product& p, void* buff
 {
     const scratch<multiply_layout> work(ctx, buffer, a, p.y.type);
     const preparation prepared = buffer != nullptr ? p.prepared : preparation::none;
-    with_number(p.y.type, [&](auto number) {
+    with_factor(p.x.type, p.y.type, [&](auto number, auto factor) {
         using Number = decltype(number);
-        const Number* const x = static_cast<const Number*>(p.x.data) - a.indices.base;
+        using Factor = decltype(factor);
+        const Factor* const x = static_cast<const Factor*>(p.x.data) - a.indices.base;
         auto* const carries = static_cast<carry<Number>*>(work->carries);
         // A grid's hints slow its launch down, which a small matrix would feel.
         const bool is_large = work->schedule.blocks > step_schedule::generation;
         grid shape{work->schedule.blocks, threads};
         shape.shared_percent = is_large && sizeof(Number) == 4 ? tuning::multiply_rows_shared_percent : 0;
-        with_index(a.indices.wide || a.values.type != p.y.type, [&](auto index) {
+        with_index(a.indices.wide || a.values.type != p.x.type, [&](auto index) {
             using Index = decltype(index);
             if (prepared != preparation::starts_and_table || !multiply_with_table<Index>(ctx, a, x, p, buffer)) {
-                launch(ctx, multiply_rows_kernel<Index, Number>, shape, a, x, p, work->schedule,
+                launch(ctx, multiply_rows_kernel<Index, Number, Factor>, shape, a, x, p, work->schedule,
                        prepared != preparation::none ? work->start_rows : nullptr, carries);
             }
         });
         shape.blocks = divide_up(work->most_ranges, threads);
-        launch(ctx, add_carries_kernel<Number>, shape.early(is_large), carries, work->schedule.blocks, p);
+        launch(ctx, add_carries_kernel<Number>, shape.early(is_large), carries, work->schedule.blocks, true, p);
+    });
+}
+
+void add_carries(context& ctx, const void* carries, int64_t count, const product& p)
+{
+    with_factor(p.x.type, p.y.type, [&](auto number, auto /*factor*/) {
+        using Number = decltype(number);
+        launch(ctx, add_carries_kernel<Number>, {divide_up(count, threads), threads},
+               static_cast<const carry<Number>*>(carries), count, false, p);
     });
 }
 

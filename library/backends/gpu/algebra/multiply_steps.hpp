@@ -2,18 +2,12 @@
 // the rows that end there; what it has of the next row is its carry. It shares nothing, and meets no barrier.
 #pragma once
 
-#include "backends/gpu/algebra/numbers.hpp"
+#include "backends/gpu/algebra/multiply_terms.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "backends/gpu/primitives/tuning.hpp"
 #include "model/views.hpp"
 
 namespace sprocket::detail {
-
-template <class Number>
-struct carry {
-    int64_t row;
-    Number sum;
-};
 
 struct merge_point {
     int64_t row;
@@ -85,14 +79,14 @@ SPROCKET_DEVICE merge_point find_start(const csr_view& a, step_schedule schedule
     return {row, reaches.steps - row};
 }
 
-/// The narrow kernel is for the common case: 32-bit indices, and a matrix of the product's own type.
-template <class Index, class Number>
-SPROCKET_DEVICE Number matrix_value(value_array values, int64_t i)
+/// The narrow kernel is for the common case: 32-bit indices, and a matrix of the type of x.
+template <class Index, class Factor>
+SPROCKET_DEVICE Factor matrix_value(value_array values, int64_t i)
 {
-    if constexpr (sizeof(Index) == 4) {
-        return load_once(static_cast<const Number*>(values.data) + i);
+    if constexpr (sizeof(Index) == 4 && !is_small<Factor>) {
+        return load_once(static_cast<const Factor*>(values.data) + i);
     } else {
-        return widened<Number>(values, i);
+        return factor_at<Factor>(values, i);
     }
 }
 
@@ -114,6 +108,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
 {
     constexpr int items = tuning::multiply_rows<Number>::items;
     constexpr int chunk = items * wave_size;
+    using Factor = decltype(read_x(Index{}));
 
     // From here on, rows and entries count from `first`.
     const int rows = wave_uniform(static_cast<int>(last.row - first.row));
@@ -134,11 +129,11 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
     int row = 0;
     int summed = 0;
     Index columns[items];
-    Number values[items];
+    Factor values[items];
     const auto load_chunk = [&](int start) {
         const auto slice = wave_slice<items>::of(first.entry + start, lesser(chunk, end - start));
         slice.load(columns, [&](int64_t i) { return matrix_column<Index>(a.indices, i); }, Index{a.indices.base});
-        slice.load(values, [&](int64_t i) { return matrix_value<Index, Number>(a.values, i); });
+        slice.load(values, [&](int64_t i) { return matrix_value<Index, Factor>(a.values, i); });
     };
 
     // Chunks start at multiples of the wave size, so that loads are aligned.
@@ -148,11 +143,12 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         Number products[items];
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
-            products[round] = read_x(columns[round]);
+            products[round] = to_number<Number>(read_x(columns[round]), a.values.type);
         }
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
-            products[round] = multiply_add(conjugate_if(p.conjugate, values[round]), products[round], Number{});
+            const auto value = to_number<Number>(values[round], a.values.type);
+            products[round] = multiply_add(conjugate_if(p.conjugate, value), products[round], Number{});
         }
         load_chunk(start + chunk);
 

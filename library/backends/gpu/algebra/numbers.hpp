@@ -1,8 +1,10 @@
-// The four number types of products, on the device.
+// The types of products, on the device. A `Number` is what a product is computed in, and a `Factor` is what x is stored
+// as: the Number itself, int8_t, or uint16_t for both half types.
 #pragma once
 
 #include "backends/gpu/algebra/product.hpp"
 #include "backends/gpu/platform/kernel.hpp"
+#include "backends/gpu/primitives/numbers.hpp"
 #include "model/error.hpp"
 
 #include <cmath>
@@ -40,6 +42,8 @@ SPROCKET_DEVICE Number multiply_add(Number a, Number b, Number c)
 {
     if constexpr (std::is_floating_point_v<Number>) {
         return std::fma(a, b, c);
+    } else if constexpr (std::is_integral_v<Number>) {
+        return a * b + c;
     } else {
         return {std::fma(a.real, b.real, std::fma(-a.imaginary, b.imaginary, c.real)),
                 std::fma(a.real, b.imaginary, std::fma(a.imaginary, b.real, c.imaginary))};
@@ -73,6 +77,30 @@ SPROCKET_DEVICE Number widened(value_array values, int64_t i)
     }
 }
 
+template <class Factor>
+constexpr bool is_small = sizeof(Factor) < 4;
+
+template <class Number, class Factor>
+SPROCKET_DEVICE Number to_number(Factor factor, [[maybe_unused]] value_type type)
+{
+    if constexpr (std::is_same_v<Factor, uint16_t>) {
+        return widen_half(factor, type);
+    } else {
+        return static_cast<Number>(factor);
+    }
+}
+
+/// Element i of a matrix's values. Small ones stay as they are, so that nothing waits for the load until to_number.
+template <class Factor>
+SPROCKET_DEVICE Factor factor_at(value_array values, int64_t i)
+{
+    if constexpr (is_small<Factor>) {
+        return values.get<Factor>(i);
+    } else {
+        return widened<Factor>(values, i);
+    }
+}
+
 template <class Visitor>
 void with_number(value_type type, Visitor&& visit)
 {
@@ -82,6 +110,30 @@ void with_number(value_type type, Visitor&& visit)
     case SPROCKET_COMPLEX64: return visit(complex<float>{});
     case SPROCKET_COMPLEX128: return visit(complex<double>{});
     default: throw error(SPROCKET_NOT_SUPPORTED, "products are computed in float, double or their complex types");
+    }
+}
+
+/// visit(number, factor), for types of which small_widens_to holds. Integer sums are unsigned, so that they wrap.
+template <class Visitor>
+void with_small_factor(value_type stored, value_type computed, Visitor&& visit)
+{
+    if (stored != SPROCKET_INT8) {
+        visit(float{}, uint16_t{});
+    } else if (computed == SPROCKET_FLOAT32) {
+        visit(float{}, int8_t{});
+    } else {
+        visit(uint32_t{}, int8_t{});
+    }
+}
+
+/// visit(number, factor), for a product in type `computed` of a matrix of type `stored`.
+template <class Visitor>
+void with_factor(value_type stored, value_type computed, Visitor&& visit)
+{
+    if (small_widens_to(stored, computed)) {
+        with_small_factor(stored, computed, visit);
+    } else {
+        with_number(computed, [&](auto number) { visit(number, number); });
     }
 }
 

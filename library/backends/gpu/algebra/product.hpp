@@ -30,11 +30,20 @@ constexpr bool widens_to(value_type stored, value_type computed)
     return stored == computed || from_single || to_widest;
 }
 
+/// Whether a product in type `computed` can take both its factors in the 8 or 16-bit type `stored`.
+constexpr bool small_widens_to(value_type stored, value_type computed)
+{
+    const bool is_half = stored == SPROCKET_FLOAT16 || stored == SPROCKET_BFLOAT16;
+    return stored == SPROCKET_INT8 ? computed == SPROCKET_INT32 || computed == SPROCKET_FLOAT32
+                                   : is_half && computed == SPROCKET_FLOAT32;
+}
+
 /// The hints that a product's buffer holds: the row where each wave starts, and the hottest columns. They decide its
 /// speed alone, so the matrix or the buffer may have changed since.
 enum class preparation : int32_t { none, starts, starts_and_table };
 
-/// All four have one type, and the matrix has that type or one that widens to it. With beta = 0, y is not read.
+/// alpha, beta and y have the type of the product. Either x has it too, and the matrix one that `widens_to` it, or x
+/// and the matrix share one that `small_widens_to` it. With beta = 0, y is not read.
 struct product {
     scalar alpha;
     scalar beta;

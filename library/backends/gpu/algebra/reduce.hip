@@ -95,6 +95,24 @@ struct pairs_with_dense {
     }
 };
 
+/// A sparse and a dense vector of a small type, multiplied in a wider one.
+template <class Factor>
+struct small_pairs {
+    vector_view sparse;
+    value_array dense;
+
+    template <int Items, class Number>
+    SPROCKET_DEVICE int64_t add(wave_slice<Items> slice, accumulator<Number>& sum) const
+    {
+        Number terms[Items];
+        slice.load(terms, [&](int64_t i) {
+            return to_number<Number>(sparse.values.get<Factor>(i), dense.type) *
+                   to_number<Number>(dense.get<Factor>(sparse.indices.get(i)), dense.type);
+        });
+        return add_held(slice, terms, sum);
+    }
+};
+
 struct pairs_with_sparse {
     vector_pair pair;
 
@@ -167,28 +185,32 @@ void launch_reduction(context& ctx, const Source& source, int64_t count, sprocke
     }
 }
 
-template <class Source>
-void add_up(context& ctx, const Source& source, int64_t count, value_type type, sprocket_monoid monoid, destination to,
-            void* buffer)
+template <class Number, class Source>
+void add_up_as(context& ctx, const Source& source, int64_t count, sprocket_monoid monoid, destination to, void* buffer)
 {
     require(to.on_device || !ctx.is_capturing(), "a result in host memory needs a wait, so a graph cannot capture it",
             SPROCKET_NOT_SUPPORTED);
     const scratch<reduce_layout> work(ctx, buffer);
     const sums out = to.on_device ? sums{to.value, to.terms} : work->whole;
-    const auto run = [&](auto number) {
-        launch_reduction<decltype(number)>(ctx, source, count, monoid, work->partial, out);
-    };
+    launch_reduction<Number>(ctx, source, count, monoid, work->partial, out);
+    if (to.on_device) {
+        return;
+    }
+    ctx.read(to.value, out.values, sizeof(Number));
+    if (to.terms != nullptr) {
+        ctx.read(to.terms, out.terms, sizeof(int64_t));
+    }
+}
+
+template <class Source>
+void add_up(context& ctx, const Source& source, int64_t count, value_type type, sprocket_monoid monoid, destination to,
+            void* buffer)
+{
+    const auto run = [&](auto number) { add_up_as<decltype(number)>(ctx, source, count, monoid, to, buffer); };
     if (is_complex(type)) {
         with_number(type, run);
     } else {
         with_ordered_number(type, run);
-    }
-    if (to.on_device) {
-        return;
-    }
-    ctx.read(to.value, out.values, bytes_of(type));
-    if (to.terms != nullptr) {
-        ctx.read(to.terms, out.terms, sizeof(int64_t));
     }
 }
 
@@ -216,6 +238,15 @@ void dot(context& ctx, sprocket_semiring semiring, const vector_view& x, bool co
     } else {
         add_up(ctx, pairs_with_dense{pair}, pair.lead.entries, x.values.type, monoid_of(semiring), to, buffer);
     }
+}
+
+void dot_widened(context& ctx, const vector_view& x, value_array y, value_type type, destination to, void* buffer)
+{
+    with_small_factor(y.type, type, [&](auto number, auto factor) {
+        // An accumulator wraps signed integers itself.
+        using Number = std::conditional_t<std::is_integral_v<decltype(number)>, int32_t, float>;
+        add_up_as<Number>(ctx, small_pairs<decltype(factor)>{x, y}, x.entries, SPROCKET_PLUS, to, buffer);
+    });
 }
 
 } // namespace sprocket::detail

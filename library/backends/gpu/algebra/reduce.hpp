@@ -32,4 +32,8 @@ void reduce(context& ctx, sprocket_monoid monoid, const dense_view& a, destinati
 SPROCKET_PRIVATE void dot(context& ctx, sprocket_semiring semiring, const vector_view& x, bool conjugate_x,
                           const vector_view& y, destination to, void* buffer);
 
+/// The plain dot product in `type` of a sparse x and a dense y, which share a type that `small_widens_to` it.
+SPROCKET_PRIVATE void dot_widened(context& ctx, const vector_view& x, value_array y, value_type type, destination to,
+                                  void* buffer);
+
 } // namespace sprocket::detail

@@ -64,7 +64,7 @@ void move_values(context& ctx, const move_job& job)
 {
     const extent words(job.count.bound == extent::unbounded ? extent::unbounded : job.count.bound * job.group_size,
                        job.count.on_device);
-    with_typed_word(job.to.type, [&](auto word) {
+    with_word(job.to.type, [&](auto word) {
         using tile = tuning::gather<decltype(word)>;
         launch(ctx, move_kernel<decltype(word)>, tile_grid(ctx, words, tile::size, tile::threads), job,
                divisor(job.group_size));

@@ -2,7 +2,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES C CXX) # HIP's own package, which `amd` finds, fails without C++
 
-find_package(hipsparse 3 CONFIG REQUIRED)
+find_package(hipsparse ${WANTED} CONFIG REQUIRED)
+file(WRITE ${PROJECT_BINARY_DIR}/found ${hipsparse_VERSION_MAJOR})
 add_executable(dropin ../dropin.c)
 target_link_libraries(dropin PRIVATE roc::hipsparse)
 
