@@ -2,6 +2,8 @@
 
 #include "backends/gpu/runtime.hpp"
 
+#include <exception>
+
 namespace sprocket::detail {
 
 namespace {
@@ -53,10 +55,25 @@ void call_order::follow(const context& ctx) const noexcept
 
 bool call_order::mark(const context& ctx) noexcept
 {
-    const device_scope current(ctx);
-    hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
-    return tolerate(hipStreamIsCapturing(stream_of(ctx), &status)) && status == hipStreamCaptureStatusNone &&
-           tolerate(hipEventRecord(event_in(event_), stream_of(ctx)));
+    try {
+        if (ctx.is_capturing()) {
+            return false;
+        }
+        const device_scope current(ctx);
+        if (event_ == nullptr) {
+            event_ = make_event();
+        }
+        return tolerate(hipEventRecord(event_in(event_), stream_of(ctx)));
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+void call_order::finish() const noexcept
+{
+    if (event_ != nullptr) {
+        tolerate(hipEventSynchronize(event_in(event_)));
+    }
 }
 
 } // namespace sprocket::detail

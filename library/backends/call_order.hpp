@@ -27,6 +27,8 @@ public:
 
     /// Extends the last scope to all that the context's stream now holds. False if it cannot, as under capture.
     bool mark(const context& ctx) noexcept;
+    /// Waits on the host for the last scope or mark.
+    void finish() const noexcept;
 
 private:
     device_memory event_;

@@ -132,7 +132,7 @@ context::~context()
 {
     const platform::outside_capture allowed;
     const device_scope current(*this);
-    mailbox_.reset(); // waits for the device, after which all of the context's scratch is idle
+    mailbox_.reset();
     pool_.reset();
 }
 

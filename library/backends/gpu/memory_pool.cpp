@@ -10,6 +10,9 @@ namespace sprocket::detail {
 
 namespace {
 
+/// Beside the work in so much memory, recording an event costs nothing.
+constexpr std::size_t large_bytes = 16 << 20;
+
 class driver_pools {
 public:
     /// Never destroyed, since programs destroy contexts from their own exit handlers.
@@ -59,17 +62,18 @@ memory_pool::memory_pool(const context& ctx) : ctx_(ctx), driver_has_pools_(plat
 memory_pool::~memory_pool()
 {
     if (driver_pool_ != nullptr) {
+        last_large_free_.finish(); // the driver gives back only what the host has seen to be free
         driver_pools::get().leave(ctx_.device());
     }
 }
 
 device_memory memory_pool::allocate(std::size_t bytes)
 {
+    const platform::outside_capture allowed; // another stream may be under capture
     if (driver_has_pools_ && driver_pool_ == nullptr) {
         if (ctx_.is_capturing()) {
-            return allocate_in_driver(bytes); // no pool can be made now, and none is needed: the graph owns the memory
+            return allocate_in_driver(bytes); // the graph owns this memory, so it takes no pool
         }
-        const platform::outside_capture allowed;
         driver_pool_ = driver_pools::get().join(ctx_.device());
     }
     return driver_pool_ != nullptr ? allocate_in_driver(bytes) : lend_block(bytes);
@@ -81,9 +85,13 @@ device_memory memory_pool::allocate_in_driver(std::size_t bytes)
     check(driver_pool_ != nullptr ? platform::allocate_from_pool(&memory, bytes, driver_pool_, stream_of(ctx_))
                                   : hipMallocAsync(&memory, bytes, stream_of(ctx_)),
           "allocate a workspace");
-    return {memory, [this](void* owned) {
+    return {memory, [this, bytes](void* owned) {
+                const platform::outside_capture allowed;
                 const device_scope current(ctx_);
                 tolerate(hipFreeAsync(owned, stream_of(ctx_)));
+                if (bytes >= large_bytes) {
+                    last_large_free_.mark(ctx_);
+                }
             }};
 }
 
@@ -112,7 +120,6 @@ device_memory memory_pool::lend_block(std::size_t bytes)
 
 memory_pool::block& memory_pool::new_block(std::size_t bytes)
 {
-    const platform::outside_capture allowed;
     return blocks_.emplace_back(block{allocate_lasting(bytes), bytes, false, {}});
 }
 

@@ -37,6 +37,7 @@ private:
     const context& ctx_;
     bool driver_has_pools_ = false;
     void* driver_pool_ = nullptr;
+    call_order last_large_free_;
     std::list<block> blocks_;
 };
 

@@ -28,7 +28,7 @@ hipError_t require_device(int device)
     return runtime_call([&] { return device >= 0 && device < posed.devices ? hipSuccess : hipErrorInvalidDevice; });
 }
 
-/// As on a GPU, a capture forbids both making and destroying one.
+/// As on some GPUs, a capture forbids both making and destroying one.
 hipError_t count_pools(device_record& record, int more)
 {
     return runtime_call([&] {
