@@ -26,7 +26,7 @@ hipsparseStatus_t call_with_zeros(hipsparseStatus_t (*routine)(hipsparseHandle_t
     auto& last = std::get<sizeof...(Parameters) - 1>(arguments);
     std::size_t size = 0;
     if constexpr (std::is_pointer_v<std::remove_reference_t<decltype(last)>>) {
-        last = static_cast<std::remove_reference_t<decltype(last)>>(static_cast<void*>(&size));
+        last = reinterpret_cast<std::remove_reference_t<decltype(last)>>(&size);
     }
     return std::apply([&](auto... each) { return routine(handle, each...); }, arguments);
 }

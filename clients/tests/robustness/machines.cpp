@@ -142,13 +142,16 @@ TEST_F(Machine, WithoutPoolsAGraphKeepsItsBlockToItself)
     host::pose_as(no_pools);
     context ctx;
     ctx.set_stream(test_stream());
-    void* const earlier = ctx.allocate(100).get();
-    void* recorded = nullptr;
-    const captured graph([&] { recorded = ctx.allocate(100).get(); });
+    const auto address = [](const sprocket::detail::device_memory& block) {
+        return reinterpret_cast<std::uintptr_t>(block.get());
+    };
+    const std::uintptr_t earlier = address(ctx.allocate(100));
+    std::uintptr_t recorded = 0;
+    const captured graph([&] { recorded = address(ctx.allocate(100)); });
     EXPECT_NE(recorded, earlier);
     const auto first = ctx.allocate(100);
-    EXPECT_NE(first.get(), recorded);
-    EXPECT_NE(ctx.allocate(100).get(), recorded);
+    EXPECT_NE(address(first), recorded);
+    EXPECT_NE(address(ctx.allocate(100)), recorded);
 }
 
 TEST_F(Machine, WithoutCodeNoContextIsMade)
