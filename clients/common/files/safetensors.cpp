@@ -169,8 +169,8 @@ model_file::model_file(const std::string& path) : file_(path), header_(read_head
         const std::string_view cause = failure.what();
         fail("the header is not valid JSON: ", printable(cause.substr(cause.find(' ') + 1, 120)));
     }
-    std::stable_sort(tensors_.begin(), tensors_.end(), [](const tensor& a, const tensor& b) {
-        return std::tie(a.begin, a.end) < std::tie(b.begin, b.end);
+    std::sort(tensors_.begin(), tensors_.end(), [](const tensor& a, const tensor& b) {
+        return std::tie(a.begin, a.end, a.name) < std::tie(b.begin, b.end, b.name);
     });
     std::int64_t end = 0;
     for (const tensor& t : tensors_) {

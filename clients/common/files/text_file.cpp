@@ -12,6 +12,9 @@
 namespace clients::files {
 namespace {
 
+constexpr la_ssize_t run_bytes = 1 << 20;
+constexpr la_ssize_t block_bytes = run_bytes / 4;
+
 struct compression {
     std::string_view extension;
     int (*add_to_reader)(archive*);
@@ -48,12 +51,12 @@ void require_text(std::string& start)
 } // namespace
 
 text_file::text_file(const std::string& path)
-    : file_(gzopen(path.c_str(), "rb"), gzclose), block_(1 << 18), reader_(archive_read_new(), archive_read_free)
+    : file_(gzopen(path.c_str(), "rb"), gzclose), block_(block_bytes), reader_(archive_read_new(), archive_read_free)
 {
     struct stat status = {};
     require_system(file_ && stat(path.c_str(), &status) == 0);
     file_bytes_ = S_ISREG(status.st_mode) ? static_cast<double>(status.st_size) : INFINITY;
-    gzbuffer(file_.get(), 1 << 17);
+    gzbuffer(file_.get(), 1 << 15); // Far smaller than a block, which zlib then fills with no copy of its own.
 
     for (const compression& method : compressions) {
         check(method.add_to_reader(reader_.get()));
@@ -71,17 +74,34 @@ text_file::text_file(const std::string& path)
 
 // libarchive does not compare gzip's checksum, and would turn a damaged file into wrong numbers. So its input comes
 // through zlib, which does compare it, and passes on unchanged whatever is not gzip.
-la_ssize_t text_file::read_block(archive* reader, void* self, const void** block)
+la_ssize_t text_file::read_input(char* to, std::size_t bytes)
+{
+    const int count = gzread(file_.get(), to, bytes);
+    int error = Z_OK;
+    gzerror(file_.get(), &error);
+    if (error != Z_OK) {
+        archive_set_error(reader_.get(), error == Z_ERRNO ? errno : EILSEQ, "gzip: %s", zError(error));
+    }
+    return error == Z_OK ? count : ARCHIVE_FATAL;
+}
+
+la_ssize_t text_file::read_block(archive* /*reader*/, void* self, const void** block)
 {
     auto& from = *static_cast<text_file*>(self);
     *block = from.block_.data();
-    const int bytes = gzread(from.file_.get(), from.block_.data(), from.block_.size());
-    int error = Z_OK;
-    gzerror(from.file_.get(), &error);
-    if (error != Z_OK) {
-        archive_set_error(reader, error == Z_ERRNO ? errno : EILSEQ, "gzip: %s", zError(error));
-    }
-    return error == Z_OK ? bytes : ARCHIVE_FATAL;
+    return from.read_input(from.block_.data(), from.block_.size());
+}
+
+la_ssize_t text_file::read_text(char* to, std::size_t bytes)
+{
+    // If libarchive has nothing to undo, going past it saves a copy. The first run uses up the blocks that it holds.
+    const bool direct = !at_start_ && !is_filtered();
+    return check(direct ? read_input(to, bytes) : archive_read_data(reader_.get(), to, bytes));
+}
+
+bool text_file::is_filtered() const
+{
+    return archive_filter_code(reader_.get(), 0) != ARCHIVE_FILTER_NONE;
 }
 
 la_ssize_t text_file::check(la_ssize_t result) const
@@ -108,14 +128,13 @@ void text_file::require_one_stream() const
 
 bool text_file::read(std::string& lines)
 {
-    constexpr la_ssize_t run_bytes = 1 << 20;
     if (at_end_) {
         return false;
     }
     const std::size_t kept = unfinished_line_.size();
     lines.resize(kept + run_bytes);
     unfinished_line_.copy(lines.data(), kept);
-    const la_ssize_t bytes = check(archive_read_data(reader_.get(), lines.data() + kept, run_bytes));
+    const la_ssize_t bytes = read_text(lines.data() + kept, run_bytes);
     lines.resize(kept + bytes);
     at_end_ = bytes < run_bytes;
     if (at_start_) {
@@ -141,7 +160,7 @@ bool text_file::read(std::string& lines)
 double text_file::most_bytes() const
 {
     constexpr double best_deflate_ratio = 1032;
-    if (archive_filter_code(reader_.get(), 0) != ARCHIVE_FILTER_NONE) {
+    if (is_filtered()) {
         return INFINITY;
     }
     return gzdirect(file_.get()) != 0 ? file_bytes_ : file_bytes_ * best_deflate_ratio;

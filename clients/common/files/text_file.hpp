@@ -29,7 +29,10 @@ public:
     double share_read() const;
 
 private:
+    la_ssize_t read_input(char* to, std::size_t bytes);
     static la_ssize_t read_block(archive* reader, void* self, const void** block);
+    la_ssize_t read_text(char* to, std::size_t bytes);
+    bool is_filtered() const;
     la_ssize_t check(la_ssize_t result) const;
     void require_one_stream() const;
 

@@ -265,6 +265,17 @@ def test_a_file_of_more_pieces_than_parsers_is_read_whole(sprocket):
     assert load("out.npy").ravel().tolist() == list(range(60))
 
 
+@pytest.mark.parametrize("module", [gzip, bz2])
+def test_a_long_compressed_file_is_read_whole_and_checked_to_its_end(sprocket, module):
+    lines = (f"{i}\n{'%' * 5000}" for i in range(600))
+    whole = module.compress(Path(market("array integer general", "600 1", *lines)).read_bytes())
+    Path("in.mtx").write_bytes(whole)
+    sprocket("convert", "in.mtx", "out.npy")
+    assert load("out.npy").ravel().tolist() == list(range(600))
+    Path("in.mtx").write_bytes(whole[:-8] + bytes(8))
+    assert "damaged" in sprocket.refuses("info", "in.mtx")
+
+
 def test_every_value_of_a_long_shuffled_file_keeps_its_place(sprocket, long_file):
     a, lines = long_file
     sprocket("convert", market(REAL, "1000 1000 200000", *lines), "out.npz")
