@@ -94,6 +94,25 @@ static void use_a_matrix_descriptor(void)
     OK(hipsparseDestroyMatDescr(descriptor));
 }
 
+/* The vendors number these two formats in opposite ways, so the overlay must read neither. */
+static void pass_on_blocks_and_slices(void)
+{
+    const hipsparseIndexType_t narrow = HIPSPARSE_INDEX_32I;
+    hipsparseSpMatDescr_t matrices[2];
+    hipsparseDnMatDescr_t dense;
+    OK(hipsparseCreateBsr(&matrices[0], 2, 3, 3, 1, 1, device->offsets, device->columns, device->values, narrow, narrow,
+                          HIPSPARSE_INDEX_BASE_ZERO, HIP_R_32F, HIPSPARSE_ORDER_ROW));
+    OK(hipsparseCreateSlicedEll(&matrices[1], 2, 3, 3, 3, 1, device->offsets, device->columns, device->values, narrow,
+                                narrow, HIPSPARSE_INDEX_BASE_ZERO, HIP_R_32F));
+    OK(hipsparseCreateDnMat(&dense, 2, 3, 3, device->dense, HIP_R_32F, HIPSPARSE_ORDER_ROW));
+    for (int i = 0; i < 2; ++i) {
+        EXPECT(hipsparseSparseToDense(handle, matrices[i], dense, HIPSPARSE_SPARSETODENSE_ALG_DEFAULT, device->rows) ==
+               HIPSPARSE_STATUS_NOT_SUPPORTED);
+        OK(hipsparseDestroySpMat(matrices[i]));
+    }
+    OK(hipsparseDestroyDnMat(dense));
+}
+
 static void make_odd_calls(void)
 {
     size_t bytes = 0;
@@ -102,6 +121,7 @@ static void make_odd_calls(void)
     EXPECT(hipsparseCsr2cscEx2_bufferSize(handle, 2, 3, 3, device->values, device->offsets, device->columns, NULL, NULL,
                                           NULL, HIP_R_16F, HIPSPARSE_ACTION_NUMERIC, HIPSPARSE_INDEX_BASE_ZERO,
                                           HIPSPARSE_CSR2CSC_ALG1, &bytes) == HIPSPARSE_STATUS_NOT_SUPPORTED);
+    pass_on_blocks_and_slices();
     EXPECT(hipsparseCreateIdentityPermutation(handle, -1, device->rows) == HIPSPARSE_STATUS_INVALID_VALUE);
     EXPECT(hipsparseCreateIdentityPermutation(NULL, 3, device->rows) == HIPSPARSE_STATUS_INVALID_VALUE);
 

@@ -259,7 +259,7 @@ def all_cases(is_cusparse: bool, thorough: bool) -> Iterator[Case]:
             for tolerance in (0, 0.5):
                 yield case(compress, f"{label}-positive", replace(a, values=abs(a.values)), tolerance=tolerance)
 
-    for dtype in ("float16", "int8"):  # which go to the vendor
+    for dtype in ("float16", "int8"):  # of which each routine serves one, and passes the other on
         yield case(transpose, "ragged", random_matrix(50, 40, 0.2, dtype), numeric=1)
         yield case(to_dense, "ragged", random_matrix(50, 40, 0.2, dtype), form="Csr", order=1)
 

@@ -23,6 +23,8 @@ Scsr2hyb passed on: its state lives in an object of the vendor's
 Xcsrsort passed on: m is -1; it must be at least 0
 Xcsrsort_bufferSizeExt served
 Csr2cscEx2_bufferSize passed on: the vendor refuses it
+SparseToDense passed on: matA is not CSR, CSC or COO
+SparseToDense passed on: matA is not CSR, CSC or COO
 CreateIdentityPermutation passed on: n is -1; it must be at least 0
 CreateIdentityPermutation passed on: handle is null
 Destroy passed on: the handle is the vendor's

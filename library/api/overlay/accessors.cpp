@@ -1,4 +1,5 @@
-// The accessors of front.hpp, over the vendor's public getters. cuSPARSE's have hipSPARSE's parameters and enum values.
+// The accessors of front.hpp, over the vendor's public getters. cuSPARSE's have hipSPARSE's parameters and enum values,
+// but for the numbers of BSR and Sliced-ELL, which are swapped. No routine here takes either.
 #include "api/hipsparse/checks.hpp"
 #include "api/overlay/session.hpp"
 #include "api/overlay/vendor.hpp"
