@@ -18,46 +18,72 @@ constexpr int64_t most_threads = 1 << 20;
 
 class band {
 public:
-    struct cell {
-        int64_t position; ///< in the values
-        int64_t column;   ///< negative for padding
+    /// A place in one row, which moves along it without dividing.
+    struct cursor {
+        int64_t value_at;
+        int64_t index_at;
+        uint32_t in_block;
     };
 
     explicit band(const strip_view& a)
         : offsets_(a.stored.offsets), indices_(a.stored.indices), shape_(a.shape),
-          strips_(divide_up(a.stored.rows, a.shape.height)), by_height_(a.shape.height), by_width_(a.shape.block_width)
+          strips_(divide_up(a.stored.rows, a.shape.height)), by_height_(a.shape.height), by_width_(a.shape.block_width),
+          width_(static_cast<uint32_t>(a.shape.block_width)), to_next_cell_(a.shape.column_major ? a.shape.height : 1),
+          to_next_block_(a.shape.height * width_ - (width_ - 1) * to_next_cell_),
+          to_next_index_(a.shape.index_per_cell ? a.shape.height : 1)
     {
     }
 
     SPROCKET_DEVICE int64_t height() const { return shape_.height; }
     SPROCKET_DEVICE divisor::result divide_by_height(int64_t i) const { return by_height_.divide(i); }
-    SPROCKET_DEVICE int64_t first_line(int64_t strip) const { return by_height_.divide(first_cell(strip)).quotient; }
     SPROCKET_DEVICE int64_t lines() const { return first_line(strips_); }
 
-    /// The strip that holds `line`, which is `likely` or a later one.
-    SPROCKET_DEVICE int64_t strip_of(int64_t line, int64_t likely) const
+    SPROCKET_DEVICE int64_t first_line(int64_t strip) const
     {
-        const auto ends_later = [&](int64_t strip) { return first_cell(strip + 1) > line * height(); };
+        const int64_t offset = offsets_.get(strip);
+        return shape_.index_per_cell ? by_height_.divide(offset).quotient : offset * width_;
+    }
+
+    SPROCKET_DEVICE cursor at(int64_t row, int64_t line) const
+    {
+        const auto [block, in_block] = by_width_.divide(line);
+        const int64_t value_at =
+            shape_.column_major ? line * height() + row : (block * height() + row) * width_ + in_block;
+        return {value_at, shape_.index_per_cell ? value_at : block, static_cast<uint32_t>(in_block)};
+    }
+
+    SPROCKET_DEVICE void advance(cursor& place) const
+    {
+        const bool leaves_block = ++place.in_block == width_;
+        place.value_at += leaves_block ? to_next_block_ : to_next_cell_;
+        place.index_at += leaves_block ? to_next_index_ : 0;
+        place.in_block = leaves_block ? 0 : place.in_block;
+    }
+
+    /// Negative for padding.
+    SPROCKET_DEVICE int64_t column_at(cursor place) const
+    {
+        return indices_.get(place.index_at) * width_ + place.in_block;
+    }
+
+    /// The strip that holds `place`, which is `likely` or a later one.
+    SPROCKET_DEVICE int64_t strip_of(cursor place, int64_t likely) const
+    {
+        const auto ends_later = [&](int64_t strip) { return offsets_.get(strip + 1) > place.index_at; };
         return ends_later(likely) ? likely : first_where(likely + 1, strips_ - 1, ends_later);
     }
 
-    SPROCKET_DEVICE cell at(int64_t row, int64_t line) const
-    {
-        const auto [block, in_block] = by_width_.divide(line);
-        const int64_t position =
-            shape_.column_major ? line * height() + row : (block * height() + row) * shape_.block_width + in_block;
-        return {position, indices_.get(shape_.index_per_cell ? position : block) * shape_.block_width + in_block};
-    }
-
 private:
-    SPROCKET_DEVICE int64_t first_cell(int64_t strip) const { return offsets_.get(strip) * shape_.cells_per_index(); }
-
     index_array offsets_;
     index_array indices_;
     strip_shape shape_;
     int64_t strips_;
     divisor by_height_;
     divisor by_width_;
+    uint32_t width_; ///< of a block, whose cells an int64_t can count
+    int64_t to_next_cell_;
+    int64_t to_next_block_; ///< from a block's last cell
+    int64_t to_next_index_;
 };
 
 struct piece_schedule {
@@ -89,14 +115,15 @@ struct add_piece {
         const int64_t end = lesser((piece + 1) * pieces.length, a.lines());
         carry<Number> open{-1, {}};
         for (int64_t line = piece * pieces.length, strip = 0; line < end; ++strip) {
-            strip = a.strip_of(line, strip);
+            const band::cursor place = a.at(row_in_strip, line);
+            strip = a.strip_of(place, strip);
             const int64_t strip_end = a.first_line(strip + 1);
-            const interval lines{line, lesser(strip_end, end)};
+            const auto cells = static_cast<int>(lesser(strip_end, end) - line);
             const int64_t row = strip * a.height() + row_in_strip;
             if (row < rows && carries == nullptr) {
-                scatter(row_in_strip, lines, product.x(row));
+                scatter(place, cells, product.x(row));
             } else if (row < rows) {
-                const Number sum = dot(row_in_strip, lines);
+                const Number sum = dot(place, cells);
                 if (strip_end > end) {
                     open = {row, sum};
                 } else {
@@ -104,41 +131,47 @@ struct add_piece {
                     y.set(row, multiply_add(value_of<Number>(product.p.alpha), sum, y.get<Number>(row)));
                 }
             }
-            line = lines.last;
+            line += cells;
         }
         if (carries != nullptr) {
             carries[row_in_strip * pieces.count + piece] = open;
         }
     }
 
-    SPROCKET_DEVICE Number dot(int64_t row, interval lines) const
+    SPROCKET_DEVICE Number dot(band::cursor place, int cells) const
     {
-        struct factors {
-            bool is_stored;
-            Number value;
-            Number x;
-        };
         Number sum{};
-        batched(
-            lines.first, lines.last, 1,
-            [&](int64_t line) {
-                // Padding reads x[0], since a branch would keep the loads of a batch from overlapping.
-                const band::cell cell = a.at(row, line);
-                return factors{cell.column >= 0, product.value(cell.position),
-                               product.x(greater<int64_t>(cell.column, 0))};
-            },
-            [&](int64_t /*line*/, factors term) {
-                sum = term.is_stored ? multiply_add(term.value, term.x, sum) : sum;
-            });
+        SPROCKET_KEEP_ROLLED
+        for (; cells > 0; cells -= tuning::batch) {
+            // The cursor stops at the last cell, and padding reads x[0]: a branch would keep loads from overlapping.
+            int64_t columns[tuning::batch];
+            Number values[tuning::batch];
+            SPROCKET_UNROLL
+            for (int k = 0; k < tuning::batch; ++k) {
+                columns[k] = a.column_at(place);
+                values[k] = product.value(place.value_at);
+                if (k + 1 < cells) {
+                    a.advance(place);
+                }
+            }
+            SPROCKET_UNROLL
+            for (int k = 0; k < tuning::batch; ++k) {
+                const Number more = multiply_add(values[k], product.x(greater<int64_t>(columns[k], 0)), sum);
+                if (k < cells && columns[k] >= 0) {
+                    sum = more;
+                }
+            }
+        }
         return sum;
     }
 
-    SPROCKET_DEVICE void scatter(int64_t row, interval lines, Number x) const
+    SPROCKET_DEVICE void scatter(band::cursor place, int cells, Number x) const
     {
         SPROCKET_KEEP_ROLLED
-        for (int64_t line = lines.first; line < lines.last; ++line) {
-            if (const band::cell cell = a.at(row, line); cell.column >= 0) {
-                product.add(cell.column, product.value(cell.position) * x);
+        for (; cells > 0; --cells, a.advance(place)) {
+            const Number term = product.value(place.value_at) * x;
+            if (const int64_t column = a.column_at(place); column >= 0) {
+                product.add(column, term);
             }
         }
     }
