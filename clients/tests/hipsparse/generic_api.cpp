@@ -137,8 +137,17 @@ std::optional<image> checked_spmv(const generic_api& api, csr_matrix a, const pr
     const owned out = api.dense_vector(y, op.rows, computed);
 
     CALL(api, SetPointerMode).run({api.handle, mode});
-    const arguments given = {api.handle,  operation, device_alpha,        matrix.descriptor,         in,
-                             device_beta, out,       data_type(computed), HIPSPARSE_SPMV_ALG_DEFAULT};
+    // cuSPARSE refuses to conjugate real numbers.
+    const bool only_transposes = api.is_vendor && imaginary == 0 && operation == SPROCKET_CONJUGATE_TRANSPOSE;
+    const arguments given = {api.handle,
+                             only_transposes ? SPROCKET_TRANSPOSE : operation,
+                             device_alpha,
+                             matrix.descriptor,
+                             in,
+                             device_beta,
+                             out,
+                             data_type(computed),
+                             HIPSPARSE_SPMV_ALG_DEFAULT};
     const std::optional<guarded> buffer = api.buffer_for(CALL(api, SpMV_bufferSize), given);
     if (!buffer) {
         return std::nullopt;

@@ -8,6 +8,7 @@
 #include <optional>
 
 #ifdef SPROCKET_TEST_CUSPARSE
+#define DISABLE_CUSPARSE_DEPRECATED // for SpVV
 #include <cusparse.h>
 #define CUSPARSE_ROUTINE(name) routine("cusparse" #name, reinterpret_cast<decltype(&hipsparse##name)>(cusparse##name))
 #define CALL(api, name) ((api).is_vendor ? CUSPARSE_ROUTINE(name) : ROUTINE(name))

@@ -125,8 +125,13 @@ TEST_P(EitherLibrary, TakesHalfTypesToAndFromDense)
                 CALL(api, DenseToSparse_analysis).run(back + arguments{buffer});
                 CALL(api, DenseToSparse_convert).run(back + arguments{buffer});
                 EXPECT_TRUE(outer.holds(sparse.outer.download()));
-                EXPECT_TRUE(inner.holds(sparse.inner.download()));
-                EXPECT_TRUE(values.holds(sparse.values.download()));
+                // cuSPARSE leaves the entries of a row in any order, so its result is judged by what it densifies to.
+                EXPECT_TRUE(api.is_vendor ||
+                            (inner.holds(sparse.inner.download()) && values.holds(sparse.values.download())));
+                const guarded_dense again(elements, form, role::output);
+                CALL(api, DnMatSetValues).run({matrix, again.values});
+                CALL(api, SparseToDense).run(there + arguments{first_buffer});
+                EXPECT_TRUE(again.holds(elements));
                 ++cases_run;
             }
         }
