@@ -46,7 +46,9 @@ bool hot_columns::choose(context& ctx, const csr_view& a, int slots) const
     for_each<1>(ctx, slots, [=] __device__(int64_t slot) {
         tally best{};
         for (int64_t i = slot * rivals; i < (slot + 1) * rivals; ++i) {
-            best = tallies[i].count > best.count ? tallies[i] : best;
+            if (tallies[i].count > best.count) {
+                best = tallies[i];
+            }
         }
         chosen[slot] = best.column_plus_one - 1;
         atomic_add(spared, best.count < samples / tuning::cached_lines ? best.count : 0);

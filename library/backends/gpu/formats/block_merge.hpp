@@ -203,18 +203,18 @@ struct block_merge {
             if (ballot(going) == 0) {
                 return count;
             }
-            if (!going) {
-                continue;
+            if (going) {
+                found(count++, divided.quotient);
+                from = divided.quotient + 1;
+                const Index start = next - divided.remainder;
+                const auto beyond = [&](Index i) { return a.column(own, i) - start >= c.shape.columns; };
+                if (k < own.length && column - start < c.shape.columns) {
+                    const Index farthest = k + lesser<Index>(c.shape.columns, own.length - k) - 1;
+                    k = beyond(farthest) ? first_where<Index>(k + 1, farthest, beyond) : farthest + 1;
+                    column = column_or_none(own, k);
+                }
             }
-            found(count++, divided.quotient);
-            from = divided.quotient + 1;
-            const Index start = next - divided.remainder;
-            const auto beyond = [&](Index i) { return a.column(own, i) - start >= c.shape.columns; };
-            if (k < own.length && column - start < c.shape.columns) {
-                const Index farthest = k + lesser<Index>(c.shape.columns, own.length - k) - 1;
-                k = beyond(farthest) ? first_where<Index>(k + 1, farthest, beyond) : farthest + 1;
-                column = column_or_none(own, k);
-            }
+            wave_sync(); // the one way back: see the rule for loops in platform/kernel.hpp
         }
     }
 

@@ -5,6 +5,13 @@
 
 namespace sprocket::detail {
 
+/// A block should use no more shared memory, so that a multiprocessor holds at least two. AMD's has 64 KiB.
+#if defined(SPROCKET_BACKEND_AMD)
+constexpr std::size_t shared_bytes_budget = 32 << 10;
+#else
+constexpr std::size_t shared_bytes_budget = 48 << 10;
+#endif
+
 struct grid {
     std::int64_t blocks;
     int threads;

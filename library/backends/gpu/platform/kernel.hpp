@@ -19,6 +19,10 @@
 //   popcount, lowest_bit, highest_bit, multiply_high, and launch_kernel on the host side.
 //
 // Every lane of a wave takes part in each wave operation, and every thread of a block in each barrier.
+//
+// The rule for loops: if a loop holds a wave operation, its lanes must go back to its top together. So end its body
+// with code that all lanes run (a step and a test, or else wave_sync()), and use `continue` only on a condition that
+// all lanes share. Given two ways back, AMD's compiler makes two nested loops, and some lanes go round alone.
 #pragma once
 
 #include "backends/gpu/platform/grid.hpp"

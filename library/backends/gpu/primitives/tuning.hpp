@@ -1,6 +1,7 @@
 // The shape of every tuned kernel, measured on an H100.
 #pragma once
 
+#include "backends/gpu/platform/grid.hpp"
 #include "model/arrays.hpp"
 
 #include <type_traits>
@@ -23,6 +24,12 @@ SPROCKET_HOST_DEVICE constexpr int items_of(int narrow)
     std::size_t widest = 4;
     ((widest = greater(widest, sizeof(Item))), ...);
     return narrow * 4 / static_cast<int>(widest);
+}
+
+/// `items`, or as many as fit the budget if each of 256 threads keeps them in shared memory beside `other_bytes`.
+SPROCKET_HOST_DEVICE constexpr int fitting(int items, std::size_t item_bytes, std::size_t other_bytes = 256)
+{
+    return lesser(items, static_cast<int>((shared_bytes_budget - other_bytes) / (256 * item_bytes)));
 }
 
 using for_each = tile<256, 4>;
@@ -56,7 +63,7 @@ constexpr int most_moved_unturned = 256;
 constexpr int batch = 4;
 
 template <class Word, class Tag>
-using compact = tile<256, items_of<Word, Tag>(sizeof(Tag) < 4 ? 28 : 16), 4>;
+using compact = tile<256, fitting(items_of<Word, Tag>(sizeof(Tag) < 4 ? 28 : 16), sizeof(Word) + sizeof(Tag)), 4>;
 
 template <class Word>
 using select = tile<512, items_of<Word>(16), 2>;
@@ -140,8 +147,9 @@ constexpr int medium_row_blocks = 24;
 /// One block fewer is resident for each of the two that is wide.
 template <class Index, class Unique>
 using short_rows = tile<256, 8, 6 - (sizeof(Index) == 8) - (sizeof(Unique) == 8)>;
+/// Keys and values share memory with the counts of digits.
 template <class Index>
-using row_chunk = tile<256, items_of<Index>(16) + 1, 3>;
+using row_chunk = tile<256, (fitting(items_of<Index>(16) + 1, 2 * sizeof(Index), 4352) - 1) | 1, 3>;
 /// For each multiprocessor; several times what it holds, since chunks differ in length.
 constexpr int chunk_blocks = 12;
 /// The same tile. Its odd number of items keeps threads that merge side by side on different banks.
@@ -149,7 +157,7 @@ template <class Index>
 using merge_chunks = tile<256, row_chunk<Index>::items, 4>;
 
 template <class Number>
-using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, 10, 2>,
+using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, fitting(10, sizeof(Number)), 2>,
                                          tile<256, items_of<Number>(8), sizeof(Number) == 4 ? 5 : 0>>;
 /// The blocks that a chip runs at once, and how many times that many there would be if all were of the full size.
 constexpr int multiply_rows_generation = 660;

@@ -154,6 +154,7 @@ SPROCKET_DEVICE uint32_t dropped_in_team(const Key (&keys)[team_tile::items], in
             low = reach >= wanted ? probe : low;
             high = reach > wanted ? high : reach == wanted ? probe : probe - 1;
         }
+        wave_sync(); // the one way back: see the rule for loops in platform/kernel.hpp
     }
 
     const uint32_t below = bits_where([&](Key key) { return key < low; });

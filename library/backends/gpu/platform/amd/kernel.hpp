@@ -13,7 +13,12 @@
 
 namespace sprocket::detail {
 
-constexpr int wave_size = __AMDGCN_WAVEFRONT_SIZE;
+// HIP runs waves of 64 on GCN and CDNA chips, and of 32 on RDNA. Current compilers have no macro for the size.
+#if defined(__GFX8__) || defined(__GFX9__) || !defined(__HIP_DEVICE_COMPILE__)
+constexpr int wave_size = 64;
+#else
+constexpr int wave_size = 32;
+#endif
 using lane_mask = std::conditional_t<wave_size == 64, std::uint64_t, std::uint32_t>;
 using wide_word __attribute__((vector_size(16))) = std::uint32_t;
 
