@@ -3,13 +3,38 @@
 # shellcheck disable=SC2154 # .ci/run sets jobs and venv.
 
 # shellcheck disable=SC2034
-slow_stages=(cards threads coverage planted analyzer fuzz model)
+slow_stages=(cards amd_full gfx942 gfx1201 threads coverage planted analyzer fuzz model)
 
 # The oldest and the newest NVIDIA chips of a default build. Both hold fewer threads than the one that `cuda` is built for.
 stage_cards() {
     cmake --preset cuda -B build/cards -DSPROCKET_WARNINGS_AS_ERRORS=ON -DSPROCKET_BUILD_CLIENTS=OFF \
         -DSPROCKET_BUILD_TESTS=OFF "-DCMAKE_CUDA_ARCHITECTURES=75-real;120-real" >/dev/null
     cmake --build build/cards --target sprocket
+}
+
+# Debian's own ROCm, with the tests and its real runtime, which finds no GPU.
+stage_amd_full() {
+    cmake --preset amd -B build/amd-full -DSPROCKET_WARNINGS_AS_ERRORS=ON \
+        "-DCMAKE_HIP_ARCHITECTURES=gfx90a;gfx1030" >/dev/null
+    cmake --build build/amd-full
+    ctest --test-dir build/amd-full --output-on-failure --no-tests=error --tests-regex no-device
+    python3 scripts/check_code_objects.py build/amd-full/lib/libsprocket.so
+}
+
+emulate_every_suite() {
+    local log=$PWD/build/$1/kernels-run.txt
+    build "$1"
+    rm -f "$log"
+    SPROCKET_EMULATOR_LOG=$log ctest --preset "$1" --parallel "$jobs"
+    python3 scripts/check_code_objects.py "build/$1/lib/libsprocket.so" --ran "$log"
+}
+
+stage_gfx942() {
+    emulate_every_suite emulated
+}
+
+stage_gfx1201() {
+    emulate_every_suite emulated-gfx1201
 }
 
 stage_threads() {

@@ -1,3 +1,17 @@
+option(SPROCKET_AMD_EMULATOR "Link to the emulator in place of HIP's runtime, to test without a GPU" OFF)
+if(SPROCKET_AMD_EMULATOR)
+    if(SPROCKET_INSTALL OR NOT SPROCKET_BUILD_CLIENTS)
+        message(FATAL_ERROR "The emulator is one of the clients, and is never installed: use the preset 'emulated'")
+    endif()
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/fetch_rocm.sh COMMAND_ERROR_IS_FATAL ANY
+        OUTPUT_VARIABLE rocm OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(CMAKE_HIP_COMPILER_ROCM_ROOT ${rocm} CACHE PATH "The ROCm tree")
+    set(CMAKE_HIP_FLAGS "--rocm-path=${rocm} -isystem ${rocm}/include -no-hip-rt -Wno-unused-command-line-argument"
+        CACHE STRING "Flags of the HIP compiler")
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+    set(SPROCKET_HIP_LIBRARY sprocket_emulator)
+endif()
+
 # Debian and Ubuntu spread ROCm over /usr in a way that CMake's HIP support does not know.
 set(bitcode /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/amdgcn/bitcode)
 if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX} AND EXISTS ${bitcode} AND EXISTS /usr/include/hip/hip_version.h)
@@ -37,7 +51,9 @@ endif()
 set(rocm_roots ${CMAKE_HIP_COMPILER_ROCM_ROOT} $ENV{ROCM_PATH} /opt/rocm)
 find_path(SPROCKET_HIP_INCLUDE_DIR hip/hip_runtime_api.h HINTS ${rocm_roots} PATH_SUFFIXES include REQUIRED)
 find_path(SPROCKET_ROCPRIM_INCLUDE_DIR rocprim/rocprim.hpp HINTS ${rocm_roots} PATH_SUFFIXES include REQUIRED)
-find_library(SPROCKET_HIP_LIBRARY amdhip64 HINTS ${rocm_roots} PATH_SUFFIXES lib REQUIRED)
+if(NOT SPROCKET_AMD_EMULATOR)
+    find_library(SPROCKET_HIP_LIBRARY amdhip64 HINTS ${rocm_roots} PATH_SUFFIXES lib REQUIRED)
+endif()
 
 target_include_directories(sprocket_runtime SYSTEM INTERFACE ${SPROCKET_HIP_INCLUDE_DIR})
 target_compile_definitions(sprocket_runtime INTERFACE __HIP_PLATFORM_AMD__)

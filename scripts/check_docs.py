@@ -18,7 +18,8 @@ def faults_of(page: Path, sources: list[str]) -> Iterator[str]:
     for code in re.findall(r"^```(?:c|cpp)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if not any(without_layout(code) in source for source in sources):
             yield f"no file in clients/ holds the code that starts with: {code.splitlines()[0]}"
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+    prose = re.sub(r"^```.*?^```", "", text, flags=re.MULTILINE | re.DOTALL)
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
         if not (page.parent / target).exists():
             yield f"the link to {target} leads nowhere"
 

@@ -41,11 +41,13 @@ endif()
 
 sprocket_add_gtest(robustness SHARDS 4 LINK sprocket_test_support roc::hipsparse)
 target_include_directories(sprocket-test-robustness PRIVATE ${PROJECT_SOURCE_DIR}/library)
-if(SPROCKET_BACKEND STREQUAL host)
+if(NOT SPROCKET_BACKEND STREQUAL host)
+    set_source_files_properties(robustness/faults.cpp robustness/machines.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()
+if(SPROCKET_BACKEND STREQUAL host OR SPROCKET_AMD_EMULATOR)
     # The large cases shrink.
     sprocket_add_gtest(large SHARDS 1 LINK sprocket_test_support roc::hipsparse)
 else()
-    set_source_files_properties(robustness/faults.cpp robustness/machines.cpp PROPERTIES HEADER_FILE_ONLY ON)
     add_test(NAME no-device COMMAND sprocket-test-robustness --gtest_filter=NoDevice.*)
     set_tests_properties(no-device PROPERTIES
         ENVIRONMENT "CUDA_VISIBLE_DEVICES=-1;HIP_VISIBLE_DEVICES=-1" FAIL_REGULAR_EXPRESSION SKIPPED)
@@ -62,6 +64,8 @@ target_include_directories(sprocket-test-convert PRIVATE ${PROJECT_SOURCE_DIR}/l
 sprocket_add_gtest(primitives SHARDS 1 LINK sprocket_objects)
 if(SPROCKET_BACKEND STREQUAL host)
     sprocket_add_gtest(executor SHARDS 1 LINK sprocket_objects)
+elseif(SPROCKET_AMD_EMULATOR)
+    sprocket_add_gtest(emulator SHARDS 1 LINK sprocket_interpreter sprocket::hip)
 endif()
 
 # Forcing a kernel of the masked product takes a header of the library's.
@@ -73,6 +77,8 @@ find_path(SPROCKET_GRAPHBLAS_INCLUDE_DIR GraphBLAS.h PATH_SUFFIXES suitesparse R
 sprocket_add_gtest(graphblas SHARDS 1 LINK sprocket_test_support ${SPROCKET_GRAPHBLAS_LIBRARY})
 target_include_directories(sprocket-test-graphblas SYSTEM PRIVATE ${SPROCKET_GRAPHBLAS_INCLUDE_DIR})
 
-add_subdirectory(abi)
+if(NOT SPROCKET_AMD_EMULATOR)
+    add_subdirectory(abi)
+endif()
 add_subdirectory(cli)
 add_subdirectory(overlay)

@@ -1,4 +1,4 @@
-"""Real matrices: the .mtx files in the folder that SPROCKET_TEST_MATRICES names.
+"""Real matrices: the .mtx files in the folder that SPROCKET_TEST_MATRICES names, or else some generated ones.
 
 Beside that folder may lie expected.tsv, with the figures of files, and format/invalid, with files to refuse.
 """
@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import assert_same_entries, canonical, largest, load, subset
+import scipy.sparse as sp
+from support import assert_same_entries, canonical, largest, load, save, subset
 
 FOLDER = os.environ.get("SPROCKET_TEST_MATRICES")
 
@@ -32,7 +33,23 @@ def expected_figures():
             yield {**row, "path": table.parent / row["file"]}
 
 
-each_matrix = each("path", found("*.mtx"), lambda path: path.stem, ".mtx files")
+def scattered(rows, columns, density):
+    return sp.random(rows, columns, density, random_state=1, data_rvs=np.random.default_rng(1).standard_normal)
+
+
+GENERATED = {
+    "square": lambda: scattered(600, 600, 0.02),
+    "wide": lambda: scattered(12, 9000, 0.2),
+    "tall": lambda: scattered(9000, 12, 0.05),
+    "band": lambda: sp.triu(sp.tril(scattered(300, 300, 0.9), 9), -4),
+    "complex": lambda: scattered(210, 330, 0.1) * (1 - 2j),
+}
+
+
+@pytest.fixture(params=found("*.mtx") or GENERATED, ids=lambda each: Path(each).stem)
+def path(request, tmp_path):
+    make = GENERATED.get(request.param)
+    return save(str(tmp_path / "in.mtx"), make()) if make else request.param
 
 
 @functools.cache
@@ -45,7 +62,6 @@ def output_for(matrix):
     return "out.mtx" if matrix.nnz < 50_000 else "out.npz"
 
 
-@each_matrix
 def test_prune_by_threshold_gives_scipys_result(sprocket, path):
     a = read(path)
     magnitudes = abs(a.data)
@@ -56,18 +72,26 @@ def test_prune_by_threshold_gives_scipys_result(sprocket, path):
     assert_same_entries(load(output_for(a)), subset(a, magnitudes > threshold))
 
 
-@each_matrix
 def test_prune_by_percent_gives_scipys_result(sprocket, path):
     a = read(path)
     sprocket("prune", path, output_for(a), "--percent", 60)
     assert_same_entries(load(output_for(a)), largest(a, a.nnz - (60 * a.nnz + 50) // 100))
 
 
-@each_matrix
 def test_transpose_gives_scipys_result(sprocket, path):
     a = read(path)
     sprocket("convert", path, output_for(a), "--transpose", "--to", "csr")
     assert_same_entries(load(output_for(a)), a.T)
+
+
+def test_conversion_to_bsr_gives_scipys_result(sprocket, path):
+    a = read(path)
+    # SciPy takes only blocks that divide the shape.
+    block = [min((size for size in range(2, 70) if length % size == 0), default=1) for length in a.shape]
+    sprocket("convert", path, "out.npz", "--block", f"{block[0]}x{block[1]}")
+    actual, expected = load("out.npz"), a.tobsr(block).sorted_indices()
+    for part in ("shape", "indptr", "indices", "data"):
+        np.testing.assert_array_equal(getattr(actual, part), getattr(expected, part))
 
 
 @each("expected", list(expected_figures()), lambda row: row["path"].stem, "../expected.tsv")

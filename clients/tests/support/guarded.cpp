@@ -3,6 +3,7 @@
 #include <sanitizer/asan_interface.h>
 
 #include <algorithm>
+#include <cstring>
 #include <string_view>
 
 namespace clients::tests {
@@ -47,7 +48,11 @@ hipStream_t test_stream()
 
 bool has_gpu()
 {
-    return std::string_view(sprocket_backend()) != "host";
+    static const bool is_emulated = [] {
+        hipDeviceProp_t device{};
+        return hipGetDeviceProperties(&device, 0) == hipSuccess && std::strncmp(device.name, "emulated", 8) == 0;
+    }();
+    return std::string_view(sprocket_backend()) != "host" && !is_emulated;
 }
 
 guarded::guarded(std::size_t bytes) : guarded(SPROCKET_INT8, bytes, guard_bytes, nullptr) {}
