@@ -62,7 +62,7 @@ stage_planted() {
 stage_analyzer() {
     configure host
     python3 scripts/tidy.py --jobs "$jobs" --analyzer build/host \
-        --only '^(library/(model|backends/[a-z_]+\.cpp|api/overlay|api/sprocket/(plan|context))|clients/common/files)'
+        --only '^(library/(model|plan|backends/gpu/[a-z_]+\.cpp|api/overlay|api/sprocket/context)|clients/common/files)'
 }
 
 # SPROCKET_FUZZ_SECONDS sets the time for each reader. The corpus stays in build/fuzz, and grows from run to run.

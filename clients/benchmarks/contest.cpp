@@ -101,7 +101,7 @@ void contest::run_vendor(const side& run)
 
 outcome contest::attempt(const side& run) const
 {
-    trial attempt(settings_.repetitions);
+    trial attempt(settings_.repetitions, settings_.states_form);
     try {
         run(attempt);
         return {attempt.measured(), ""};

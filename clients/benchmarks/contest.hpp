@@ -13,6 +13,7 @@ struct contest_settings {
     int repetitions = 0; ///< 0 repeats for a fixed time.
     bool with_vendor = true;
     bool with_sprocket = true;
+    bool states_form = false; ///< whether the native API is told what form its sources have
 };
 
 struct measurement {
@@ -31,7 +32,9 @@ class trial {
 public:
     using step = std::function<void()>;
 
-    explicit trial(int repetitions) : repetitions_(repetitions) {}
+    explicit trial(int repetitions, bool states_form = false) : repetitions_(repetitions), states_form_(states_form) {}
+
+    bool states_form() const { return states_form_; }
 
     /// Allocates the buffer that the library asked for, and reports its size.
     untyped_pointer workspace(std::size_t bytes);
@@ -48,6 +51,7 @@ private:
     void repeat(const step& run, const step& prepare);
 
     int repetitions_;
+    bool states_form_;
     device_buffer workspace_;
     measurement measured_;
 };

@@ -62,6 +62,7 @@ int parse_and_run(int argc, char** argv)
     auto* skip = app.add_flag("--no-vendor", no_vendor, "Do not run cuSPARSE");
     app.add_flag("--fail-if-slower", settings.fail_if_slower, "Exit with 1 if a case takes 5% longer than cuSPARSE")
         ->excludes(skip);
+    app.add_flag("--state-form", settings.contests.states_form, "Tell the native API what form its sources have");
     app.add_flag("--list", settings.list_only, "Name the cases and run none");
 
     bench::band_settings band;

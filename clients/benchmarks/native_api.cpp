@@ -43,10 +43,18 @@ sprocket_matrix view_of(const device_csr& a, const device_buffer& rows)
     return view;
 }
 
+sprocket_matrix stated(const trial& trial, sprocket_matrix source, sprocket_known known)
+{
+    source.known = trial.states_form() ? known : SPROCKET_KNOWN_NOTHING;
+    return source;
+}
+
 sprocket::plan planned(trial& trial, const sprocket_matrix& source, const sprocket::rule& how,
                        const sprocket_matrix& target)
 {
-    sprocket::plan plan(sprocket::context(), source, how, target);
+    const bool is_shuffled = how.assembly != SPROCKET_ASSEMBLE_NONE;
+    const sprocket_known known = is_shuffled ? SPROCKET_KNOWN_WELL_FORMED : SPROCKET_KNOWN_CANONICAL;
+    sprocket::plan plan(sprocket::context(), stated(trial, source, known), how, target);
     plan.set_workspace(trial.workspace(plan.workspace_size()), plan.workspace_size());
     return plan;
 }

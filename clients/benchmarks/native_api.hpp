@@ -17,6 +17,9 @@ sprocket_matrix view_of(const host_dense& shape, const device_buffer& values);
 /// `a` as COO, with these rows in place of its offsets.
 sprocket_matrix view_of(const device_csr& a, const device_buffer& rows);
 
+/// `source` with what is known of it, if the trial states that.
+sprocket_matrix stated(const trial& trial, sprocket_matrix source, sprocket_known known = SPROCKET_KNOWN_CANONICAL);
+
 /// The plan's workspace is the trial's.
 sprocket::plan planned(trial& trial, const sprocket_matrix& source, const sprocket::rule& how,
                        const sprocket_matrix& target);

@@ -18,6 +18,8 @@ using csr_matrix = host_csr<number>;
 using coo_matrix = host_coo<number>;
 using dense_matrix = host_dense<number>;
 
+constexpr sprocket_value_type last_value_type = SPROCKET_BOOL;
+
 struct number_format {
     const char* name;
     int parts;         ///< 2 if complex, 0 for a pattern

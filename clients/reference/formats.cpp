@@ -97,6 +97,45 @@ stored_matrix store(const coo_matrix& a, const sprocket_matrix& form)
     }
 }
 
+coo_matrix entry_positions(const stored_matrix& a, const sprocket_matrix& form)
+{
+    coo_matrix listed{form.rows, form.columns};
+    const auto add = [&](int64_t row, int64_t column, int64_t position) {
+        if (column != padding && column < form.columns) {
+            listed.row_indices.push_back(row);
+            listed.column_indices.push_back(column);
+            listed.values.emplace_back(static_cast<double>(position));
+        }
+    };
+    if (form.format == SPROCKET_COO) {
+        for (int64_t i = 0; i < a.entries; ++i) {
+            add(a.row_indices[i], a.column_indices[i], i);
+        }
+    }
+    for (int64_t column = 0; form.format == SPROCKET_CSC && column < form.columns; ++column) {
+        for (int64_t i = a.offsets[column]; i < a.offsets[column + 1]; ++i) {
+            add(a.row_indices[i], column, i);
+        }
+    }
+    for (int64_t row = 0; form.format == SPROCKET_BSR && row < form.rows; ++row) {
+        const int64_t height = form.block_height;
+        const int64_t width = form.block_width;
+        for (int64_t k = a.offsets[row / height] * width; k < a.offsets[row / height + 1] * width; ++k) {
+            const int64_t inside =
+                form.order == SPROCKET_ROW_MAJOR ? row % height * width + k % width : k % width * height + row % height;
+            add(row, a.column_indices[k / width] * width + k % width, k / width * height * width + inside);
+        }
+    }
+    for (int64_t row = 0; (form.format == SPROCKET_CSR || form.format == SPROCKET_SLICED_ELL) && row < form.rows;
+         ++row) {
+        const int64_t height = form.format == SPROCKET_CSR ? 1 : form.slice_height != 0 ? form.slice_height : form.rows;
+        for (int64_t i = a.offsets[row / height] + row % height; i < a.offsets[row / height + 1]; i += height) {
+            add(row, a.column_indices[i], i);
+        }
+    }
+    return listed;
+}
+
 coo_matrix with_fill_in(const coo_matrix& a, const sprocket_matrix& form)
 {
     if (form.format != SPROCKET_BSR) {

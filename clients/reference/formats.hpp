@@ -19,6 +19,10 @@ struct stored_matrix {
 /// Entries keep their order as far as the format allows.
 stored_matrix store(const coo_matrix& a, const sprocket_matrix& form);
 
+/// The entries that sparse arrays hold, row by row in blocks and slices, and otherwise as they lie. In place of each
+/// value is its position in `a.values`.
+coo_matrix entry_positions(const stored_matrix& a, const sprocket_matrix& form);
+
 /// `a` with the zeros that a dense matrix or its blocks add.
 coo_matrix with_fill_in(const coo_matrix& a, const sprocket_matrix& form);
 

@@ -1,7 +1,6 @@
 #include "reference/prune.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 
 namespace clients::reference {
@@ -53,14 +52,12 @@ csr_matrix keep_above(const csr_matrix& a, double threshold, sprocket_value_type
     return keep_if(a, [&](int64_t entry) { return magnitude(a.values[entry], type) > threshold; });
 }
 
-csr_matrix compress(const csr_matrix& a, double threshold, sprocket_value_type type)
-{
-    return keep_above(keep_above(a, threshold, type), FLT_MIN, type);
-}
-
 int64_t percentage_rank(int64_t count, double percentage, sprocket_value_type type)
 {
-    return format_of(type).part_bytes == 8 ? rank_in<double>(count, percentage) : rank_in<float>(count, percentage);
+    if (format_of(type).part_bytes == 8) {
+        return rank_in<double>(count, percentage);
+    }
+    return count > 1 << 24 ? rank_in<double>(count, static_cast<float>(percentage)) : rank_in<float>(count, percentage);
 }
 
 double percentage_threshold(const number_list& values, double percentage, sprocket_value_type type)

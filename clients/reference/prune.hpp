@@ -19,9 +19,6 @@ csr_matrix keep_nonzero(const csr_matrix& a);
 /// Keeps magnitudes strictly above `threshold`, so never NaN.
 csr_matrix keep_above(const csr_matrix& a, double threshold, sprocket_value_type type);
 
-/// As hipSPARSE prunes sparse input: what is not above FLT_MIN goes too, even from doubles.
-csr_matrix compress(const csr_matrix& a, double threshold, sprocket_value_type type);
-
 /// The rank from 0, among `count` magnitudes, of hipSPARSE's threshold. Its rounding follows `type`.
 std::int64_t percentage_rank(std::int64_t count, double percentage, sprocket_value_type type);
 

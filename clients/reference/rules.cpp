@@ -30,17 +30,44 @@ double rounded(double sum, sprocket_value_type type)
     return std::ilogb(nearest) > format.greatest_exponent() ? std::copysign(HUGE_VAL, sum) : nearest;
 }
 
-number merged(number earlier, number later, sprocket_assembly how, sprocket_value_type type)
+/// The sums of each `group` values in a row, each made in order.
+number_list sums_of_groups(const number_list& values, std::size_t group, sprocket_value_type type)
 {
-    const bool brings_nan = std::isnan(later.real()) && !std::isnan(earlier.real());
-    switch (how) {
-    case SPROCKET_ASSEMBLE_SUM:
-        return {rounded(earlier.real() + later.real(), type), rounded(earlier.imag() + later.imag(), type)};
-    case SPROCKET_ASSEMBLE_LAST: return later;
-    case SPROCKET_ASSEMBLE_LEAST: return brings_nan || later.real() < earlier.real() ? later : earlier;
-    case SPROCKET_ASSEMBLE_GREATEST: return brings_nan || later.real() > earlier.real() ? later : earlier;
-    default: return earlier;
+    number_list sums;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        if (i % group == 0) {
+            sums.push_back(values[i]);
+        } else {
+            const number sum = sums.back() + values[i];
+            sums.back() = {rounded(sum.real(), type), rounded(sum.imag(), type)};
+        }
     }
+    return sums;
+}
+
+number sum_of(const number_list& duplicates, sprocket_value_type type)
+{
+    const bool is_half = type == SPROCKET_FLOAT16 || type == SPROCKET_BFLOAT16;
+    number_list sums = duplicates;
+    for (const std::size_t group : {std::size_t{256}, std::size_t{256}, SIZE_MAX}) {
+        sums = sums_of_groups(sums, group, is_half ? SPROCKET_FLOAT32 : type);
+    }
+    return is_half ? rounded(sums[0].real(), type) : sums[0];
+}
+
+number merged(const number_list& duplicates, sprocket_assembly how, sprocket_value_type type)
+{
+    if (how == SPROCKET_ASSEMBLE_SUM && type != SPROCKET_PATTERN) {
+        return sum_of(duplicates, type);
+    }
+    number chosen = duplicates.front();
+    for (const number later : duplicates) {
+        const bool compares = how == SPROCKET_ASSEMBLE_LEAST || how == SPROCKET_ASSEMBLE_GREATEST;
+        const bool brings_nan = std::isnan(later.real()) && !std::isnan(chosen.real());
+        const bool beats = how == SPROCKET_ASSEMBLE_LEAST ? later.real() < chosen.real() : later.real() > chosen.real();
+        chosen = how == SPROCKET_ASSEMBLE_LAST || (compares && (brings_nan || beats)) ? later : chosen;
+    }
+    return chosen;
 }
 
 /// The entries that compete with each other have the same name.
@@ -74,15 +101,18 @@ csr_matrix assemble(const coo_matrix& a, sprocket_assembly how, sprocket_value_t
     if (how == SPROCKET_ASSEMBLE_NONE) {
         return to_csr(a);
     }
+    const coo_matrix sorted = gather(a, sorting_order(a));
     coo_matrix result{a.rows, a.columns};
-    for (const int64_t i : sorting_order(a)) {
-        if (how != SPROCKET_ASSEMBLE_SORT && result.entries() != 0 && result.row_indices.back() == a.row_indices[i] &&
-            result.column_indices.back() == a.column_indices[i]) {
-            result.values.back() = merged(result.values.back(), a.values[i], how, type);
-        } else {
-            result.row_indices.push_back(a.row_indices[i]);
-            result.column_indices.push_back(a.column_indices[i]);
-            result.values.push_back(a.values[i]);
+    number_list run;
+    for (int64_t i = 0; i < a.entries(); ++i) {
+        run.push_back(sorted.values[i]);
+        if (how == SPROCKET_ASSEMBLE_SORT || i + 1 == a.entries() ||
+            sorted.row_indices[i + 1] != sorted.row_indices[i] ||
+            sorted.column_indices[i + 1] != sorted.column_indices[i]) {
+            result.row_indices.push_back(sorted.row_indices[i]);
+            result.column_indices.push_back(sorted.column_indices[i]);
+            result.values.push_back(merged(run, how, type));
+            run.clear();
         }
     }
     return to_csr(result);

@@ -5,7 +5,7 @@
 
 namespace clients::reference {
 
-/// The entries of `a`, which come in any order, by row. Sums round to `type` at every step.
+/// The entries of `a`, which come in any order, by row. Sums are made and rounded as sprocket.h says.
 csr_matrix assemble(const coo_matrix& a, sprocket_assembly how, sprocket_value_type type);
 
 /// The mask of the tests: a fixed, irregular choice of positions.

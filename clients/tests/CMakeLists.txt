@@ -61,6 +61,7 @@ endif()
 sprocket_add_gtest(convert SHARDS 1 LINK sprocket_test_support)
 target_include_directories(sprocket-test-convert PRIVATE ${PROJECT_SOURCE_DIR}/library)
 
+sprocket_add_gtest(planner SHARDS 1 LINK sprocket_objects)
 sprocket_add_gtest(primitives SHARDS 1 LINK sprocket_objects)
 if(SPROCKET_BACKEND STREQUAL host)
     sprocket_add_gtest(executor SHARDS 1 LINK sprocket_objects)

@@ -4,6 +4,9 @@
  * are stored by row or by column. Input and output each have their own base.
  *
  * An Nnz call writes the offsets of the block rows and the number of blocks; the main call then writes the rest.
+ *
+ * A source of blocks may have unsorted rows, and its duplicates are summed. Calls that make blocks wait to learn
+ * whether it needs a sort, unless the stream is being captured.
  */
 #ifndef HIPSPARSE_BLOCK_H
 #define HIPSPARSE_BLOCK_H
@@ -14,7 +17,7 @@
 extern "C" {
 #endif
 
-/** CSR, sorted and free of duplicates, to BSR. Any stored entry makes a block, whose other cells are zero. */
+/** CSR to BSR. Any stored entry makes a block, whose other cells are zero. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseXcsr2bsrNnz(hipsparseHandle_t handle, hipsparseDirection_t dirA, int m,
                                                         int n, hipsparseMatDescr_t descrA, const int* csrRowPtrA,
                                                         const int* csrColIndA, int blockDim, hipsparseMatDescr_t descrC,

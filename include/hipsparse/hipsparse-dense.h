@@ -2,6 +2,9 @@
  * @file
  * Between dense and sparse. Every element but zero, of either sign, is an entry: NaN and subnormals too. The padding up
  * to the leading dimension is neither read nor written. The typed routines take column-major, GENERAL matrices.
+ *
+ * A sparse source may be unsorted, and its duplicates are summed. Calls to dense wait to learn whether it needs a sort,
+ * unless the stream is being captured.
  */
 #ifndef HIPSPARSE_DENSE_H
 #define HIPSPARSE_DENSE_H
@@ -62,7 +65,7 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseZdense2csc(hipsparseHandle_t handle,
                                                        const int* nnzPerRowColumn, hipDoubleComplex* cscVal,
                                                        int* cscRowInd, int* cscColPtr);
 
-/** Writes all m * n elements. Entries may be unsorted; of duplicates, one wins. */
+/** Writes all m * n elements. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseScsr2dense(hipsparseHandle_t handle, int m, int n,
                                                        hipsparseMatDescr_t descr, const float* csrVal,
                                                        const int* csrRowPtr, const int* csrColInd, float* A, int lda);

@@ -3,7 +3,7 @@
  * Products of a sparse matrix or a sparse vector with a dense vector.
  *
  * alpha, beta and the result of a dot product are wherever the handle's pointer mode says. With beta = 0, y is not
- * read. A matrix without entries, or with a zero dimension, still scales y. x and y must not overlap.
+ * read. A matrix without entries, or with a zero dimension, still scales y. Overlapping x and y are refused.
  *
  * The dot products, CSC transposed, and CSR, BSR and Sliced-ELL as they are give the same bits on every run. The other
  * products add with atomics, so their rounding can vary.

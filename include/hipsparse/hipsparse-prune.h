@@ -6,8 +6,8 @@
  * which writes indices and values. `_bufferSize` and `_bufferSizeExt` are the same.
  *
  * A percentage, from 0 to 100, stands for a threshold: among N magnitudes in ascending order, the one at position
- * ceil(percentage / 100 * N) - 1, or the first. That is computed in the precision of the values. The buffer must reach
- * the main call as the Nnz call left it.
+ * ceil(percentage / 100 * N) - 1, or the first. That is computed in the precision of the values, or in double if N
+ * exceeds 2^24. The buffer must reach the main call as the Nnz call left it.
  */
 #ifndef HIPSPARSE_PRUNE_H
 #define HIPSPARSE_PRUNE_H
@@ -85,7 +85,7 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseDpruneDense2csrByPercentage(hipspars
                                                                         pruneInfo_t info, void* buffer);
 
 /**
- * CSR to CSR, keeping |v| > max(*threshold, FLT_MIN). The Nnz call refuses a negative threshold; to see one in device
+ * CSR to CSR, keeping |v| > *threshold. The Nnz call refuses a negative threshold; to see one in device
  * memory it waits, unless the stream is being captured. Rows may be unsorted, and the two bases may differ.
  */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSpruneCsr2csr_bufferSize(hipsparseHandle_t handle, int m, int n, int nnzA,
@@ -167,7 +167,7 @@ HIPSPARSE_EXPORT hipsparseStatus_t hipsparseDpruneCsr2csrByPercentage(hipsparseH
                                                                       double* csrValC, const int* csrRowPtrC,
                                                                       int* csrColIndC, pruneInfo_t info, void* buffer);
 
-/** Counts the entries with |v| > max(real part of tol, FLT_MIN), in each row and in all. `tol` is not negative. */
+/** Counts the entries with |v| > the real part of tol, in each row and in all. `tol` is not negative. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseSnnz_compress(hipsparseHandle_t handle, int m, hipsparseMatDescr_t descrA,
                                                           const float* csrValA, const int* csrRowPtrA, int* nnzPerRow,
                                                           int* nnzC, float tol);

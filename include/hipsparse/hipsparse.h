@@ -13,6 +13,7 @@
  * - With a zero dimension a typed routine succeeds whatever its pointers are. It writes the offsets, counts and total
  *   of an empty result through those that are not null.
  * - A buffer may have any alignment and any content. Only the sorts ever ask for 0 bytes.
+ * - A conversion whose output starts inside one of its inputs gives INVALID_VALUE.
  * - A result too large for its index type gives INSUFFICIENT_RESOURCES.
  * - A call that has to wait gives NOT_SUPPORTED under graph capture, and leaves the capture valid.
  * - Index arrays are trusted. A handle that is created with SPROCKET_CHECK=1 in the environment validates them in every

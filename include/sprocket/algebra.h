@@ -4,8 +4,8 @@
  * its rules hold here.
  *
  * A vector is a sprocket_matrix with one row or one column: SPROCKET_DENSE, or SPROCKET_COO with only the index array
- * that runs along it. Outputs must not overlap inputs. Integers wrap. Results have the same bits on every run, except
- * where sprocket_spmv() says otherwise.
+ * that runs along it. An output that overlaps an input is refused. Integers wrap. Results have the same bits on every
+ * run, except where sprocket_spmv() says otherwise.
  */
 #ifndef SPROCKET_ALGEBRA_H
 #define SPROCKET_ALGEBRA_H
@@ -50,6 +50,11 @@ typedef struct sprocket_algebra_options {
     /** If not null, the call checks its arguments, writes the size of its workspace here, and does nothing else. */
     size_t* workspace_query;
     int64_t hints; /**< Zero, or as sprocket_spmv_prepare() set it. */
+    /**
+     * Device memory, or null: gets the sprocket_defect that a call finds if it does not wait. After a defect the call's
+     * results mean nothing, but it has stayed inside all arrays.
+     */
+    int32_t* defect;
 } sprocket_algebra_options;
 
 /**
@@ -77,8 +82,8 @@ SPROCKET_API sprocket_status sprocket_spmv_prepare(sprocket_context* context, sp
                                                    sprocket_algebra_options* options);
 
 /**
- * Adds up the values of a vector or of a dense, CSR, CSC or COO matrix; no index array is needed. `result` has their
- * type: INT32, INT64, FLOAT32 or FLOAT64, or for SPROCKET_PLUS a complex one.
+ * Adds up the values of a vector or of a dense, CSR, CSC or COO matrix. `result` has their type: INT32, INT64, FLOAT32
+ * or FLOAT64, or for SPROCKET_PLUS a complex one. Min and max sum duplicates first, unless the index arrays are null.
  */
 SPROCKET_API sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoid,
                                              const sprocket_matrix* a, void* result,
@@ -86,7 +91,7 @@ SPROCKET_API sprocket_status sprocket_reduce(sprocket_context* context, sprocket
 
 /**
  * The dot product of op(x) and y, two vectors of one length, either of them dense or sparse. Only
- * SPROCKET_CONJUGATE_TRANSPOSE changes x. If both are sparse, both must be canonical.
+ * SPROCKET_CONJUGATE_TRANSPOSE changes x.
  *
  * x, y and `result` have one type: INT32, INT64, FLOAT32 or FLOAT64, or for SPROCKET_PLUS_TIMES a complex one. `terms`,
  * unless null, gets the number of indices that the vectors share.
@@ -100,10 +105,11 @@ SPROCKET_API sprocket_status sprocket_dot(sprocket_context* context, sprocket_se
  * A dot product for each entry of a mask. If the mask is CSR, C = A B^T: entry (i, j) pairs row i of A with row j of B.
  * If it is CSC, C = A^T B: entry (i, j) pairs column i of A with column j of B.
  *
- * A and B are each dense, or canonical and in the mask's format. C has the mask's format and shape, and the type of the
+ * A and B are each dense, or in the mask's format. C has the mask's format and shape, and the type of the
  * product: INT32, INT64, FLOAT32 or FLOAT64. So have A and B, except under SPROCKET_PLUS_PAIR.
  *
- * Two vectors that share no index have no result, and C does not store one; its other entries keep the mask's order.
+ * Two vectors that share no index have no result, and C does not store one; its other entries follow the mask as
+ * that is stored, duplicates included.
  * `entries`, unless null, gets their number. `c->entries` is the capacity, and the mask's is always enough. If it is
  * too small, C is cut off there; with scalars on the host, the call then returns SPROCKET_OVERFLOW.
  */

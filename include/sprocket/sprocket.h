@@ -4,9 +4,12 @@
  * plan it, count the result, allocate, fill.
  *
  * Arrays are device memory, aligned to their element size. Work goes to the context's stream, and a call waits for
- * the device only where it says so. A context and its plans serve one thread at a time. Conversions trust the contents
- * of index arrays; sprocket_validate() checks them. A context that is created with SPROCKET_CHECK=1 in the environment
- * checks them in every call, which then waits, except under graph capture.
+ * the device only where it says so. A context and its plans serve one thread at a time.
+ *
+ * A sparse matrix may be in any order and hold duplicates, which mean their sum. Calls inspect it on the device, unless
+ * its `known` field says what they would find. A bad offset or index gives SPROCKET_INVALID_MATRIX. A call that does
+ * not wait cannot return that, so it reports the defect to a pointer of the caller's or, without one, through the
+ * context's next call that waits.
  *
  * A struct that the caller fills starts with its own size, so that it can grow. Zero is the default of every other
  * field: `sprocket_matrix a = {.struct_size = sizeof a, .format = SPROCKET_CSR, ...};`
@@ -33,7 +36,7 @@ typedef enum sprocket_status {
     SPROCKET_NO_DEVICE = 5, /**< No GPU, no driver, or no code for this GPU. */
     SPROCKET_DEVICE_ERROR = 6,
     SPROCKET_INTERNAL_ERROR = 7,
-    SPROCKET_INVALID_MATRIX = 8 /**< sprocket_validate() or SPROCKET_CHECK found a defect. */
+    SPROCKET_INVALID_MATRIX = 8 /**< An offset or an index is bad, or sprocket_validate() found a defect. */
 } sprocket_status;
 
 /** The type of a matrix's values. Complex numbers are a real part followed by an imaginary part. */
@@ -75,6 +78,18 @@ typedef enum sprocket_format {
     SPROCKET_SLICED_ELL = 6
 } sprocket_format;
 
+/**
+ * What the caller knows of a sparse matrix, as sprocket_form defines it. The library trusts a statement, and saves the
+ * inspection and the memory for a sort. With SPROCKET_CHECK=1 in the environment when a context is created, each call
+ * validates it first, and waits for that, except under graph capture.
+ */
+typedef enum sprocket_known {
+    SPROCKET_KNOWN_NOTHING = 0,
+    SPROCKET_KNOWN_WELL_FORMED = 1, /**< Taken to be out of order. */
+    SPROCKET_KNOWN_SORTED = 2,
+    SPROCKET_KNOWN_CANONICAL = 3
+} sprocket_known;
+
 /** Describes arrays that the caller owns. Fields that the format does not use are ignored. */
 typedef struct sprocket_matrix {
     size_t struct_size;
@@ -96,12 +111,14 @@ typedef struct sprocket_matrix {
     void* row_indices;
     void* column_indices;
     void* values;
+    sprocket_known known; /**< Of a source; ignored in a target. */
+    int32_t reserved;     /**< Zero. */
 } sprocket_matrix;
 
 /**
  * Which entries a conversion keeps. Rows, columns and diagonals are the source's, and every element of a dense source
  * is an entry. The magnitude of a complex value is its modulus. Where magnitudes are ranked, NaN is the largest and
- * ties go to the earlier entry.
+ * ties go to the earlier entry. A parameter that the chosen rule does not read is refused unless it is zero.
  */
 typedef enum sprocket_keep {
     SPROCKET_KEEP_STORED = 0,          /**< All that a sparse source stores; the non-zero elements of a dense one. */
@@ -115,15 +132,19 @@ typedef enum sprocket_keep {
     SPROCKET_KEEP_MASK = 8             /**< Those whose byte in `mask` is not zero. */
 } sprocket_keep;
 
-/** How to bring a sparse source into order. All but the first sort it; all but the first two merge duplicates. */
+/** What becomes of a sparse source's duplicates. All but the first sort the entries. */
 typedef enum sprocket_assembly {
     /**
-     * The source is in order already. COO must ascend by row, unless the target is dense. A BSR target and
-     * SPROCKET_KEEP_N_OF_M need a canonical source. Of duplicates, a dense target gets any one.
+     * As SPROCKET_ASSEMBLE_SUM where the keep rule reads values, or the target is dense or BSR. Elsewhere duplicates
+     * stay, and so does the order within a row; only COO whose rows do not ascend is sorted.
      */
     SPROCKET_ASSEMBLE_NONE = 0,
     SPROCKET_ASSEMBLE_SORT = 1, /**< Duplicates stay, in input order. */
-    SPROCKET_ASSEMBLE_SUM = 2,  /**< Added one by one in input order. Integers wrap; bool is a logical or. */
+    /**
+     * Up to 256 are added in input order, and more by a fixed tree over such sums. Half and bfloat16 are added in float
+     * and rounded once. Integers wrap; bool is a logical or.
+     */
+    SPROCKET_ASSEMBLE_SUM = 2,
     SPROCKET_ASSEMBLE_FIRST = 3,
     SPROCKET_ASSEMBLE_LAST = 4,
     SPROCKET_ASSEMBLE_LEAST = 5,   /**< By signed value; NaN wins. */
@@ -137,7 +158,10 @@ typedef enum sprocket_operation {
     SPROCKET_CONJUGATE_TRANSPOSE = 2
 } sprocket_operation;
 
-/** What happens to the entries on their way from source to target: `assembly`, then `keep`, then `operation`. */
+/**
+ * What happens to the entries on their way from source to target: `assembly`, then `keep`, then `operation`.
+ * A mask addresses the source as it is stored, so it alone comes before `assembly`.
+ */
 typedef struct sprocket_rule {
     size_t struct_size;
     sprocket_assembly assembly;
@@ -150,6 +174,7 @@ typedef struct sprocket_rule {
     int64_t lowest_diagonal;  /**< INT64_MIN leaves the band open below. */
     int64_t highest_diagonal; /**< INT64_MAX leaves the band open above. */
     const void* mask;         /**< Device memory: one byte for each element of the source's `values`, laid out alike. */
+    int32_t* defect;          /**< Device memory, or null: gets the sprocket_defect that sprocket_convert() finds. */
 } sprocket_rule;
 
 /**
@@ -218,7 +243,7 @@ typedef struct sprocket_context_options {
  */
 typedef struct sprocket_context sprocket_context;
 
-/** One conversion of one source, and what its count leaves for its fill. */
+/** One conversion, and what its count leaves for its fill. */
 typedef struct sprocket_plan sprocket_plan;
 
 /** The release, such as "0.1.0". */
@@ -269,31 +294,44 @@ SPROCKET_API sprocket_status sprocket_plan_create(sprocket_context* context, con
  */
 SPROCKET_API void sprocket_plan_destroy(sprocket_plan* plan);
 
-/** How much device memory the plan works in. */
+/**
+ * Points the plan at other arrays. `source` differs from the plan's in nothing else, and `mask`, unless null, replaces
+ * the rule's. Graphs that were captured earlier keep the arrays that they had.
+ */
+SPROCKET_API sprocket_status sprocket_plan_set_source(sprocket_plan* plan, const sprocket_matrix* source,
+                                                      const void* mask);
+
+/** The steps that the plan runs, as lines of text for people to read. They stay valid until the plan is destroyed. */
+SPROCKET_API sprocket_status sprocket_plan_explain(sprocket_plan* plan, const char** text);
+
+/** The most device memory that the plan can need. Unless the source is known to be in order, that includes a sort's. */
 SPROCKET_API sprocket_status sprocket_plan_workspace_size(const sprocket_plan* plan, size_t* bytes);
 
 /**
- * Lends the plan its workspace, at any alignment, until the plan is destroyed. Without this call the plan takes it
- * from the context.
+ * Lends the plan its workspace, at any alignment, until the plan is destroyed. Without this call the plan takes
+ * from the context what each run needs.
  */
 SPROCKET_API sprocket_status sprocket_plan_set_workspace(sprocket_plan* plan, void* workspace, size_t bytes);
 
 /**
- * Finds the `entries` of the target (for a dense one, rows x columns), and waits if that depends on the data.
- * The source must not change between this call and the fill.
+ * Finds the `entries` of the target (for a dense one, rows x columns), and waits if that depends on the data or
+ * nothing is known of a sparse source. The source must not change between this call and the fill.
  */
 SPROCKET_API sprocket_status sprocket_count(sprocket_plan* plan, int64_t* entries);
 
 /**
- * Writes the target's arrays, which must not overlap the source's. Counts first, unless the caller has since the last
- * fill. If `target->entries` is too small, returns SPROCKET_OVERFLOW and writes nothing.
+ * Writes the target's arrays; one that overlaps another or the source is refused. Counts first, unless the caller has
+ * since the last fill. If `target->entries` is too small, returns SPROCKET_OVERFLOW and writes nothing.
  */
 SPROCKET_API sprocket_status sprocket_fill(sprocket_plan* plan, const sprocket_matrix* target);
 
 /**
  * Counts and fills with no wait, so that a graph can capture it; the plan must then outlive the graph.
- * `outcome` is device memory, or null. After an overflow the target is incomplete, but nothing was written past its
- * capacity, and no offset points past it.
+ * A source with a bad offset or index counts as empty, and `rule.defect` or the next call that waits reports it.
+ *
+ * `outcome` is device memory. After an overflow the target is incomplete, but nothing was written past its capacity,
+ * and no offset points past it. With a null `outcome`, SPROCKET_OVERFLOW comes from this call if the count does not
+ * depend on the data, and otherwise from the context's next call that waits.
  */
 SPROCKET_API sprocket_status sprocket_convert(sprocket_plan* plan, const sprocket_matrix* target,
                                               sprocket_outcome* outcome);

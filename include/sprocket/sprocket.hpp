@@ -75,6 +75,14 @@ struct matrix : sprocket_matrix {
         values = const_cast<T*>(elements);
     }
 
+    /** The same view, with what the caller knows of its indices. */
+    matrix known_to_be(sprocket_known form) const
+    {
+        matrix view = *this;
+        view.known = form;
+        return view;
+    }
+
     /** The same view with these index arrays, of which the format may leave some null. */
     template <class Offset, class Index>
     matrix indexed_by(const Offset* starts, const Index* row_array, const Index* column_array) const
@@ -242,6 +250,18 @@ public:
     }
 
     sprocket_plan* get() const { return handle_.get(); }
+
+    void set_source(const sprocket_matrix& source, const void* mask = nullptr)
+    {
+        check(sprocket_plan_set_source(get(), &source, mask));
+    }
+
+    const char* explain() const
+    {
+        const char* text = nullptr;
+        check(sprocket_plan_explain(get(), &text));
+        return text;
+    }
 
     std::size_t workspace_size() const
     {

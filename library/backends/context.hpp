@@ -24,7 +24,9 @@ SPROCKET_PRIVATE int current_device();
 /// do not, so an entry point opens a device_scope.
 class SPROCKET_PRIVATE context {
 public:
-    static constexpr int most_received_words = 8;
+    static constexpr int most_received_words = 2000;
+    /// What a kernel stores in the defect flag for an overflow that its caller has no other way to hear of.
+    static constexpr int32_t unseen_overflow = -1;
 
     /// Throws SPROCKET_NO_DEVICE unless the device exists and the library has code for it.
     explicit context(int device);
@@ -53,7 +55,7 @@ public:
     void copy(void* to, const void* from, std::size_t bytes);
     /// From device memory to host memory. Waits.
     void read(void* to, const void* from, std::size_t bytes);
-    /// Throws SPROCKET_INVALID_MATRIX if the finished work has set the defect flag, which it clears.
+    /// Throws if the finished work has set the defect flag, which it clears.
     void wait();
 
     /// Waits for the count that the work of `write` leaves in one element of pinned host memory, which spares it the
@@ -62,7 +64,7 @@ public:
     /// The same for several words, which hold anything until the work writes them.
     void receive(int64_t* to, int words, const std::function<void(int64_t*)>& write);
 
-    /// A kernel that skips a bad offset or index stores a sprocket_defect here, for the next wait to report.
+    /// A kernel that meets a bad offset or index stores a sprocket_defect here, for the next wait to report.
     int32_t* defect_flag() { return &mail().defect; }
 
 private:

@@ -28,10 +28,16 @@ public:
     {
         std::size_t bytes = 0;
         const bool wrapped = __builtin_mul_overflow(count, element_bytes, &bytes);
-        require(!wrapped && bytes <= largest - used_, "the workspace would be too large to address", SPROCKET_OVERFLOW);
         void* const piece = start_ != nullptr ? start_ + used_ : nullptr;
-        used_ += (bytes + alignment - 1) / alignment * alignment;
+        used_ = end_of(used_, wrapped ? SIZE_MAX : bytes);
         return piece;
+    }
+
+    /// Where the next piece can start, after one of `bytes` at `offset`.
+    static std::size_t end_of(std::size_t offset, std::size_t bytes)
+    {
+        require(bytes <= largest - offset, "the workspace would be too large to address", SPROCKET_OVERFLOW);
+        return offset + (bytes + alignment - 1) / alignment * alignment;
     }
 
     template <class T>

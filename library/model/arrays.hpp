@@ -1,9 +1,7 @@
 // Device arrays whose element type is known only at run time.
 #pragma once
 
-#include "model/arithmetic.hpp"
-
-#include <sprocket/sprocket.h>
+#include "model/values.hpp"
 
 #include <type_traits>
 
@@ -57,34 +55,7 @@ struct index_array {
     }
 };
 
-using value_type = sprocket_value_type;
-
-SPROCKET_HOST_DEVICE constexpr int bytes_of(value_type type)
-{
-    switch (type) {
-    case SPROCKET_PATTERN: return 0;
-    case SPROCKET_BOOL:
-    case SPROCKET_INT8: return 1;
-    case SPROCKET_FLOAT16:
-    case SPROCKET_BFLOAT16: return 2;
-    case SPROCKET_FLOAT32:
-    case SPROCKET_INT32: return 4;
-    case SPROCKET_COMPLEX128: return 16;
-    default: return 8;
-    }
-}
-
-SPROCKET_HOST_DEVICE constexpr bool is_integer(value_type type)
-{
-    return type == SPROCKET_BOOL || type == SPROCKET_INT8 || type == SPROCKET_INT32 || type == SPROCKET_INT64;
-}
-
-SPROCKET_HOST_DEVICE constexpr bool is_complex(value_type type)
-{
-    return type == SPROCKET_COMPLEX64 || type == SPROCKET_COMPLEX128;
-}
-
-/// Values move as words of their size: five kernels serve ten types, and NaN payloads survive.
+/// Values move as words of their size: five kernels serve all types, and NaN payloads survive.
 struct alignas(16) word128 {
     uint64_t low, high;
 };

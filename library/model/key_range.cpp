@@ -28,13 +28,7 @@ struct float_format {
 
 float_format format_of(value_type type)
 {
-    switch (type) {
-    case SPROCKET_FLOAT16: return {5, 10};
-    case SPROCKET_BFLOAT16: return {8, 7};
-    case SPROCKET_FLOAT32:
-    case SPROCKET_COMPLEX64: return {8, 23};
-    default: return {11, 52};
-    }
+    return {traits_of(type).exponent_bits, traits_of(type).fraction_bits};
 }
 
 uint64_t least_integer_above(double threshold)
@@ -64,7 +58,9 @@ uint64_t least_float_above(double threshold, float_format format)
 key_range keys_above(value_type type, double threshold, const void* device_threshold)
 {
     if (is_integer(type)) {
-        return {least_integer_above(threshold), uint64_t{1} << (key_bits(type) - 1), device_threshold};
+        const uint64_t top_bit = uint64_t{1} << (key_bits(type) - 1);
+        const uint64_t greatest = is_among(unsigned_types, type) ? top_bit - 1 + top_bit : top_bit;
+        return {least_integer_above(threshold), greatest, device_threshold};
     }
     return {least_float_above(threshold, format_of(type)), format_of(type).infinity(), device_threshold};
 }

@@ -39,6 +39,24 @@ inline coo_view entries_of(const csr_view& a)
     return {a.rows, a.columns, a.entries, {}, a.indices, a.values};
 }
 
+struct block_shape {
+    int32_t rows = 1;
+    int32_t columns = 1;
+    bool column_major = false;
+
+    SPROCKET_HOST_DEVICE int64_t cells() const { return int64_t{rows} * columns; }
+    SPROCKET_HOST_DEVICE int32_t row_stride() const { return column_major ? 1 : columns; }
+    SPROCKET_HOST_DEVICE int32_t column_stride() const { return column_major ? rows : 1; }
+    /// The same memory, read as the transposed block.
+    block_shape transposed() const { return {columns, rows, !column_major}; }
+};
+
+struct bsr_view {
+    /// Rows, columns and entries count blocks, and each entry has `shape.cells()` values.
+    csr_view blocks;
+    block_shape shape;
+};
+
 /// One of the two strides is 1.
 struct dense_view {
     int64_t rows = 0;

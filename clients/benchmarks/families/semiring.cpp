@@ -25,8 +25,14 @@ template <class Call>
 sprocket_algebra_options options_for(trial& trial, bool scalars_on_device, const Call& call)
 {
     std::size_t bytes = 0;
-    call({sizeof(sprocket_algebra_options), scalars_on_device ? 1 : 0, nullptr, 0, &bytes, 0});
-    return {sizeof(sprocket_algebra_options), scalars_on_device ? 1 : 0, trial.workspace(bytes), bytes, nullptr, 0};
+    call({sizeof(sprocket_algebra_options), scalars_on_device ? 1 : 0, nullptr, 0, &bytes, 0, nullptr});
+    return {sizeof(sprocket_algebra_options),
+            scalars_on_device ? 1 : 0,
+            trial.workspace(bytes),
+            bytes,
+            nullptr,
+            0,
+            nullptr};
 }
 
 /// The sum of a matrix's values, left on the device.
@@ -79,7 +85,7 @@ void dense_masked_product(const input& input, contest& contest)
 
     contest.run_sprocket([&](trial& trial) {
         const sprocket::context context;
-        const sprocket_matrix m = view_of(mask);
+        const sprocket_matrix m = stated(trial, view_of(mask));
         const sprocket_matrix left = feature_rows(mask.rows, input.type, a);
         const sprocket_matrix right = feature_rows(mask.columns, input.type, b);
         const sprocket_matrix product = view_of(c);
@@ -237,7 +243,7 @@ void triangles(const input& input, contest& contest)
 
     contest.run_sprocket([&](trial& trial) {
         const sprocket::context context;
-        const sprocket_matrix graph = view_of(l);
+        const sprocket_matrix graph = stated(trial, view_of(l));
         sprocket_matrix c = view_of(counts);
         c.value_type = SPROCKET_INT64;
         const auto multiply = [&](const sprocket_algebra_options& options) {

@@ -1,5 +1,5 @@
 // The masked product, by each of its kernels.
-#include "api/sprocket/algebra.hpp"
+#include "api/sprocket/masked.hpp"
 #include "common/generate.hpp"
 #include "reference/convert.hpp"
 #include "tests/support/captured.hpp"
@@ -88,9 +88,9 @@ void check_product(const masked_case& c, const generate::shape& of_mask, const g
         sprocket::detail::masked_product_by(c.kernel, algebra_context(), c.semiring, device_mask, kind, device_a,
                                             device_b, device_c, &entries, &options);
     };
-    multiply({sizeof(sprocket_algebra_options), 0, nullptr, 0, &bytes, 0});
+    multiply({sizeof(sprocket_algebra_options), 0, nullptr, 0, &bytes, 0, nullptr});
     const guarded workspace(bytes);
-    multiply({sizeof(sprocket_algebra_options), 0, workspace.data(), bytes, nullptr, 0});
+    multiply({sizeof(sprocket_algebra_options), 0, workspace.data(), bytes, nullptr, 0, nullptr});
 
     const guarded_csr& found = device_c.compressed();
     ASSERT_EQ(entries, expected.entries());
@@ -201,7 +201,7 @@ TEST_F(Masked, StopsAtTheCapacity)
 TEST_F(Masked, IsCapturedOnlyWithItsCountOnTheDevice)
 {
     const guarded count(blank(value_image({0}, SPROCKET_INT64)));
-    const sprocket_algebra_options on_device{sizeof on_device, 1, nullptr, 0, nullptr, 0};
+    const sprocket_algebra_options on_device{sizeof on_device, 1, nullptr, 0, nullptr, 0, nullptr};
     const captured graph([&] {
         EXPECT_EQ(multiply(SPROCKET_MAX_PLUS), SPROCKET_NOT_SUPPORTED);
         total = count;
@@ -232,7 +232,7 @@ TEST_F(Masked, RefusesEachBadArgument)
     refuses(c.matrix.rows, 2, SPROCKET_INVALID_ARGUMENT, "c.rows");
     refuses(a.matrix.values, nullptr, SPROCKET_INVALID_ARGUMENT, "a.values");
     refuses(c.matrix.offsets, nullptr, SPROCKET_INVALID_ARGUMENT, "c.offsets");
-    const sprocket_algebra_options too_small{sizeof too_small, 0, a.matrix.values, 4, nullptr, 0};
+    const sprocket_algebra_options too_small{sizeof too_small, 0, a.matrix.values, 4, nullptr, 0, nullptr};
     EXPECT_EQ(multiply(SPROCKET_PLUS_TIMES, &too_small), SPROCKET_INVALID_ARGUMENT);
     const sprocket_algebra_options unsized{};
     EXPECT_EQ(multiply(SPROCKET_PLUS_TIMES, &unsized), SPROCKET_INVALID_ARGUMENT);

@@ -48,7 +48,7 @@ public:
     products(const operand& a, sprocket_value_type type)
         : type_(type), x_(reference::all_elements({1, columns, generate::values(columns, type, {}, 2)})),
           device_x_(x_, SPROCKET_DENSE, {type}), workspace_(bytes_for(a, type)),
-          options{sizeof options, 0, workspace_.data(), bytes_for(a, type), nullptr, 0}
+          options{sizeof options, 0, workspace_.data(), bytes_for(a, type), nullptr, 0, nullptr}
     {
     }
 
@@ -108,7 +108,7 @@ private:
     static std::size_t bytes_for(const operand& a, sprocket_value_type type)
     {
         std::size_t bytes = 0;
-        sprocket_algebra_options query{sizeof query, 0, nullptr, 0, &bytes, 0};
+        sprocket_algebra_options query{sizeof query, 0, nullptr, 0, &bytes, 0, nullptr};
         sprocket::check(sprocket_spmv_prepare(algebra_context(), SPROCKET_NO_TRANSPOSE, a, type, &query));
         return bytes;
     }
@@ -233,8 +233,9 @@ TEST(PreparedSpmv, RefusesEachBadArgument)
     EXPECT_EQ(sprocket_spmv_prepare(algebra_context(), plain, a, type, nullptr), SPROCKET_INVALID_ARGUMENT);
     EXPECT_EQ(prepare(SPROCKET_INT64, p.options), SPROCKET_NOT_SUPPORTED);
     EXPECT_EQ(prepare(SPROCKET_FLOAT32, p.options), SPROCKET_NOT_SUPPORTED);
-    EXPECT_EQ(prepare(type, {sizeof p.options, 0, nullptr, 0, nullptr, 0}), SPROCKET_INVALID_ARGUMENT);
-    EXPECT_EQ(prepare(type, {sizeof p.options, 0, p.options.workspace, 1, nullptr, 0}), SPROCKET_INVALID_ARGUMENT);
+    EXPECT_EQ(prepare(type, {sizeof p.options, 0, nullptr, 0, nullptr, 0, nullptr}), SPROCKET_INVALID_ARGUMENT);
+    EXPECT_EQ(prepare(type, {sizeof p.options, 0, p.options.workspace, 1, nullptr, 0, nullptr}),
+              SPROCKET_INVALID_ARGUMENT);
 
     const operand y = p.new_y(10);
     const image before = y.dense().values.download();

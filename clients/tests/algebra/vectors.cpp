@@ -16,7 +16,7 @@ using generate::content;
 
 constexpr std::array types = {SPROCKET_INT32,   SPROCKET_INT64,     SPROCKET_FLOAT32,
                               SPROCKET_FLOAT64, SPROCKET_COMPLEX64, SPROCKET_COMPLEX128};
-constexpr sprocket_algebra_options on_device{sizeof on_device, 1, nullptr, 0, nullptr, 0};
+constexpr sprocket_algebra_options on_device{sizeof on_device, 1, nullptr, 0, nullptr, 0, nullptr};
 
 bool is_complex(sprocket_value_type type)
 {

@@ -43,7 +43,7 @@ TEST_P(Sparse, CompressKeepsWhatIsAboveTheTolerance)
 {
     const csr_matrix a = sparse(generate::columns::duplicated);
     const double tolerance = draw({0.5, 0.0, 0.75, 0.25, 0.9375});
-    expect_compressed(handle, a, tolerance, reference::compress(a, tolerance, type), form, mode);
+    expect_compressed(handle, a, tolerance, reference::keep_above(a, tolerance, type), form, mode);
 }
 
 using Compress = WithHandle;
@@ -76,12 +76,12 @@ TEST_F(Compress, ModulusNeitherOverflowsNorUnderflows)
     }
 }
 
-TEST_F(Compress, HasTheFloorOfFloatInEveryType)
+TEST_F(Compress, KeepsTheTiniestValuesInEveryType)
 {
-    const double above = FLT_MIN * (1 + FLT_EPSILON);
     for (const sprocket_value_type type : value_types) {
-        expect_compressed(handle, reference::all_elements({1, 3, {FLT_MIN / 2, -FLT_MIN, above}}), 0,
-                          {1, 3, {0, 1}, {2}, {above}}, {type});
+        const bool is_double = format_of(type).part_bytes == 8;
+        const number_list tiny = is_double ? number_list{1e-40, -1e-300, 1} : number_list{FLT_MIN / 2, -FLT_MIN, 1};
+        expect_compressed(handle, reference::all_elements({1, 3, tiny}), 0, {1, 3, {0, 3}, {0, 1, 2}, tiny}, {type});
     }
 }
 

@@ -97,12 +97,12 @@ TEST_F(LegacyDense, DropsNegativeZeroAndKeepsNanAndSubnormals)
     }
 }
 
-TEST_F(LegacyDense, OneDuplicateWins)
+TEST_F(LegacyDense, DuplicatesAreSummed)
 {
     const guarded_csr a({1, 2, {0, 2}, {1, 1}, {1.5, 2.5}}, {});
     const guarded_dense b({1, 2, {0, 0}}, {}, role::output);
     ROUTINE(Scsr2dense).run({handle, 1, 2, descriptor, a.values, a.offsets, a.indices, b.values, 1});
-    EXPECT_TRUE(b.holds({1, 2, {0, 1.5}}) || b.holds({1, 2, {0, 2.5}}));
+    EXPECT_TRUE(b.holds({1, 2, {0, 4}}));
 }
 
 TEST_F(LegacyDense, RefusesEachBadArgument)

@@ -131,7 +131,7 @@ TEST_P(RealSparse, PruneKeepsWhatIsAboveTheThreshold)
     const double limit = draw({0.5, 0.0, 0.75, 0.25, 0.5, 0.984375, 0.0});
     const scalar threshold(mode, value_image({limit}, type));
     expect_pruned(csr_by_threshold(type, source(handle, input, descriptor), threshold, matrix_descriptor(output.base)),
-                  reference::compress(a, limit, type), output, mode);
+                  reference::keep_above(a, limit, type), output, mode);
 }
 
 TEST_P(RealSparse, PruneDropsThePercentage)
@@ -143,7 +143,7 @@ TEST_P(RealSparse, PruneDropsThePercentage)
     const double limit = reference::percentage_threshold(a.values, percentage, type);
     expect_pruned(csr_by_percentage(type, source(handle, input, descriptor), percentage, matrix_descriptor(output.base),
                                     prune_info()),
-                  reference::compress(a, limit, type), output, mode);
+                  reference::keep_above(a, limit, type), output, mode);
 }
 
 class Prune : public WithHandle, public testing::WithParamInterface<sprocket_value_type> {
@@ -204,10 +204,12 @@ TEST_P(Prune, ComparesMagnitudesStrictly)
     expect_thresholds_keep(a, 0.25, above_quarter, above_quarter);
 }
 
-TEST_P(Prune, HasAFloorForSparseInputOnly)
+TEST_P(Prune, KeepsTheTiniestValues)
 {
-    const number_list tiny = {FLT_MIN / 2, -FLT_MIN, FLT_MIN * (1 + FLT_EPSILON)};
-    expect_thresholds_keep({1, 3, tiny}, 0, {1, 3, {0, 3}, {0, 1, 2}, tiny}, {1, 3, {0, 1}, {2}, {tiny[2]}});
+    const number_list tiny =
+        type == SPROCKET_FLOAT64 ? number_list{1e-40, -1e-300, 1} : number_list{FLT_MIN / 2, -FLT_MIN, 1};
+    const csr_matrix all{1, 3, {0, 3}, {0, 1, 2}, tiny};
+    expect_thresholds_keep({1, 3, tiny}, 0, all, all);
 }
 
 TEST_P(Prune, DropsNanAndKeepsInfinityUnderAFiniteThreshold)
@@ -285,7 +287,7 @@ TEST_P(Prune, ByThresholdFillsAfterAnotherMatrixWasCountedInTheBuffer)
     const guarded_dense a_dense(reference::to_dense(a), form);
     const guarded_dense b_dense(reference::to_dense(b), form);
     const scalar half(host, value_image({0.5}, type));
-    const csr_matrix expected = reference::compress(a, 0.5, type);
+    const csr_matrix expected = reference::keep_above(a, 0.5, type);
 
     const auto interleave = [&](const pruning& of_a, const pruning& of_b) {
         const guarded buffer = of_a.workspace();

@@ -66,7 +66,6 @@ TEST(Reference, PrunesByMagnitude)
     const csr_matrix a = reference::all_elements({2, 3, {-4.5, NAN, {3, 4}, 5.5, FLT_MIN, 0}});
     expect_same(reference::keep_above(a, 5, SPROCKET_COMPLEX64), {2, 3, {0, 0, 1}, {0}, {5.5}});
     EXPECT_EQ(reference::keep_above(a, 0, SPROCKET_COMPLEX128).indices, (index_list{0, 2, 0, 1}));
-    EXPECT_EQ(reference::compress(a, 0, SPROCKET_COMPLEX128).indices, (index_list{0, 2, 0}));
 }
 
 TEST(Reference, FindsThePercentagesThreshold)

@@ -2,6 +2,7 @@
 #include "tests/support/conversions.hpp"
 
 #include <map>
+#include <numeric>
 
 namespace clients::tests {
 namespace {
@@ -35,6 +36,12 @@ protected:
         self.lent.erase(memory);
     }
 
+    std::size_t bytes_lent() const
+    {
+        return std::accumulate(lent.begin(), lent.end(), std::size_t{0},
+                               [](std::size_t sum, const auto& block) { return sum + block.second; });
+    }
+
     std::vector<guarded> blocks;
     std::map<void*, std::size_t> lent;
     bool refuses = false;
@@ -53,11 +60,49 @@ TEST_F(native_allocator, serves_plans_and_calls_and_gets_everything_back)
     EXPECT_TRUE(blocks.empty());
     plan.fill(target.view);
     EXPECT_TRUE(target.holds(a));
-    EXPECT_EQ(lent.size(), 2U) << "the workspace and the positions";
+    EXPECT_EQ(lent.size(), 1U) << "the positions, since a refresh needs no workspace";
+    plan.convert(target.view);
+    const std::size_t held = lent.size();
+    EXPECT_GT(held, 1U) << "a graph may use the workspace of a convert";
+    plan.fill(target.view);
+    EXPECT_EQ(lent.size(), held);
 
     EXPECT_EQ(context.validate(target.view).defect, SPROCKET_NO_DEFECT);
     EXPECT_GT(blocks.size(), 2U);
-    EXPECT_EQ(lent.size(), 2U);
+    EXPECT_EQ(lent.size(), held);
+}
+
+TEST_F(native_allocator, serves_a_sort_only_once_the_source_is_found_out_of_order)
+{
+    const form coo(SPROCKET_COO);
+    const device_matrix entries(a, coo);
+    const device_matrix rows(a.rows, a.columns, form(SPROCKET_CSR), a.entries());
+    sprocket::plan plan(context, entries.view, rule(), rows.view);
+    plan.fill(rows.view);
+    EXPECT_LT(bytes_lent(), 1024U);
+    entries.assign(reference::gather(a, generate::permutation(a.entries(), 1)));
+    plan.fill(rows.view);
+    EXPECT_TRUE(rows.holds(a));
+    EXPECT_GT(bytes_lent(), a.entries() * sizeof(int));
+    EXPECT_LE(bytes_lent(), plan.workspace_size());
+}
+
+TEST_F(native_allocator, gets_back_the_positions_that_a_refreshable_plan_outgrows)
+{
+    constexpr std::int64_t side = 16;
+    coo_matrix nonzeros{side, side};
+    const device_matrix dense(nonzeros, form(SPROCKET_DENSE));
+    const device_matrix sparse(side, side, form(SPROCKET_CSR), side * side);
+    sprocket::plan plan(context, dense.view, rule().allow_refresh(), sparse.view);
+    for (std::int64_t i = 0; i < side * side; ++i) {
+        nonzeros.row_indices.push_back(i / side);
+        nonzeros.column_indices.push_back(i % side);
+        nonzeros.values.emplace_back(1);
+        dense.assign(nonzeros);
+        plan.fill(sparse.view);
+        ASSERT_LE(bytes_lent(), 1024 + (i + 1) * sizeof(int));
+    }
+    EXPECT_TRUE(sparse.holds(nonzeros));
 }
 
 TEST_F(native_allocator, gets_its_memory_back_after_it_was_replaced)

@@ -75,6 +75,75 @@ TEST_F(native_calls, a_bad_argument_is_named)
     EXPECT_REFUSED(how = rule().keep_masked(nullptr), INVALID_ARGUMENT, "rule.mask");
 }
 
+TEST_F(native_calls, a_parameter_that_nothing_reads_is_named)
+{
+    EXPECT_REFUSED(how.threshold = 0.5, INVALID_ARGUMENT,
+                   "rule.threshold is set, and rule.keep is SPROCKET_KEEP_STORED");
+    EXPECT_REFUSED(how = rule().keep_above(1).keep_largest(2), INVALID_ARGUMENT, "rule.threshold is set");
+    EXPECT_REFUSED(how = rule().keep_largest(2).keep_nonzero(), INVALID_ARGUMENT, "rule.count is set");
+    EXPECT_REFUSED(how = rule().keep_n_of_m(2, 4).keep_largest(2), INVALID_ARGUMENT, "rule.group is set");
+    EXPECT_REFUSED(how = rule().keep_band(-1, 0).keep_largest(2), INVALID_ARGUMENT, "rule.lowest_diagonal is set");
+    EXPECT_REFUSED(how = rule().keep_band(0, 1).keep_largest(2), INVALID_ARGUMENT, "rule.highest_diagonal is set");
+    EXPECT_REFUSED(how = rule().keep_masked(from.values).keep_largest(2), INVALID_ARGUMENT, "rule.mask is set");
+    EXPECT_REFUSED(spoil(from.known), INVALID_ARGUMENT, "source.known");
+    EXPECT_REFUSED(to.reserved = 1, NOT_SUPPORTED, "does not know");
+}
+
+TEST_F(native_calls, a_target_with_values_needs_a_value_type)
+{
+    sprocket_matrix pattern = target.view;
+    pattern.value_type = SPROCKET_PATTERN;
+    sprocket::plan plan(test_context(), source.view, rule(), pattern);
+    EXPECT_TRUE(fails(sprocket_fill(plan.get(), &pattern), SPROCKET_INVALID_ARGUMENT, "target.value_type"));
+    EXPECT_TRUE(fails(sprocket_convert(plan.get(), &pattern, nullptr), SPROCKET_INVALID_ARGUMENT, "target.value_type"));
+    pattern.values = source.view.values;
+    EXPECT_EQ(sprocket_fill(plan.get(), &pattern), SPROCKET_SUCCESS);
+    EXPECT_TRUE(source.holds(a));
+}
+
+TEST_F(native_calls, entries_that_differ_from_the_last_offset_are_named)
+{
+    for (const int64_t entries : {0, 3}) {
+        sprocket_matrix from = source.view;
+        from.entries = entries;
+        sprocket::plan plan(test_context(), from, rule(), target.view);
+        EXPECT_TRUE(fails(sprocket_fill(plan.get(), &target.view), SPROCKET_INVALID_MATRIX,
+                          "source.entries, which is " + std::to_string(entries)));
+    }
+}
+
+TEST_F(native_calls, a_plan_runs_on_other_arrays_of_its_description)
+{
+    const coo_matrix b{3, 4, {0, 1, 1, 2}, {2, 3, 0, 1}, {5, 6, 7, 8}};
+    const device_matrix other(b, form(SPROCKET_CSR));
+    const guarded all(value_image({1, 1, 1, 1}, SPROCKET_INT8));
+    const guarded last(value_image({0, 0, 0, 1}, SPROCKET_INT8));
+    sprocket::plan plan(test_context(), source.view, rule().keep_masked(all), target.view);
+    EXPECT_EQ(plan.count(), 4);
+    plan.set_source(other.view);
+    plan.fill(target.view);
+    EXPECT_TRUE(target.holds(b));
+    plan.set_source(source.view, last);
+    EXPECT_EQ(plan.count(), 1);
+
+    sprocket_matrix shorter = other.view;
+    shorter.entries = 3;
+    EXPECT_TRUE(fails(sprocket_plan_set_source(plan.get(), &shorter, nullptr), SPROCKET_INVALID_ARGUMENT, "differs"));
+}
+
+TEST_F(native_calls, a_plan_explains_each_route_that_it_can_take)
+{
+    const std::string unstated =
+        sprocket::plan(test_context(), source.view, rule().keep_nonzero(), target.view).explain();
+    EXPECT_NE(unstated.find("Count and fill, if they find the source canonical, in "), std::string::npos) << unstated;
+    EXPECT_NE(unstated.find("bytes:\n  inspect\n"), std::string::npos) << unstated;
+    sprocket_matrix stated = source.view;
+    stated.known = SPROCKET_KNOWN_CANONICAL;
+    const std::string text = sprocket::plan(test_context(), stated, rule(), target.view).explain();
+    EXPECT_NE(text.find("bytes:\n  transpose -> target\nConvert, in "), std::string::npos) << text;
+    EXPECT_EQ(text.find("inspect"), std::string::npos) << text;
+}
+
 TEST_F(native_calls, what_does_not_fit_its_index_type_is_refused)
 {
     constexpr int64_t huge = int64_t{1} << 40;
@@ -110,7 +179,6 @@ TEST_F(native_calls, a_senseless_combination_says_why)
     EXPECT_REFUSED((to.value_type = none, how.refreshable = 1), NOT_SUPPORTED, "no values to refresh");
     EXPECT_REFUSED((from.value_type = to.value_type = SPROCKET_COMPLEX64, how.assembly = SPROCKET_ASSEMBLE_LEAST),
                    NOT_SUPPORTED, "no order");
-    EXPECT_REFUSED(how = rule(sort).keep_masked(from.values), NOT_SUPPORTED, "rule.mask");
     EXPECT_REFUSED((how = sort, to.format = SPROCKET_DENSE), NOT_SUPPORTED, "cannot hold");
     EXPECT_REFUSED(how = rule(sort).keep_n_of_m(2, 4), NOT_SUPPORTED, "one entry a column");
 }
@@ -127,18 +195,20 @@ TEST_F(native_calls, a_larger_struct_is_accepted_while_its_new_fields_are_zero)
     EXPECT_THROW(sprocket::plan(test_context(), source.view, grown.known, target.view), sprocket::error);
 }
 
-/// Programs pass these sizes for ever. A struct may grow only once require_struct, and all that reads the struct, also
-/// take the size given here.
+/// Programs pass these sizes for ever, and what follows their structs is not theirs.
 TEST_F(native_calls, the_first_size_of_each_struct_is_accepted)
 {
     EXPECT_EQ(plan_with([](sprocket_matrix& from, sprocket_rule& how, sprocket_matrix& to) {
                   from.struct_size = to.struct_size = 112;
                   how.struct_size = 72;
+                  spoil(from.known);
+                  spoil(to.reserved);
+                  spoil(how.defect);
               }),
               SPROCKET_SUCCESS);
     std::size_t bytes = 0;
     float sum = 0;
-    const sprocket_algebra_options options{48, 0, nullptr, 0, &bytes, 0};
+    const sprocket_algebra_options options{48, 0, nullptr, 0, &bytes, 0, nullptr};
     EXPECT_EQ(sprocket_reduce(test_context().get(), SPROCKET_PLUS, &source.view, &sum, &options), SPROCKET_SUCCESS);
     const sprocket_allocator allocator{32, [](void*, std::size_t, void*) -> void* { return nullptr; },
                                        [](void*, void*, std::size_t, void*) {}, nullptr};

@@ -56,7 +56,7 @@ TEST(native_largest, keeps_none_some_or_all_of_the_ties)
 TEST(native_largest, cuts_among_ties_and_nans_of_every_type)
 {
     int turn = 0;
-    for (int each = SPROCKET_PATTERN + 1; each <= SPROCKET_BOOL; ++each) {
+    for (int each = SPROCKET_PATTERN + 1; each <= last_value_type; ++each) {
         const auto type = static_cast<sprocket_value_type>(each);
         for (const content kind : {content::ties, content::special}) {
             const coo_matrix a = sorted_matrix(generate::ragged("tiles", 41, 290, 200), type, kind);

@@ -85,7 +85,7 @@ TEST_P(by_type, every_assembly_applies_to_every_unsorted_source)
             form to = some_target(type, turn);
             const bool keeps_duplicates = assembly == SPROCKET_ASSEMBLE_SORT;
             if (how.keep == SPROCKET_KEEP_MASK || (keeps_duplicates && how.keep == SPROCKET_KEEP_N_OF_M)) {
-                how.keep = SPROCKET_KEEP_STORED;
+                how = operated(rule(), turn);
             }
             if (keeps_duplicates && (to.format == SPROCKET_DENSE || to.format == SPROCKET_BSR)) {
                 to.format = SPROCKET_COO;
@@ -123,7 +123,7 @@ TEST_P(by_type, rows_of_every_length_keep_their_largest)
     }
 }
 
-INSTANTIATE_TEST_SUITE_P(native, by_type, testing::Range<int>(SPROCKET_PATTERN, SPROCKET_BOOL + 1),
+INSTANTIATE_TEST_SUITE_P(native, by_type, testing::Range<int>(SPROCKET_PATTERN, last_value_type + 1),
                          [](const auto& info) { return format_of(static_cast<sprocket_value_type>(info.param)).name; });
 
 std::vector<std::string> names_of(const std::vector<generate::shape>& shapes)
@@ -216,7 +216,7 @@ TEST(native_rules, counts_and_thresholds_at_their_limits_keep_all_or_nothing)
     }
 }
 
-TEST(native_rules, sums_of_halves_round_overflow_and_underflow_at_every_step)
+TEST(native_rules, sums_of_halves_are_made_in_float_and_rounded_once)
 {
     for (const sprocket_value_type type : {SPROCKET_FLOAT16, SPROCKET_BFLOAT16}) {
         const number_format format = format_of(type);
@@ -230,7 +230,8 @@ TEST(native_rules, sums_of_halves_round_overflow_and_underflow_at_every_step)
                            {1, ulp / 2, ulp / 2, 1 + ulp, ulp / 2, -huge, -huge, tiny, -tiny * ulp, huge, huge, -huge}};
         const rule sum = rule().assemble(SPROCKET_ASSEMBLE_SUM);
         EXPECT_EQ(expected_result(a, a, form(SPROCKET_COO, type), sum).values,
-                  (number_list{1, 1 + 2 * ulp, -HUGE_VAL, tiny * (1 - ulp), HUGE_VAL}));
+                  (number_list{1 + ulp, 1 + 2 * ulp, -HUGE_VAL, tiny * (1 - ulp),
+                               type == SPROCKET_FLOAT16 ? huge : HUGE_VAL}));
         expect_conversion(a, form(SPROCKET_COO, type), sum, form(SPROCKET_CSR, type), way::count_and_fill);
     }
 }

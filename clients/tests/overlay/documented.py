@@ -1,10 +1,9 @@
 """What the manuals promise for the sequences of cases.py, by the same names, computed with NumPy alone."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from inputs import FLT_MIN, PERCENTAGES, Block, Matrix
+from inputs import PERCENTAGES, Block, Matrix
 from side import Array, unwritten
 
 
@@ -40,9 +39,8 @@ def magnitudes(a: Matrix) -> Array:
     return np.asarray(np.where(np.isnan(a.values), np.nan, np.abs(a.values)), np.float64)
 
 
-def above(is_cusparse: bool, a: Matrix, threshold: float, dense: bool = False) -> Matrix:
-    floor = -math.inf if is_cusparse or dense else FLT_MIN
-    return subset(a, (magnitudes(a) > threshold) & (magnitudes(a) > floor))
+def above(a: Matrix, threshold: float) -> Matrix:
+    return subset(a, magnitudes(a) > threshold)
 
 
 def rank(is_cusparse: bool, dtype: str, percentage: float, count: int) -> int:
@@ -59,7 +57,7 @@ def prune(is_cusparse: bool, a: Matrix, base: int, device: bool, dense: bool, pe
     if percent and a.nnz:
         ascending = np.roll(np.sort(magnitudes(a)), np.isnan(a.values).sum() if is_cusparse else 0)
         threshold = ascending[rank(is_cusparse, a.values.dtype.name, amount, a.nnz)]
-    return compressed(above(is_cusparse, a, threshold, dense), base if dense or device else 1 - base).counted()
+    return compressed(above(a, threshold), base if dense or device else 1 - base).counted()
 
 
 def percentage_ranks(is_cusparse: bool, dtype: str, count: int) -> Result:
@@ -67,7 +65,7 @@ def percentage_ranks(is_cusparse: bool, dtype: str, count: int) -> Result:
 
 
 def compress(is_cusparse: bool, a: Matrix, base: int, _: bool, tolerance: complex) -> Result:
-    kept = above(is_cusparse, a, float(a.values.real.dtype.type(tolerance.real)))
+    kept = above(a, float(a.values.real.dtype.type(tolerance.real)))
     return compressed(kept, base).counted().plus(counts=np.diff(kept.offsets))
 
 

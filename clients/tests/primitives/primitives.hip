@@ -1,10 +1,10 @@
 // The primitives at inputs that are hard to reach through the public API.
 #include "backends/gpu/primitives/divisor.hpp"
-#include "backends/gpu/primitives/magnitude.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "backends/gpu/primitives/tile_queue.hpp"
 #include "backends/gpu/select/select.hpp"
 #include "common/device.hpp"
+#include "model/magnitude.hpp"
 
 #include <gtest/gtest.h>
 

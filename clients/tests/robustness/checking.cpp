@@ -69,12 +69,13 @@ INSTANTIATE_FOR_EACH_FAMILY(Checking);
 
 class CheckedCalls : public testing::Test {
 protected:
-    sprocket_status count(const coo_matrix& a, sprocket_format from, const rule& how, sprocket_format to) const
+    sprocket_status count(const coo_matrix& a, sprocket_format from, sprocket_known known) const
     {
-        const device_matrix source(a, form(from));
-        const device_matrix target(a.rows, a.columns, form(to), 0);
+        device_matrix source(a, form(from));
+        source.view.known = known;
+        const device_matrix target(a.rows, a.columns, form(SPROCKET_BSR), 0);
         int64_t entries = 0;
-        return sprocket_count(sprocket::plan(with.context, source.view, how, target.view).get(), &entries);
+        return sprocket_count(sprocket::plan(with.context, source.view, rule(), target.view).get(), &entries);
     }
 
     static testing::AssertionResult refuses(hipsparseStatus_t status, const std::string& words)
@@ -89,47 +90,42 @@ protected:
     const coo_matrix duplicates{3, 4, {0, 1, 1}, {3, 2, 2}, {1, 2, 3}};
 };
 
-TEST_F(CheckedCalls, APlanDemandsJustTheOrderThatItNeeds)
+TEST_F(CheckedCalls, APlanDemandsJustWhatTheCallerStates)
 {
     constexpr sprocket_status refused = SPROCKET_INVALID_MATRIX;
-    const rule sum = rule().assemble(SPROCKET_ASSEMBLE_SUM);
-    EXPECT_TRUE(fails(count(falling_rows, SPROCKET_COO, rule(), SPROCKET_CSR), refused,
+    EXPECT_TRUE(fails(count(falling_rows, SPROCKET_COO, SPROCKET_KNOWN_SORTED), refused,
                       "source.row_indices at position 2 is 1, out of order"));
-    EXPECT_TRUE(fails(count(falling_columns, SPROCKET_COO, rule(), SPROCKET_BSR), refused,
+    EXPECT_TRUE(fails(count(falling_columns, SPROCKET_COO, SPROCKET_KNOWN_CANONICAL), refused,
                       "source.column_indices at position 1 is 1, out of order"));
-    EXPECT_TRUE(fails(count(duplicates, SPROCKET_CSR, rule().keep_n_of_m(1, 2), SPROCKET_CSR), refused,
+    EXPECT_TRUE(fails(count(duplicates, SPROCKET_CSR, SPROCKET_KNOWN_CANONICAL), refused,
                       "source.column_indices at position 2 is 2, a duplicate"));
-    EXPECT_EQ(count(falling_rows, SPROCKET_COO, rule(), SPROCKET_DENSE), SPROCKET_SUCCESS);
-    EXPECT_EQ(count(falling_rows, SPROCKET_COO, sum, SPROCKET_BSR), SPROCKET_SUCCESS);
-    EXPECT_EQ(count(falling_columns, SPROCKET_COO, rule(), SPROCKET_CSC), SPROCKET_SUCCESS);
-    EXPECT_EQ(count(duplicates, SPROCKET_CSR, rule(), SPROCKET_SLICED_ELL), SPROCKET_SUCCESS);
+    EXPECT_EQ(count(falling_rows, SPROCKET_COO, SPROCKET_KNOWN_NOTHING), SPROCKET_SUCCESS);
+    EXPECT_EQ(count(falling_rows, SPROCKET_COO, SPROCKET_KNOWN_WELL_FORMED), SPROCKET_SUCCESS);
+    EXPECT_EQ(count(duplicates, SPROCKET_CSR, SPROCKET_KNOWN_SORTED), SPROCKET_SUCCESS);
 }
 
-TEST_F(CheckedCalls, SoDoTheTypedRoutinesAndTheAlgebra)
+TEST_F(CheckedCalls, SoDoesTheAlgebraAndTheTypedRoutinesWhatTheyNeed)
 {
     const guarded_coo coo(falling_rows, {});
     const guarded_csr csr(reference::to_csr(duplicates), {});
     const guarded offsets = blank_indices(4);
-    int total = 0;
     EXPECT_TRUE(refuses(ROUTINE(Xcoo2csr)({with.handle, coo.rows, 3, 3, offsets, 0}),
                         "cooRowInd at position 2 is 1, out of order"));
-    EXPECT_TRUE(refuses(ROUTINE(Xcsr2bsrNnz)({with.handle, 0, 3, 4, descriptor, csr.offsets, csr.indices, 2, descriptor,
-                                              offsets, &total}),
-                        "csrColInd at position 2 is 2, a duplicate"));
     EXPECT_TRUE(refuses(ROUTINE(Xcsr2coo)({with.handle, csr.offsets, 4, 3, offsets, 0}),
                         "csrRowPtr at position 3 is 3, out of place"));
     EXPECT_TRUE(offsets.is_blank());
 
-    const device_matrix sparse({1, 4, {0, 0}, {2, 1}, {1, 2}}, form(SPROCKET_COO));
+    device_matrix sparse({1, 4, {0, 0}, {2, 1}, {1, 2}}, form(SPROCKET_COO));
     const device_matrix dense({1, 4, {0}, {2}, {5}}, form(SPROCKET_DENSE));
     float result = 0;
     const auto dot = [&](const device_matrix& y) {
         return sprocket_dot(with.context.get(), SPROCKET_PLUS_TIMES, SPROCKET_NO_TRANSPOSE, &sparse.view, &y.view,
                             &result, nullptr, nullptr);
     };
-    EXPECT_TRUE(fails(dot(sparse), SPROCKET_INVALID_MATRIX, "x.column_indices at position 1 is 1, out of order"));
     EXPECT_EQ(dot(dense), SPROCKET_SUCCESS);
     EXPECT_EQ(result, 5);
+    sparse.view.known = SPROCKET_KNOWN_SORTED;
+    EXPECT_TRUE(fails(dot(dense), SPROCKET_INVALID_MATRIX, "x.column_indices at position 1 is 1, out of order"));
 }
 
 TEST_F(CheckedCalls, ALastOffsetBelowTheBaseIsNamed)
@@ -166,11 +162,12 @@ TEST_F(CheckedCalls, AHybMatrixInTheWrongBaseIsRefused)
 
 TEST_F(CheckedCalls, NothingIsCheckedUnderCaptureOrWhenTheVariableIsNotOne)
 {
-    // Out of order for a dot product of two sparse vectors, which is harmless to run.
-    const device_matrix x({1, 4, {0, 0}, {2, 2}, {1, 2}}, form(SPROCKET_COO));
+    // A false statement that is harmless to act on.
+    device_matrix x({1, 4, {0, 0}, {2, 2}, {1, 2}}, form(SPROCKET_COO));
+    x.view.known = SPROCKET_KNOWN_CANONICAL;
     const device_matrix y({1, 4, {0}, {1}, {5}}, form(SPROCKET_COO));
     const guarded result(blank(value_image({0}, SPROCKET_FLOAT32)));
-    const sprocket_algebra_options options{sizeof options, 1, nullptr, 0, nullptr, 0};
+    const sprocket_algebra_options options{sizeof options, 1, nullptr, 0, nullptr, 0, nullptr};
     const auto dot = [&](const session& by) {
         return sprocket_dot(by.context.get(), SPROCKET_PLUS_TIMES, SPROCKET_NO_TRANSPOSE, &x.view, &y.view, result,
                             nullptr, &options);

@@ -121,19 +121,19 @@ void prune_csr(trial& t)
     const arguments source = {from.m, from.n, from.nnz, t.descriptor, from.values, from.offsets, from.indices};
     const scalar threshold(t.mode, value_image({t.threshold}, t.type));
     prune(t, {SD(t.type, pruneCsr2csr_bufferSizeExt), SD(t.type, pruneCsr2csrNnz), SD(t.type, pruneCsr2csr)},
-          source + arguments{threshold}, {}, reads, reference::compress(t.a, t.threshold, t.type), "csrRowPtrC");
+          source + arguments{threshold}, {}, reads, reference::keep_above(t.a, t.threshold, t.type), "csrRowPtrC");
 
     const owned info = prune_info();
     const double ranked = reference::percentage_threshold(t.a.values, percentage, t.type);
     prune(t,
           {SD(t.type, pruneCsr2csrByPercentage_bufferSize), SD(t.type, pruneCsr2csrNnzByPercentage),
            SD(t.type, pruneCsr2csrByPercentage)},
-          source + arguments{percentage}, {info}, reads, reference::compress(t.a, ranked, t.type), "csrRowPtrC");
+          source + arguments{percentage}, {info}, reads, reference::keep_above(t.a, ranked, t.type), "csrRowPtrC");
 }
 
 void compress(trial& t)
 {
-    const csr_matrix expected = reference::compress(t.a, t.threshold, t.type);
+    const csr_matrix expected = reference::keep_above(t.a, t.threshold, t.type);
     const guarded_csr from(t.a, t.plain);
     const guarded_csr to(expected, t.plain, role::output);
     const guarded counts = blank_indices(t.a.rows);

@@ -23,7 +23,7 @@ void convert(trial& t, sprocket_format from_format, rule how, sprocket_format to
     const form to = t.native(to_format);
     const coo_matrix a =
         how.assembly == SPROCKET_ASSEMBLE_NONE ? reference::to_coo(t.a) : scrambled(reference::to_coo(t.a));
-    how.threshold = t.threshold;
+    how.threshold = how.keep == SPROCKET_KEEP_ABOVE || how.keep == SPROCKET_KEEP_RELATIVE ? t.threshold : 0;
     how.refreshable = steps >= way::fill_and_refresh ? 1 : 0;
     const coo_matrix expected = expected_result(a, a, from, how);
     const int64_t entries = reference::store(expected, to).entries;

@@ -92,7 +92,8 @@ void gather_and_scatter(trial& t)
 void run_algebra(trial& t, const char* name, const inputs& reads,
                  const std::function<sprocket_status(const sprocket_algebra_options*)>& function)
 {
-    sprocket_algebra_options options{sizeof options, t.mode == HIPSPARSE_POINTER_MODE_DEVICE, nullptr, 0, nullptr, 0};
+    sprocket_algebra_options options{sizeof options, t.mode == HIPSPARSE_POINTER_MODE_DEVICE, nullptr, 0, nullptr, 0,
+                                     nullptr};
     if (t.lends_workspace) {
         sprocket_algebra_options query = options;
         options.workspace_bytes = SIZE_MAX;

@@ -37,6 +37,17 @@ image with_gaps(const image& packed, int64_t line, int gap)
     return spread;
 }
 
+bool is_canonical(const coo_matrix& a)
+{
+    const auto position = [&](int64_t i) { return std::pair(a.row_indices[i], a.column_indices[i]); };
+    for (int64_t i = 1; i < a.entries(); ++i) {
+        if (position(i) <= position(i - 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 coo_matrix mask_of(coo_matrix a)
 {
     for (int64_t i = 0; i < a.entries(); ++i) {
@@ -67,6 +78,7 @@ form form::varied(int seed) const
     changed.index_type = (bits & 4) != 0 ? SPROCKET_INDEX64 : SPROCKET_INDEX32;
     changed.gap = (bits & 8) != 0 ? 3 : 0;
     changed.misaligned = (bits & 16) != 0;
+    changed.is_stated = (bits >> 13 & 1) != 0;
     changed.block_height = static_cast<int>(bits >> 5 & 3) + 1;
     changed.block_width = static_cast<int>(bits >> 7 & 3) + 2;
     changed.slice_height = slice_height == 0 ? 0 : 1 + (bits >> 9 & 7);
@@ -106,11 +118,16 @@ const sprocket::context& test_context()
     return *context;
 }
 
-device_matrix::device_matrix(const coo_matrix& a, const form& how) : view(shaped(how, a.rows, a.columns)), form_(how)
+device_matrix::device_matrix(const coo_matrix& a, const form& how)
+    : device_matrix(a.rows, a.columns, reference::store(a, how), how)
 {
-    const reference::stored_matrix stored = reference::store(a, view);
-    view.entries = stored.entries;
-    allocate(images_of(stored));
+}
+
+device_matrix::device_matrix(int64_t rows, int64_t columns, const reference::stored_matrix& a, const form& how)
+    : view(shaped(how, rows, columns)), form_(how)
+{
+    view.entries = a.entries;
+    allocate(images_of(a));
 }
 
 device_matrix::device_matrix(int64_t rows, int64_t columns, const form& how, int64_t capacity)
@@ -167,9 +184,19 @@ testing::AssertionResult device_matrix::holds(const coo_matrix& expected) const
     return testing::AssertionSuccess();
 }
 
+bool device_matrix::is_blank() const
+{
+    return std::all_of(arrays_.begin(), arrays_.end(), [](const guarded& array) { return bool{array.is_blank()}; });
+}
+
 void device_matrix::assign(const coo_matrix& a) const
 {
-    const std::vector<image> images = images_of(reference::store(a, view));
+    assign(reference::store(a, view));
+}
+
+void device_matrix::assign(const reference::stored_matrix& a) const
+{
+    const std::vector<image> images = images_of(a);
     for (std::size_t i = 0; i < images.size(); ++i) {
         if (const auto& bytes = images[i].bytes; !bytes.empty()) {
             check_hip(hipMemcpyAsync(arrays_[i], bytes.data(), bytes.size(), hipMemcpyHostToDevice, test_stream()));
@@ -255,7 +282,10 @@ void expect_conversion(const coo_matrix& a, const form& from, sprocket_rule rule
     const bool refreshes = how >= way::fill_and_refresh && to.value_type != SPROCKET_PATTERN;
     const coo_matrix expected = expected_result(a, a, from, rule);
     const int64_t entries = reference::store(expected, to).entries;
-    const device_matrix source(a, from);
+    device_matrix source(a, from);
+    if (from.is_stated) {
+        source.view.known = is_canonical(a) ? SPROCKET_KNOWN_CANONICAL : SPROCKET_KNOWN_WELL_FORMED;
+    }
     const device_matrix target(expected.rows, expected.columns, to, entries + (converts ? 5 : 0));
 
     form mask_form = from;

@@ -20,6 +20,7 @@ struct form : sprocket_matrix {
 
     int gap = 0;
     bool misaligned = false;
+    bool is_stated = false; ///< whether expect_conversion tells the library what form its source has
 };
 
 /// Every format, with both dense orders and with plain ELL.
@@ -32,6 +33,8 @@ class device_matrix {
 public:
     /// A source.
     device_matrix(const coo_matrix& a, const form& how);
+    /// A source with just these arrays, which need not be well formed.
+    device_matrix(std::int64_t rows, std::int64_t columns, const reference::stored_matrix& a, const form& how);
     /// A target, all garbage.
     device_matrix(std::int64_t rows, std::int64_t columns, const form& how, std::int64_t capacity);
 
@@ -39,6 +42,9 @@ public:
     testing::AssertionResult holds(const coo_matrix& expected) const;
     /// Overwrites the arrays with those of a matrix that has as many entries.
     void assign(const coo_matrix& a) const;
+    void assign(const reference::stored_matrix& a) const;
+    /// Whether a target is still all garbage.
+    bool is_blank() const;
     /// The offsets, row indices, column indices and values, from 0 to 3.
     const guarded& array(int which) const { return arrays_[which]; }
 

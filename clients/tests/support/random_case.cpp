@@ -85,7 +85,7 @@ int64_t dice::size_up_to(int64_t most)
 
 random_case::random_case(std::uint64_t seed, generate::content kind, bool typed)
     : roll(seed), type(static_cast<sprocket_value_type>(typed || roll.one_in(2) ? SPROCKET_FLOAT32 + roll.below(4)
-                                                                                : 1 + roll.below(SPROCKET_BOOL)))
+                                                                                : 1 + roll.below(last_value_type)))
 {
     const int64_t entries = seed % 7 == 0 ? 45'000 + roll.below(20'000) : roll.size_up_to(8000);
     a = pattern(roll, static_cast<shape_kind>(seed % shape_kinds), entries, seed);

@@ -93,6 +93,24 @@ void count_nothing(call c, const csr_view& result, int* total)
     write_total(c, total, 0);
 }
 
+/// There are at most `bound` blocks.
+void count_blocks_of(call c, const matrix_view& a, const bsr_view& b, int64_t bound, int* total, void* buffer,
+                     const index_names& names)
+{
+    step work{operation::count_blocks, a, view_of(b), buffer};
+    require_apart(work.out, a);
+    if (a.entries == 0 || c.ctx.is_capturing()) {
+        deliver_total(c, total, bound, b.blocks.offsets.base, [&](index_array blocks) {
+            work.out.count = blocks;
+            run_in_any_order(c.ctx, work, names);
+        });
+        return;
+    }
+    const int64_t blocks = run_and_wait_in_any_order(c.ctx, work, names);
+    require_fit(blocks, b.blocks.offsets);
+    write_total(c, total, blocks);
+}
+
 void csr2gebsr_bytes(call c, hipsparseDirection_t direction, int m, int n, operand from, operand to, size_t* bytes)
 {
     require_shape(m, n);
@@ -103,7 +121,7 @@ void csr2gebsr_bytes(call c, hipsparseDirection_t direction, int m, int n, opera
         require_non_null(from.descriptor, "descrA");
         static_cast<void>(require_arrays_unless_empty(c.ctx, a, csr_names));
     }
-    *bytes = to_blocks_bytes(a, shape);
+    *bytes = scratch_bytes(c.ctx, {operation::pack_blocks, view_of(a), view_of(bsr_view{{}, shape})});
 }
 
 void csr2gebsr_count(call c, hipsparseDirection_t direction, int m, int n, operand from, operand to, int* total,
@@ -122,10 +140,9 @@ void csr2gebsr_count(call c, hipsparseDirection_t direction, int m, int n, opera
     if (!require_array_unless_empty(c.ctx, from.indices, a.offsets, m, csr_names.indices)) {
         return count_nothing(c, b.blocks, total);
     }
-    check_input(c.ctx, a, csr_names, SPROCKET_CANONICAL);
+    check_input(c.ctx, a, csr_names);
     // There are no more blocks than entries, which 32-bit offsets count.
-    deliver_total(c, total, b.blocks.offsets.limit(), b.blocks.offsets.base,
-                  [&](index_array blocks) { count_blocks(c.ctx, a, b, blocks, buffer); });
+    count_blocks_of(c, view_of(a), b, b.blocks.offsets.limit(), total, buffer, csr_names);
 }
 
 void csr2gebsr(call c, hipsparseDirection_t direction, int m, int n, operand from, operand to, void* buffer)
@@ -139,9 +156,9 @@ void csr2gebsr(call c, hipsparseDirection_t direction, int m, int n, operand fro
     require_descriptors(from, to);
     require_both_or_neither(b.blocks, bsr_names);
     if (require_arrays_unless_empty(c.ctx, a, csr_names) && require_arrays_unless_empty(c.ctx, b.blocks, bsr_names)) {
-        check_input(c.ctx, a, csr_names, SPROCKET_CANONICAL);
+        check_input(c.ctx, a, csr_names);
         check_offsets(c.ctx, b.blocks.offsets, b.blocks.rows, bsr_names.offsets);
-        fill_blocks(c.ctx, a, b, buffer);
+        convert_in_any_order(c, {operation::pack_blocks, view_of(a), view_of(b), buffer}, csr_names);
     }
 }
 
@@ -167,7 +184,8 @@ void gebsr2csr(call c, hipsparseDirection_t direction, int mb, int nb, operand f
             require_array_unless_empty(c.ctx, to.indices, a.blocks.offsets, mb, csr_names.indices)) {
             require_cells_fit(c.ctx, a, b.offsets);
             check_input(c.ctx, a.blocks, bsr_names);
-            return expand_blocks(c.ctx, a, b, {});
+            require_apart(view_of(b), view_of(a));
+            return run(c.ctx, {operation::unpack_blocks, view_of(a), view_of(b)});
         }
     }
     write_empty_offsets(c.ctx, b.offsets, b.rows);
@@ -205,11 +223,12 @@ void gebsr2gebsc(call c, int mb, int nb, int nnzb, operand from, operand to, hip
         write_empty_offsets(c.ctx, t.offsets, t.rows);
     } else if (has_area(t)) {
         check_input(c.ctx, a.blocks, bsr_names);
+        require_apart(view_of(bsr_view{t, a.shape}), view_of(a));
         transpose_blocks(c.ctx, a, t, buffer);
     }
 }
 
-void gebsr2gebsr_bytes(call /*c*/, hipsparseDirection_t direction, int mb, int nb, int nnzb, operand from, operand to,
+void gebsr2gebsr_bytes(call c, hipsparseDirection_t direction, int mb, int nb, int nnzb, operand from, operand to,
                        int* bytes)
 {
     const bsr_view a = from.checked_blocks(direction, mb, nb, nnzb);
@@ -219,7 +238,7 @@ void gebsr2gebsr_bytes(call /*c*/, hipsparseDirection_t direction, int mb, int n
         require_general(read_traits(from.descriptor, "descrA"), "descrA");
         require_arrays(a.blocks, source_names);
     }
-    const size_t needed = to_blocks_bytes(a, shape);
+    const size_t needed = scratch_bytes(c.ctx, {operation::pack_blocks, view_of(a), view_of(bsr_view{{}, shape})});
     if (needed > INT32_MAX) {
         refuse("bufferSize", "cannot hold " + std::to_string(needed), SPROCKET_OVERFLOW);
     }
@@ -248,9 +267,8 @@ void gebsr2gebsr_count(call c, hipsparseDirection_t direction, int mb, int nb, i
     require_arrays(a.blocks, source_names);
     require_non_null(to.offsets, target_names.offsets);
     require_array(buffer, nnzb, "the buffer");
-    check_input(c.ctx, a.blocks, source_names, SPROCKET_CANONICAL);
-    deliver_total(c, total, most_new_blocks(a, b), b.blocks.offsets.base,
-                  [&](index_array blocks) { count_blocks(c.ctx, a, b, blocks, buffer); });
+    check_input(c.ctx, a.blocks, source_names);
+    count_blocks_of(c, view_of(a), b, most_new_blocks(a, b), total, buffer, source_names);
 }
 
 void gebsr2gebsr(call c, hipsparseDirection_t direction, int mb, int nb, int nnzb, operand from, operand to,
@@ -267,9 +285,9 @@ void gebsr2gebsr(call c, hipsparseDirection_t direction, int mb, int nb, int nnz
     require_both_or_neither(b.blocks, target_names);
     require_array(buffer, nnzb, "the buffer");
     if (nnzb > 0 && require_arrays_unless_empty(c.ctx, b.blocks, target_names)) {
-        check_input(c.ctx, a.blocks, source_names, SPROCKET_CANONICAL);
+        check_input(c.ctx, a.blocks, source_names);
         check_offsets(c.ctx, b.blocks.offsets, b.blocks.rows, target_names.offsets);
-        fill_blocks(c.ctx, a, b, buffer);
+        convert_in_any_order(c, {operation::pack_blocks, view_of(a), view_of(b), buffer}, source_names);
     }
 }
 

@@ -18,6 +18,22 @@ bool check_arguments(const int* offsets, const int* row_indices, int nnz, int m,
     return m > 0;
 }
 
+matrix_view as_csr(index_array offsets, int m, int nnz)
+{
+    return view_of(csr_view{m, 0, nnz, offsets, {}, {}});
+}
+
+matrix_view as_coo(index_array rows, int m, int nnz)
+{
+    return view_of(coo_view{m, 0, nnz, rows, {}, {}});
+}
+
+void copy_rows(call c, const matrix_view& from, const matrix_view& to)
+{
+    require_apart(to, from);
+    run(c.ctx, {operation::copy_rows, from, to});
+}
+
 } // namespace
 
 hipsparseStatus_t hipsparseXcsr2coo(hipsparseHandle_t handle, const int* csrRowPtr, int nnz, int m, int* cooRowInd,
@@ -27,7 +43,7 @@ hipsparseStatus_t hipsparseXcsr2coo(hipsparseHandle_t handle, const int* csrRowP
         if (check_arguments(csrRowPtr, cooRowInd, nnz, m, idxBase) && nnz > 0) {
             const index_array offsets(csrRowPtr, idxBase);
             check_offsets(c.ctx, offsets, m, "csrRowPtr", nnz);
-            offsets_to_rows(c.ctx, offsets, m, nnz, index_array(cooRowInd, idxBase));
+            copy_rows(c, as_csr(offsets, m, nnz), as_coo(index_array(cooRowInd, idxBase), m, nnz));
         }
     });
 }
@@ -44,7 +60,7 @@ hipsparseStatus_t hipsparseXcoo2csr(hipsparseHandle_t handle, const int* cooRowI
             require_fit(nnz, offsets);
             const index_array rows(cooRowInd, idxBase);
             check_indices(c.ctx, rows, nnz, m, {"cooRowInd"}, SPROCKET_SORTED);
-            rows_to_offsets(c.ctx, rows, nnz, m, offsets);
+            copy_rows(c, as_coo(rows, m, nnz), as_csr(offsets, m, nnz));
         }
     });
 }

@@ -26,8 +26,10 @@ void count_nonzeros(call c, hipsparseDirection_t direction, const dense_argument
     require_non_null(a.values.data, "A");
     require_non_null(counts, "nnzPerRowColumn");
 
-    deliver_total(c, total, a.elements(), traits.base,
-                  [&](index_array sum) { count_kept_per_row(c.ctx, a, key_range(), index_array(counts), sum); });
+    deliver_total(c, total, a.elements(), traits.base, [&](index_array sum) {
+        run(c.ctx,
+            {operation::count_per_row, view_of(a), counted_into(index_array(counts), sum), nullptr, selection::of({})});
+    });
 }
 
 void compress_dense(call c, hipsparseDirection_t direction, const dense_argument& dense, hipsparseMatDescr_t descr,
@@ -45,8 +47,9 @@ void compress_dense(call c, hipsparseDirection_t direction, const dense_argument
         return write_empty_offsets(c.ctx, target.offsets, a.rows);
     }
 
+    require_apart(view_of(target), view_of(a));
     // The offsets fall out of the copy, which is cheaper than summing the caller's counts.
-    copy_kept(c.ctx, a, key_range(), entries_of(target), target.offsets, {}, nullptr);
+    run(c.ctx, {operation::filter, view_of(a), view_of(target), nullptr, selection::of({})});
 }
 
 void expand_to_dense(call c, hipsparseDirection_t direction, const dense_argument& dense, hipsparseMatDescr_t descr,
@@ -65,7 +68,7 @@ void expand_to_dense(call c, hipsparseDirection_t direction, const dense_argumen
     }
     check_input(c.ctx, a, names_for(direction));
 
-    to_dense(c.ctx, a, d, nullptr);
+    convert_in_any_order(c, {operation::pack_dense, view_of(a), view_of(d)}, names_for(direction));
 }
 
 } // namespace

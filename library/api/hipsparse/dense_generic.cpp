@@ -13,9 +13,12 @@ struct operands {
     bool is_coo;
     index_names names;
 
-    csr_view compressed() const
+    matrix_view sparse() const
     {
-        return {entries.rows, entries.columns, entries.entries, offsets, entries.column_indices, entries.values};
+        matrix_view view = view_of(entries);
+        view.kind = is_coo ? structure::coordinates : structure::compressed;
+        view.offsets = offsets;
+        return view;
     }
 
     /// Creating a descriptor checks this too, but an analysis may have given it entries since.
@@ -79,16 +82,22 @@ operands to_sparse_operands(hipsparseConstDnMatDescr_t a, hipsparseSpMatDescr_t 
     return both;
 }
 
+step nonzeros(operation op, const dense_view& a, const matrix_view& result, void* buffer)
+{
+    return {op, view_of(a), result, buffer, selection::of({})};
+}
+
 } // namespace
 
 hipsparseStatus_t hipsparseSparseToDense_bufferSize(hipsparseHandle_t handle, hipsparseConstSpMatDescr_t matA,
                                                     hipsparseDnMatDescr_t matB, hipsparseSparseToDenseAlg_t alg,
                                                     size_t* bufferSize)
 {
-    return api_call(handle, [&](call) {
+    return api_call(handle, [&](call c) {
         require_non_null(bufferSize, "bufferSize");
         const dense_view d = to_dense_operands(matA, matB, alg).dense;
-        *bufferSize = d.elements() == 0 ? empty_input_bytes : to_dense_bytes(d);
+        *bufferSize =
+            d.elements() == 0 ? empty_input_bytes : scratch_bytes(c.ctx, {operation::pack_dense, {}, view_of(d)});
     });
 }
 
@@ -103,13 +112,9 @@ hipsparseStatus_t hipsparseSparseToDense(hipsparseHandle_t handle, hipsparseCons
         }
         both.require_arrays("matA");
         require_array(externalBuffer, both.entries.entries.bound, "externalBuffer");
-        if (both.is_coo) {
-            check_input(c.ctx, both.entries, both.names);
-            to_dense(c.ctx, both.entries, both.dense, externalBuffer);
-        } else {
-            check_input(c.ctx, both.compressed(), both.names);
-            to_dense(c.ctx, both.compressed(), both.dense, externalBuffer);
-        }
+        check_input(c.ctx, both.sparse(), both.names);
+        convert_in_any_order(c, {operation::pack_dense, both.sparse(), view_of(both.dense), externalBuffer},
+                             both.names);
     });
 }
 
@@ -117,10 +122,11 @@ hipsparseStatus_t hipsparseDenseToSparse_bufferSize(hipsparseHandle_t handle, hi
                                                     hipsparseSpMatDescr_t matB, hipsparseDenseToSparseAlg_t alg,
                                                     size_t* bufferSize)
 {
-    return api_call(handle, [&](call) {
+    return api_call(handle, [&](call c) {
         require_non_null(bufferSize, "bufferSize");
         const dense_view a = to_sparse_operands(matA, matB, alg).dense;
-        *bufferSize = a.elements() == 0 ? empty_input_bytes : prune_bytes(a);
+        *bufferSize =
+            a.elements() == 0 ? empty_input_bytes : scratch_bytes(c.ctx, nonzeros(operation::mark, a, {}, nullptr));
     });
 }
 
@@ -134,8 +140,9 @@ hipsparseStatus_t hipsparseDenseToSparse_analysis(hipsparseHandle_t handle, hips
             return store_entries(matB, 0);
         }
         require_non_null(externalBuffer, "externalBuffer");
-        const int64_t entries = c.ctx.receive(
-            [&](index_array total) { count_kept(c.ctx, both.dense, key_range(), {}, total, externalBuffer); });
+        const int64_t entries = c.ctx.receive([&](index_array total) {
+            run(c.ctx, nonzeros(operation::mark, both.dense, counted_into({}, total), externalBuffer));
+        });
         if (!both.is_coo) {
             require_fit(entries, both.offsets);
         }
@@ -154,6 +161,7 @@ hipsparseStatus_t hipsparseDenseToSparse_convert(hipsparseHandle_t handle, hipsp
         if (both.entries.entries.bound == 0) {
             return write_empty_offsets(c.ctx, both.offsets, both.dense.rows);
         }
-        copy_counted(c.ctx, both.dense, both.entries, both.offsets, externalBuffer);
+        require_apart(both.sparse(), view_of(both.dense));
+        run(c.ctx, nonzeros(operation::compact, both.dense, both.sparse(), externalBuffer));
     });
 }

@@ -81,10 +81,10 @@ hipsparseStatus_t hipsparseSpVV(hipsparseHandle_t handle, hipsparseOperation_t o
 {
     return api_call(handle, [&](call c) {
         const auto [x, y, type] = read_dot(opX, vecX, vecY, result, computeType);
-        require_array(externalBuffer, x.entries, "externalBuffer");
-        check_indices(c.ctx, x.indices, x.entries, y.entries, {"indices", nullptr, "vecX"});
+        require_array(externalBuffer, x.entries.bound, "externalBuffer");
+        check_indices(c.ctx, x.indices, x.entries.bound, y.entries.bound, {"indices", nullptr, "vecX"});
         const destination to{result, nullptr, c.scalars_on_device};
-        void* const buffer = x.entries != 0 ? externalBuffer : nullptr;
+        void* const buffer = x.entries.bound != 0 ? externalBuffer : nullptr;
         if (x.values.type == type) {
             dot(c.ctx, SPROCKET_PLUS_TIMES, x, opX == HIPSPARSE_OPERATION_CONJUGATE_TRANSPOSE, y, to, buffer);
         } else {

@@ -33,6 +33,16 @@ void require_fit(int64_t entries, index_array offsets)
     }
 }
 
+void convert_in_any_order(call c, const step& work, const index_names& names)
+{
+    require_apart(work.out, work.in);
+    if (work.in.entries == 0 || c.ctx.is_capturing()) {
+        run_in_any_order(c.ctx, work, names);
+    } else {
+        run_and_wait_in_any_order(c.ctx, work, names);
+    }
+}
+
 void write_empty_offsets(context& ctx, index_array offsets, int64_t rows)
 {
     fill_sequence(ctx, offsets, rows + 1, 0, 0);

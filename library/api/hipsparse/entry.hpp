@@ -101,6 +101,21 @@ void deliver_total(call c, int* total, int64_t bound, int base, Count&& count)
     write_total(c, total, entries);
 }
 
+/// The result of a step that writes offsets or counts for each row, and a total. Either may be null.
+inline matrix_view counted_into(index_array offsets, index_array total)
+{
+    return view_of(csr_view{0, 0, {extent::unbounded, total}, offsets, {}, {}});
+}
+
+/// Refuses a call in place. Where the result's entries are unbounded, only the starts of those arrays are tested.
+inline void require_apart(const matrix_view& result, const matrix_view& source)
+{
+    detail::require_apart(footprints_of(result, "result"), footprints_of(source, "source"));
+}
+
+/// For the steps to dense and to blocks, which take any order.
+void convert_in_any_order(call c, const step& work, const index_names& names);
+
 /// Writes the rows + 1 offsets of a matrix without entries. Does nothing if `offsets` is null.
 void write_empty_offsets(context& ctx, index_array offsets, int64_t rows);
 

@@ -8,19 +8,12 @@
 
 #include <hipsparse/hipsparse.h>
 
-#include <cfloat>
-
 namespace sprocket::front {
 
 using namespace detail;
 
-/// Below every magnitude.
-constexpr double no_floor = -1;
-
 /// Where the vendors go their own ways with valid input. The defaults are hipSPARSE's.
 struct quirks {
-    /// Pruning or compressing CSR drops magnitudes up to this, whatever the threshold and the precision.
-    double csr_prune_floor = FLT_MIN;
     bool refuses_negative_csr_threshold = true;
     /// Whether a percentage is divided in float and multiplied in double, and not all in the routine's own precision.
     bool ranks_in_mixed_precision = false;

@@ -39,11 +39,11 @@ void check_hyb(context& ctx, const hyb_view& h)
 
     // ELL is one slice of Sliced-ELL.
     const device_memory memory = ctx.allocate(2 * sizeof(int));
-    any_view ell{SPROCKET_SLICED_ELL, rest.rows, rest.columns, h.width * rest.rows};
+    matrix_view ell{{structure::slices, rest.rows, rest.columns, h.width * rest.rows}};
     ell.offsets = index_array(static_cast<int*>(memory.get()));
     ell.column_indices = h.ell_indices;
     ell.slice_height = rest.rows;
-    fill_sequence(ctx, ell.offsets, 2, 0, ell.entries.bound);
+    fill_sequence(ctx, ell.offsets, 2, 0, ell.entries);
     check_input(ctx, ell, {"ell_slots", "ell_columns", "hybA"});
 }
 

@@ -38,12 +38,12 @@ sparse_operator operator_of(const sparse_matrix& a)
 
 void check_strips(context& ctx, const sparse_operator& a, const index_names& names)
 {
-    const coo_view& e = a.entries;
-    any_view view{SPROCKET_SLICED_ELL, e.rows, e.columns, e.entries, {}, a.offsets, {}, e.column_indices};
+    matrix_view view = view_of(
+        csr_view{a.entries.rows, a.entries.columns, a.entries.entries, a.offsets, a.entries.column_indices, {}});
     if (a.strip.index_per_cell) {
+        view.kind = structure::slices;
         view.slice_height = a.strip.height;
     } else { // the pattern of the blocks
-        view.format = SPROCKET_CSR;
         view.rows /= a.strip.height;
         view.columns /= a.strip.block_width;
     }

@@ -39,20 +39,20 @@ struct csr_argument {
     }
 };
 
-void check_scalars(const csr_argument& source, const selection& keep)
+void check_scalars(const csr_argument& source, const pruning& keep)
 {
     source.check_sizes();
     keep.check_scalar();
 }
 
-csr_view check_inputs(const csr_argument& source, const selection& keep, hipsparseMatDescr_t target_descr)
+csr_view check_inputs(const csr_argument& source, const pruning& keep, hipsparseMatDescr_t target_descr)
 {
     require_non_null(target_descr, "descrC");
     keep.check_pointer();
     return source.checked_view();
 }
 
-void size(call, const csr_argument& source, const selection& keep, hipsparseMatDescr_t target_descr, std::size_t* bytes)
+void size(call c, const csr_argument& source, const pruning& keep, hipsparseMatDescr_t target_descr, std::size_t* bytes)
 {
     check_scalars(source, keep);
     require_non_null(bytes, "bufferSize");
@@ -61,11 +61,11 @@ void size(call, const csr_argument& source, const selection& keep, hipsparseMatD
         return;
     }
     const csr_view a = check_inputs(source, keep, target_descr);
-    *bytes = keep.is_percentage() ? prune_by_rank_bytes(a) : prune_bytes(a);
+    *bytes = keep.buffer_bytes(c, view_of(a));
 }
 
-void count(call c, const csr_argument& source, const selection& keep, hipsparseMatDescr_t target_descr,
-           int* row_offsets, int* total, void* buffer)
+void count(call c, const csr_argument& source, const pruning& keep, hipsparseMatDescr_t target_descr, int* row_offsets,
+           int* total, void* buffer)
 {
     check_scalars(source, keep);
     const index_array offsets(row_offsets, base_or_zero(target_descr));
@@ -88,17 +88,10 @@ void count(call c, const csr_argument& source, const selection& keep, hipsparseM
     }
     check_input(c.ctx, a, source_names);
 
-    const key_range rule = keep.rule(c, a.values.type, dialect.csr_prune_floor);
-    deliver_total(c, total, source.nnz, offsets.base, [&](index_array sum) {
-        if (keep.is_percentage()) {
-            count_above_rank(c.ctx, a, keep.rank(c, a, source.nnz, offsets), rule, offsets, sum, buffer);
-        } else {
-            count_kept(c.ctx, a, rule, offsets, sum, buffer);
-        }
-    });
+    keep.count(c, view_of(a), offsets, total, buffer);
 }
 
-void fill(call c, const csr_argument& source, const selection& keep, hipsparseMatDescr_t target_descr,
+void fill(call c, const csr_argument& source, const pruning& keep, hipsparseMatDescr_t target_descr,
           const compressed_arrays& arrays, void* buffer)
 {
     check_scalars(source, keep);
@@ -106,7 +99,7 @@ void fill(call c, const csr_argument& source, const selection& keep, hipsparseMa
         return;
     }
     const csr_view a = check_inputs(source, keep, target_descr);
-    const csr_view target = arrays.view(a.rows, a.columns, a.entries, base_or_zero(target_descr));
+    const csr_view target = arrays.view(a.rows, a.columns, extent::unbounded, base_or_zero(target_descr));
     if (source.nnz == 0) {
         return require_paired_arrays(target, target_names);
     }
@@ -117,11 +110,7 @@ void fill(call c, const csr_argument& source, const selection& keep, hipsparseMa
     check_input(c.ctx, a, source_names);
     check_offsets(c.ctx, target.offsets, target.rows, target_names.offsets);
 
-    if (keep.is_percentage()) {
-        copy_above_rank(c.ctx, a, target, buffer);
-    } else {
-        copy_kept(c.ctx, a, keep.rule(c, a.values.type, dialect.csr_prune_floor), target, buffer);
-    }
+    keep.fill(c, view_of(a), target, buffer);
 }
 
 double real_part(double tolerance)
@@ -135,19 +124,19 @@ double real_part(const Complex& tolerance)
     return tolerance.x;
 }
 
-key_range checked_compression_rule(value_type type, double tolerance)
+selection checked_compression_rule(value_type type, double tolerance)
 {
     if (tolerance < 0) {
         refuse("tol", "is negative");
     }
-    return keys_above(type, tolerance < dialect.csr_prune_floor ? dialect.csr_prune_floor : tolerance);
+    return selection::of(keys_above(type, tolerance));
 }
 
 void count_compressed(call c, int m, hipsparseMatDescr_t descr, const compressed_arrays& arrays, int* counts,
                       int* total, double tolerance)
 {
     require_non_negative(m, "m");
-    const key_range rule = checked_compression_rule(arrays.values.type, tolerance);
+    const selection rule = checked_compression_rule(arrays.values.type, tolerance);
     if (m == 0) {
         return write_total(c, total, 0);
     }
@@ -161,15 +150,16 @@ void count_compressed(call c, int m, hipsparseMatDescr_t descr, const compressed
     }
     check_offsets(c.ctx, a.offsets, m, source_names.offsets);
 
-    deliver_total(c, total, a.offsets.limit(), a.offsets.base,
-                  [&](index_array sum) { count_kept_per_row(c.ctx, a, rule, index_array(counts), sum); });
+    deliver_total(c, total, a.offsets.limit(), a.offsets.base, [&](index_array sum) {
+        run(c.ctx, {operation::count_per_row, view_of(a), counted_into(index_array(counts), sum), nullptr, rule});
+    });
 }
 
 void compress(call c, const csr_argument& source, const int* counts, const compressed_arrays& arrays, double tolerance)
 {
     source.check_sizes();
-    const key_range rule = checked_compression_rule(arrays.values.type, tolerance);
-    const csr_view target = arrays.view(source.m, source.n, source.nnz, base_or_zero(source.descr));
+    const selection rule = checked_compression_rule(arrays.values.type, tolerance);
+    const csr_view target = arrays.view(source.m, source.n, extent::unbounded, base_or_zero(source.descr));
     if (source.has_zero_dimension()) {
         return source.write_empty_result(c.ctx, target.offsets);
     }
@@ -182,8 +172,9 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
     check_input(c.ctx, a, source_names);
     check_indices(c.ctx, index_array(counts), a.rows, a.entries.bound + 1, {"nnzPerRow"});
 
+    require_apart(view_of(target), view_of(a));
     counts_to_offsets(c.ctx, index_array(counts), a.rows, target.offsets);
-    copy_kept(c.ctx, a, rule, target, nullptr);
+    run(c.ctx, {operation::filter_counted, view_of(a), view_of(target), nullptr, rule});
 }
 
 } // namespace
@@ -196,7 +187,7 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
         const int*, const int*, size_t* bufferSize)                                                                    \
     {                                                                                                                  \
         return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_threshold(threshold), descrC, bufferSize);                                       \
+                        pruning::by_threshold(threshold), descrC, bufferSize);                                         \
     }
 #define SPROCKET_PRUNE_BY_THRESHOLD(X, T)                                                                              \
     SPROCKET_SIZE_BY_THRESHOLD(X, T, _bufferSize)                                                                      \
@@ -207,7 +198,7 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
         int* nnzTotalDevHostPtr, void* buffer)                                                                         \
     {                                                                                                                  \
         return api_call(handle, count, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},     \
-                        selection::by_threshold(threshold), descrC, csrRowPtrC, nnzTotalDevHostPtr, buffer);           \
+                        pruning::by_threshold(threshold), descrC, csrRowPtrC, nnzTotalDevHostPtr, buffer);             \
     }                                                                                                                  \
     hipsparseStatus_t hipsparse##X##pruneCsr2csr(                                                                      \
         hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
@@ -215,7 +206,7 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
         const int* csrRowPtrC, int* csrColIndC, void* buffer)                                                          \
     {                                                                                                                  \
         return api_call(handle, fill, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_threshold(threshold), descrC,                                                    \
+                        pruning::by_threshold(threshold), descrC,                                                      \
                         compressed_arrays{csrRowPtrC, csrColIndC, typed(csrValC)}, buffer);                            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -230,7 +221,7 @@ SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
         const int*, pruneInfo_t info, size_t* bufferSize)                                                              \
     {                                                                                                                  \
         return api_call(handle, size, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_percentage(percentage, info), descrC, bufferSize);                               \
+                        pruning::by_percentage(percentage, info), descrC, bufferSize);                                 \
     }
 #define SPROCKET_PRUNE_BY_PERCENTAGE(X, T)                                                                             \
     SPROCKET_SIZE_BY_PERCENTAGE(X, T, _bufferSize)                                                                     \
@@ -241,7 +232,7 @@ SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
         int* nnzTotalDevHostPtr, pruneInfo_t info, void* buffer)                                                       \
     {                                                                                                                  \
         return api_call(handle, count, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},     \
-                        selection::by_percentage(percentage, info), descrC, csrRowPtrC, nnzTotalDevHostPtr, buffer);   \
+                        pruning::by_percentage(percentage, info), descrC, csrRowPtrC, nnzTotalDevHostPtr, buffer);     \
     }                                                                                                                  \
     hipsparseStatus_t hipsparse##X##pruneCsr2csrByPercentage(                                                          \
         hipsparseHandle_t handle, int m, int n, int nnzA, hipsparseMatDescr_t descrA, const T* csrValA,                \
@@ -249,7 +240,7 @@ SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
         const int* csrRowPtrC, int* csrColIndC, pruneInfo_t info, void* buffer)                                        \
     {                                                                                                                  \
         return api_call(handle, fill, csr_argument{m, n, nnzA, descrA, {csrRowPtrA, csrColIndA, typed(csrValA)}},      \
-                        selection::by_percentage(percentage, info), descrC,                                            \
+                        pruning::by_percentage(percentage, info), descrC,                                              \
                         compressed_arrays{csrRowPtrC, csrColIndC, typed(csrValC)}, buffer);                            \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -5,7 +5,7 @@ using namespace sprocket::front;
 
 namespace {
 
-dense_view check_scalars(const dense_argument& source, const selection& keep)
+dense_view check_scalars(const dense_argument& source, const pruning& keep)
 {
     const dense_view a = source.checked_view();
     keep.check_scalar();
@@ -13,7 +13,7 @@ dense_view check_scalars(const dense_argument& source, const selection& keep)
 }
 
 /// Returns the base of the result.
-int check_inputs(const dense_view& a, const selection& keep, hipsparseMatDescr_t descr)
+int check_inputs(const dense_view& a, const pruning& keep, hipsparseMatDescr_t descr)
 {
     const int base = read_traits(descr, "descr").base;
     keep.check_pointer();
@@ -21,7 +21,7 @@ int check_inputs(const dense_view& a, const selection& keep, hipsparseMatDescr_t
     return base;
 }
 
-void size(call, const dense_argument& source, const selection& keep, hipsparseMatDescr_t descr, std::size_t* bytes)
+void size(call c, const dense_argument& source, const pruning& keep, hipsparseMatDescr_t descr, std::size_t* bytes)
 {
     const dense_view a = check_scalars(source, keep);
     require_non_null(bytes, "bufferSize");
@@ -30,10 +30,10 @@ void size(call, const dense_argument& source, const selection& keep, hipsparseMa
         return;
     }
     check_inputs(a, keep, descr);
-    *bytes = keep.is_percentage() ? prune_by_rank_bytes(a) : prune_bytes(a);
+    *bytes = keep.buffer_bytes(c, view_of(a));
 }
 
-void count(call c, const dense_argument& source, const selection& keep, hipsparseMatDescr_t descr, int* row_offsets,
+void count(call c, const dense_argument& source, const pruning& keep, hipsparseMatDescr_t descr, int* row_offsets,
            int* total, void* buffer)
 {
     const dense_view a = check_scalars(source, keep);
@@ -48,17 +48,10 @@ void count(call c, const dense_argument& source, const selection& keep, hipspars
     require_non_null(row_offsets, csr_names.offsets);
     require_non_null(buffer, "buffer");
 
-    const key_range rule = keep.rule(c, a.values.type, no_floor);
-    deliver_total(c, total, a.elements(), offsets.base, [&](index_array sum) {
-        if (keep.is_percentage()) {
-            count_above_rank(c.ctx, a, keep.rank(c, a, a.elements(), offsets), rule, offsets, sum, buffer);
-        } else {
-            count_kept(c.ctx, a, rule, offsets, sum, buffer);
-        }
-    });
+    keep.count(c, view_of(a), offsets, total, buffer);
 }
 
-void fill(call c, const dense_argument& source, const selection& keep, hipsparseMatDescr_t descr,
+void fill(call c, const dense_argument& source, const pruning& keep, hipsparseMatDescr_t descr,
           const compressed_arrays& arrays, void* buffer)
 {
     const dense_view a = check_scalars(source, keep);
@@ -72,11 +65,7 @@ void fill(call c, const dense_argument& source, const selection& keep, hipsparse
     }
     check_offsets(c.ctx, target.offsets, target.rows, csr_names.offsets);
 
-    if (keep.is_percentage()) {
-        copy_counted(c.ctx, a, entries_of(target), {}, buffer);
-    } else {
-        copy_kept_to_offsets(c.ctx, a, keep.rule(c, a.values.type, no_floor), target, buffer);
-    }
+    keep.fill(c, view_of(a), target, buffer);
 }
 
 } // namespace
@@ -87,7 +76,7 @@ void fill(call c, const dense_argument& source, const selection& keep, hipsparse
                                                            int lda, const T* threshold, hipsparseMatDescr_t descr,     \
                                                            const T*, const int*, const int*, size_t* bufferSize)       \
     {                                                                                                                  \
-        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, pruning::by_threshold(threshold), descr,    \
                         bufferSize);                                                                                   \
     }
 #define SPROCKET_PRUNE_BY_THRESHOLD(X, T)                                                                              \
@@ -97,14 +86,14 @@ void fill(call c, const dense_argument& source, const selection& keep, hipsparse
                                                       const T* threshold, hipsparseMatDescr_t descr, int* csrRowPtr,   \
                                                       int* nnzTotalDevHostPtr, void* buffer)                           \
     {                                                                                                                  \
-        return api_call(handle, count, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr, \
+        return api_call(handle, count, dense_argument{m, n, typed(A), lda}, pruning::by_threshold(threshold), descr,   \
                         csrRowPtr, nnzTotalDevHostPtr, buffer);                                                        \
     }                                                                                                                  \
     hipsparseStatus_t hipsparse##X##pruneDense2csr(hipsparseHandle_t handle, int m, int n, const T* A, int lda,        \
                                                    const T* threshold, hipsparseMatDescr_t descr, T* csrVal,           \
                                                    const int* csrRowPtr, int* csrColInd, void* buffer)                 \
     {                                                                                                                  \
-        return api_call(handle, fill, dense_argument{m, n, typed(A), lda}, selection::by_threshold(threshold), descr,  \
+        return api_call(handle, fill, dense_argument{m, n, typed(A), lda}, pruning::by_threshold(threshold), descr,    \
                         compressed_arrays{csrRowPtr, csrColInd, typed(csrVal)}, buffer);                               \
     }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -117,7 +106,7 @@ SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
         hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
         const T*, const int*, const int*, pruneInfo_t info, size_t* bufferSize)                                        \
     {                                                                                                                  \
-        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
+        return api_call(handle, size, dense_argument{m, n, typed(A), lda}, pruning::by_percentage(percentage, info),   \
                         descr, bufferSize);                                                                            \
     }
 #define SPROCKET_PRUNE_BY_PERCENTAGE(X, T)                                                                             \
@@ -127,14 +116,14 @@ SPROCKET_FOR_REAL_TYPES(SPROCKET_PRUNE_BY_THRESHOLD)
         hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
         int* csrRowPtr, int* nnzTotalDevHostPtr, pruneInfo_t info, void* buffer)                                       \
     {                                                                                                                  \
-        return api_call(handle, count, dense_argument{m, n, typed(A), lda},                                            \
-                        selection::by_percentage(percentage, info), descr, csrRowPtr, nnzTotalDevHostPtr, buffer);     \
+        return api_call(handle, count, dense_argument{m, n, typed(A), lda}, pruning::by_percentage(percentage, info),  \
+                        descr, csrRowPtr, nnzTotalDevHostPtr, buffer);                                                 \
     }                                                                                                                  \
     hipsparseStatus_t hipsparse##X##pruneDense2csrByPercentage(                                                        \
         hipsparseHandle_t handle, int m, int n, const T* A, int lda, T percentage, hipsparseMatDescr_t descr,          \
         T* csrVal, const int* csrRowPtr, int* csrColInd, pruneInfo_t info, void* buffer)                               \
     {                                                                                                                  \
-        return api_call(handle, fill, dense_argument{m, n, typed(A), lda}, selection::by_percentage(percentage, info), \
+        return api_call(handle, fill, dense_argument{m, n, typed(A), lda}, pruning::by_percentage(percentage, info),   \
                         descr, compressed_arrays{csrRowPtr, csrColInd, typed(csrVal)}, buffer);                        \
     }
 // NOLINTEND(bugprone-macro-parentheses)

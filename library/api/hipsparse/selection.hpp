@@ -1,18 +1,14 @@
-// How a prune routine is told what to keep: by a threshold, or by a percentage.
+// How a prune routine is told what to keep, by a threshold or by a percentage, and the steps that follow from that.
 #pragma once
 
 #include "api/hipsparse/entry.hpp"
 
-#include <cmath>
-
 namespace sprocket::front {
 
-class selection {
+class pruning {
 public:
-    static selection by_threshold(const void* threshold) { return {false, threshold, 0}; }
-    static selection by_percentage(double percentage, pruneInfo_t info) { return {true, info, percentage}; }
-
-    bool is_percentage() const { return is_percentage_; }
+    static pruning by_threshold(const void* threshold) { return {false, threshold, 0}; }
+    static pruning by_percentage(double percentage, pruneInfo_t info) { return {true, info, percentage}; }
 
     /// The two are apart because the exit for a zero dimension comes between them.
     void check_scalar() const;
@@ -20,30 +16,21 @@ public:
     /// Waits if the threshold is on the device. Under capture it cannot, and lets any threshold pass.
     void check_sign(call c, value_type type) const;
 
-    /// Keeps magnitudes above `floor`, and above the threshold if there is one.
-    key_range rule(call c, value_type type, double floor) const;
-    /// What the percentage means among the `count` magnitudes of `a`, where NaN is the greatest. If the dialect has it
-    /// as the least, this counts the NaNs, which overwrites `offsets` and waits; under capture it cannot.
-    template <class View>
-    int64_t rank(call c, const View& a, int64_t count, index_array offsets) const
-    {
-        const int64_t plain = plain_rank(a.values.type, count);
-        if (!dialect.ranks_nan_lowest || c.ctx.is_capturing()) {
-            return plain;
-        }
-        const key_range only_nan{keys_above(a.values.type, INFINITY).least};
-        const int64_t nans =
-            c.ctx.receive([&](index_array total) { count_kept(c.ctx, a, only_nan, offsets, total, nullptr); });
-        return plain >= nans ? plain - nans : count - 1;
-    }
+    // `a` is dense or CSR, and has entries.
+
+    std::size_t buffer_bytes(call c, const matrix_view& a) const;
+    void count(call c, const matrix_view& a, index_array offsets, int* total, void* buffer) const;
+    /// A percentage finds its marks in the buffer. A threshold needs nothing of the count but the offsets.
+    void fill(call c, const matrix_view& a, const csr_view& result, void* buffer) const;
 
 private:
-    selection(bool is_percentage, const void* pointer, double percentage)
+    pruning(bool is_percentage, const void* pointer, double percentage)
         : is_percentage_(is_percentage), pointer_(pointer), percentage_(percentage)
     {
     }
 
-    int64_t plain_rank(value_type type, int64_t count) const;
+    selection above_threshold(call c, const matrix_view& a) const;
+    int64_t rank(call c, const matrix_view& a) const;
     double read_threshold(call c, value_type type) const;
 
     bool is_percentage_;

@@ -23,13 +23,13 @@ public:
 
     bool has_work() const { return has_shape() && source_.entries.bound > 0; }
 
-    std::size_t buffer_bytes() const
+    std::size_t buffer_bytes(const context& ctx) const
     {
         if (has_shape()) {
             require_non_null(source_.offsets.data, csr_names.offsets);
             require_array(source_.indices.data, source_.entries.bound, csr_names.indices);
         }
-        return has_work() ? transpose_bytes(source_, target_) : empty_input_bytes;
+        return has_work() ? scratch_bytes(ctx, as_step(nullptr)) : empty_input_bytes;
     }
 
     void run(context& ctx, void* buffer) const
@@ -40,13 +40,15 @@ public:
         }
         if (has_work()) {
             check_input(ctx, source_, csr_names);
-            transpose(ctx, source_, target_, buffer);
+            require_apart(view_of(target_), view_of(source_));
+            sprocket::detail::run(ctx, as_step(buffer));
         } else if (source_.entries.bound == 0) {
             write_empty_offsets(ctx, target_.offsets, target_.rows);
         }
     }
 
 private:
+    step as_step(void* buffer) const { return {operation::transpose, view_of(source_), view_of(target_), buffer}; }
     bool has_shape() const { return source_.rows > 0 && source_.columns > 0; }
 
     csr_view source_;
@@ -92,12 +94,12 @@ hipsparseStatus_t hipsparseCsr2cscEx2_bufferSize(hipsparseHandle_t handle, int m
                                                  hipsparseAction_t copyValues, hipsparseIndexBase_t idxBase,
                                                  hipsparseCsr2CscAlg_t alg, size_t* bufferSize)
 {
-    return api_call(handle, [&](call) {
+    return api_call(handle, [&](call c) {
         const value_type type = checked_ex2_type(m, n, nnz, valType, alg);
         const transposition job(m, n, nnz, {csrRowPtr, csrColInd, {csrVal, type}},
                                 {cscColPtr, cscRowInd, {cscVal, type}}, copyValues, idxBase);
         require_non_null(bufferSize, "bufferSize");
-        *bufferSize = job.buffer_bytes();
+        *bufferSize = job.buffer_bytes(c.ctx);
     });
 }
 

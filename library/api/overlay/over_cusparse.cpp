@@ -14,7 +14,6 @@ namespace sprocket::front {
 
 constexpr quirks dialect = []() noexcept {
     quirks cusparse;
-    cusparse.csr_prune_floor = no_floor;
     cusparse.refuses_negative_csr_threshold = false;
     cusparse.ranks_in_mixed_precision = true;
     cusparse.ranks_nan_lowest = true;

@@ -1,20 +1,18 @@
-#include "api/sprocket/checks.hpp"
 #include "api/sprocket/handles.hpp"
 #include "backends/gpu/platform/runtime.hpp"
-#include "model/error.hpp"
+#include "model/checks.hpp"
 
 using namespace sprocket::detail;
 
 namespace {
 
-int chosen_device(const sprocket_context_options* options)
+int chosen_device(const sprocket_context_options& options)
 {
-    require_struct(options, "options");
-    require_between(options->device_type, SPROCKET_CURRENT_GPU, SPROCKET_GPU, "options.device_type");
-    if (options->device_type == SPROCKET_GPU) {
-        return options->device;
+    require_between(options.device_type, SPROCKET_CURRENT_GPU, SPROCKET_GPU, "options.device_type");
+    if (options.device_type == SPROCKET_GPU) {
+        return options.device;
     }
-    require(options->device == 0, "options.device is set, which takes SPROCKET_GPU in options.device_type");
+    require(options.device == 0, "options.device is set, which takes SPROCKET_GPU in options.device_type");
     return current_device();
 }
 
@@ -44,7 +42,8 @@ sprocket_status sprocket_context_create_with(const sprocket_context_options* opt
 {
     return guarded([&] {
         require(context != nullptr, "context is null");
-        *context = new sprocket_context(options != nullptr ? chosen_device(options) : current_device());
+        *context = new sprocket_context(options != nullptr ? chosen_device(read_struct(options, "options"))
+                                                           : current_device());
     });
 }
 
@@ -65,11 +64,10 @@ sprocket_status sprocket_context_set_allocator(sprocket_context* context, const 
 {
     return guarded([&] {
         require(context != nullptr, "context is null");
-        if (allocator != nullptr) {
-            require_struct(allocator, "allocator");
-            require(allocator->allocate != nullptr, "allocator.allocate is null");
-            require(allocator->release != nullptr, "allocator.release is null");
-        }
-        context->set_allocator(allocator != nullptr ? *allocator : sprocket_allocator{});
+        const sprocket_allocator given =
+            allocator != nullptr ? read_struct(allocator, "allocator") : sprocket_allocator{};
+        require(allocator == nullptr || given.allocate != nullptr, "allocator.allocate is null");
+        require(allocator == nullptr || given.release != nullptr, "allocator.release is null");
+        context->set_allocator(given);
     });
 }

@@ -1,8 +1,7 @@
 // The native API's opaque types.
 #pragma once
 
-#include "api/sprocket/plan.hpp"
-#include "backends/context.hpp"
+#include "plan/plan.hpp"
 
 struct sprocket_context : sprocket::detail::context {
     using context::context;

@@ -102,13 +102,13 @@ bool is_used(int of_group, const masked_job& job)
 class masked_layout {
 public:
     masked_layout(workspace& memory, const masked_job& job)
-        : entries_(job.mask.entries.bound), wide_(job.mask.offsets.wide || job.mask.rows > INT32_MAX),
-          groups_(memory.take_indices(entries_, wide_)), positions_(memory.take_indices(entries_, wide_)),
-          grouped_{entries_, memory.take_indices(entries_, wide_), memory.take_indices(entries_, wide_),
-                   memory.take_indices(entries_, wide_)},
-          sort_(memory, entries_, job.mask.rows, position_type()),
-          results_{memory.take_values(entries_, job.c.values.type), memory.take<uint8_t>(entries_)},
-          marks_(memory, entries_)
+        : entries_(job.mask.entries), wide_(job.mask.offsets.wide || job.mask.rows > INT32_MAX),
+          groups_(memory.take_indices(entries_.bound, wide_)), positions_(memory.take_indices(entries_.bound, wide_)),
+          grouped_{entries_, memory.take_indices(entries_.bound, wide_), memory.take_indices(entries_.bound, wide_),
+                   memory.take_indices(entries_.bound, wide_)},
+          sort_(memory, entries_.bound, job.mask.rows, position_type()),
+          results_{memory.take_values(entries_.bound, job.c.values.type), memory.take<uint8_t>(entries_.bound)},
+          marks_(memory, entries_.bound)
     {
     }
 
@@ -132,7 +132,7 @@ public:
 
     void compute(context& ctx, const masked_job& job) const
     {
-        ctx.clear(results_.found, entries_);
+        ctx.clear(results_.found, entries_.bound);
         for (int each = lone_thread; each < no_result; ++each) {
             if (is_used(each, job)) {
                 compute_group(ctx, job, grouped_, each, kernel_of(each, job), team_bits_of(each), results_);
@@ -152,7 +152,7 @@ public:
 private:
     value_type position_type() const { return wide_ ? SPROCKET_INT64 : SPROCKET_INT32; }
 
-    int64_t entries_;
+    extent entries_;
     bool wide_;
     index_array groups_;
     index_array positions_;

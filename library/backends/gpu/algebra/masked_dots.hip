@@ -181,7 +181,7 @@ SPROCKET_DEVICE void compute_dots(const group_job& job, const Method& method, sp
 {
     const grouped_entries& entries = job.entries;
     const auto group_start = [&](int group) {
-        return wave_first_where(0, entries.count, [&](int64_t i) { return entries.groups.get(i) >= group; });
+        return wave_first_where(0, entries.count.get(), [&](int64_t i) { return entries.groups.get(i) >= group; });
     };
     const team lanes{job.team_bits, lane_index() & ((1 << job.team_bits) - 1)};
     const lane_mask own_team = static_cast<lane_mask>((uint64_t{1} << lanes.size()) - 1)
@@ -227,8 +227,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, resident_for<Method>)
 template <class Method>
 void launch_dots(context& ctx, const group_job& job, const Method& method)
 {
-    const grid shape = resident_grid(ctx, divide_up(job.entries.count, tile::threads >> job.team_bits), tile::threads,
-                                     resident_for<Method>);
+    const grid shape = resident_grid(ctx, divide_up(job.entries.count.bound, tile::threads >> job.team_bits),
+                                     tile::threads, resident_for<Method>);
     with_ordered_number(job.out.values.type, [&](auto number) {
         launch(ctx, masked_dots_kernel<decltype(number), Method>, shape, job, method);
     });

@@ -7,7 +7,7 @@ namespace sprocket::detail {
 
 /// The mask's entries, sorted by group.
 struct grouped_entries {
-    int64_t count;
+    extent count;
     index_array groups;
     index_array rows;
     index_array positions; ///< in the mask

@@ -7,12 +7,19 @@
 #include "backends/gpu/primitives/entry_walk.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
 #include "backends/workspace.hpp"
+#include "model/overlap.hpp"
 
 namespace sprocket::detail {
 
 namespace {
 
 using storage = sparse_operator::storage;
+
+/// And not negative.
+SPROCKET_DEVICE bool is_below(int64_t index, int64_t length)
+{
+    return static_cast<uint64_t>(index) < static_cast<uint64_t>(length);
+}
 
 template <class Number>
 struct scale_row {
@@ -29,11 +36,14 @@ template <class Number, class Factor>
 struct add_column_entry {
     typed_product<Number, Factor> product;
     index_array rows;
+    int64_t row_count;
     bool skips_diagonal;
 
     SPROCKET_DEVICE void operator()(int64_t entry, int64_t column) const
     {
-        if (const int64_t row = rows.get(entry); !skips_diagonal || row != column) {
+        const int64_t row = rows.get(entry);
+        product.p.report_if(!is_below(row, row_count));
+        if (is_below(row, row_count) && (!skips_diagonal || row != column)) {
             product.add(row, product.term(entry, column));
         }
     }
@@ -77,8 +87,15 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_entries::threads, 0)
     const wave_slice<tile::items> slice(block_index() * tile::size, a.entries.bound);
     int64_t rows[tile::items];
     Number terms[tile::items];
-    slice.load(rows, [&](int64_t i) { return a.row_indices.get(i * index_stride); }, int64_t{-1});
-    slice.load(terms, [&](int64_t i) { return product.term(i, a.column_indices.get(i * index_stride)); });
+    bool has_bad_index = false;
+    const auto checked = [&](index_array indices, int64_t i, int64_t length) {
+        const int64_t index = indices.get(i * index_stride);
+        has_bad_index |= !is_below(index, length);
+        return is_below(index, length) ? index : 0;
+    };
+    slice.load(rows, [&](int64_t i) { return checked(a.row_indices, i, a.rows); }, int64_t{-1});
+    slice.load(terms, [&](int64_t i) { return product.term(i, checked(a.column_indices, i, a.columns)); });
+    product.p.report_if(has_bad_index);
     SPROCKET_UNROLL
     for (int round = 0; round < tile::items; ++round) {
         const lane_mask heads = ballot(shuffle(rows[round], lane_index() - 1) != rows[round]) | 1;
@@ -107,7 +124,7 @@ void add_columns(context& ctx, const coo_view& a, index_array offsets, bool skip
     with_factor(p.x.type, p.y.type, [&](auto number, auto factor) {
         for_each_entry(
             ctx, {offsets, a.columns}, a.entries,
-            add_column_entry<decltype(number), decltype(factor)>{{p, a.values}, a.row_indices, skips_diagonal});
+            add_column_entry<decltype(number), decltype(factor)>{{p, a.values}, a.row_indices, a.rows, skips_diagonal});
     });
 }
 
@@ -159,6 +176,8 @@ preparation prepare_multiply(context& ctx, const sparse_operator& a, value_type 
 
 void multiply(context& ctx, const sparse_operator& a, const product& p, void* buffer)
 {
+    require_apart({{"y", "", p.y.data, a.entries.rows * p.y.element_bytes()}},
+                  {{"x", "", p.x.data, a.entries.columns * p.x.element_bytes()}});
     if (goes_by_rows(a)) {
         multiply_rows(ctx, rows_of(a), p, buffer);
     } else {

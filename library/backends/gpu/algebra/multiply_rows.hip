@@ -44,6 +44,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::r
     const int64_t range = block_index() * waves + wave_uniform(wave_index());
     Number* const terms = block_shared<storage>().terms[range % waves];
     admit_next_kernel();
+    if (p.has_bad_offsets()) {
+        return;
+    }
     const merge_point* const points = split_among_waves(a, schedule, hints) + range % waves;
     multiply_steps<Index>(a, [&](Index column) { return x[column]; }, p, points[0], points[1], terms, carries + range);
 }
@@ -59,6 +62,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_hot_rows_threads, 1)
     constexpr int chunk = tuning::multiply_rows<Number>::items * wave_size;
     Number* const terms = &launch_shared<Number>();
     await_previous_kernel();
+    if (p.has_bad_offsets()) {
+        return;
+    }
     const hot_table<Number> on_chip = table.template copied_to<waves * wave_size>(terms + waves * chunk);
 
     const int wave = wave_uniform(wave_index());
@@ -94,6 +100,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0)
     add_carries_kernel(const carry<Number>* carries, int64_t sources, bool are_blocks, product p)
 {
     await_previous_kernel();
+    if (p.has_bad_offsets()) {
+        return;
+    }
     const int64_t count = are_blocks ? sources * (threads / wave_size) : sources;
     const auto carry_at = [&](int64_t i) { return i >= 0 && i < count ? carries[i] : carry<Number>{-1, {}}; };
     const int64_t own = block_index() * threads + thread_index();

@@ -128,6 +128,13 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
     Number open_sum{};
     int row = 0;
     int summed = 0;
+    bool has_bad_index = false;
+    const auto checked = [&](Index column) {
+        using Unsigned = std::make_unsigned_t<Index>;
+        const bool is_inside = static_cast<Unsigned>(column) - a.indices.base < static_cast<Unsigned>(a.columns);
+        has_bad_index |= !is_inside;
+        return is_inside ? column : Index{a.indices.base};
+    };
     Index columns[items];
     Factor values[items];
     const auto load_chunk = [&](int start) {
@@ -143,7 +150,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         Number products[items];
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
-            products[round] = to_number<Number>(read_x(columns[round]), a.values.type);
+            products[round] = to_number<Number>(read_x(checked(columns[round])), a.values.type);
         }
         SPROCKET_UNROLL
         for (int round = 0; round < items; ++round) {
@@ -205,6 +212,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         }
         wave_sync();
     }
+    p.report_if(has_bad_index);
     if (lane_index() == 0) {
         const bool carries_any = last.row < a.rows && last.entry > a.offsets.get(last.row);
         *left_over = {carries_any ? last.row : -1, open_sum};

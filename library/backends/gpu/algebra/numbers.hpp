@@ -4,8 +4,8 @@
 
 #include "backends/gpu/algebra/product.hpp"
 #include "backends/gpu/platform/kernel.hpp"
-#include "backends/gpu/primitives/numbers.hpp"
 #include "model/error.hpp"
+#include "model/numbers.hpp"
 
 #include <cmath>
 

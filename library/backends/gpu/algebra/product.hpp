@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/arrays.hpp"
+#include "model/formats.hpp"
 
 namespace sprocket::detail {
 
@@ -51,6 +52,17 @@ struct product {
     value_array y;
     bool conjugate = false; ///< of the matrix's values
     preparation prepared = preparation::none;
+    int32_t* defect = nullptr;           ///< if not null, told of an index outside the matrix; none is ever followed
+    const form* offsets_found = nullptr; ///< if not null, an inspection's verdict on the offsets
+
+    SPROCKET_DEVICE bool has_bad_offsets() const { return offsets_found != nullptr && *offsets_found == form::unknown; }
+
+    SPROCKET_DEVICE void report_if(bool has_bad_index) const
+    {
+        if (has_bad_index && defect != nullptr) {
+            *defect = SPROCKET_BAD_INDEX;
+        }
+    }
 };
 
 } // namespace sprocket::detail

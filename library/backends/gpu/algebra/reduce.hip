@@ -120,11 +120,12 @@ struct pairs_with_sparse {
     SPROCKET_DEVICE int64_t add(wave_slice<Items> slice, accumulator<Number>& sum) const
     {
         const vector_view& other = pair.other;
+        const int64_t last = other.entries.get() - 1;
         int64_t terms = 0;
-        for (int round = 0; round < Items && slice.has(round); ++round) {
+        for (int round = 0; round < Items && slice.has(round) && last >= 0; ++round) {
             const int64_t index = pair.lead.indices.get(slice.position(round));
             const int64_t partner =
-                first_where(int64_t{0}, other.entries - 1, [&](int64_t j) { return other.indices.get(j) >= index; });
+                first_where(int64_t{0}, last, [&](int64_t j) { return other.indices.get(j) >= index; });
             if (other.indices.get(partner) == index) {
                 sum.add(pair.term<Number>(slice.position(round), partner));
                 ++terms;
@@ -136,14 +137,15 @@ struct pairs_with_sparse {
 
 template <class Number, class Source>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::reduce<Number>::threads, 0)
-    reduce_kernel(Source source, int64_t count, sprocket_monoid monoid, sums out)
+    reduce_kernel(Source source, extent count, sprocket_monoid monoid, sums out)
 {
     using tile = tuning::reduce<Number>;
     constexpr int waves = tile::threads / wave_size;
     accumulator<Number> sum(monoid);
     int64_t terms = 0;
-    for (int64_t first = block_index() * tile::size; first < count; first += block_count() * tile::size) {
-        terms += source.add(wave_slice<tile::items>(first, count), sum);
+    const int64_t end = count.get();
+    for (int64_t first = block_index() * tile::size; first < end; first += block_count() * tile::size) {
+        terms += source.add(wave_slice<tile::items>(first, end), sum);
     }
     sum.add_team(wave_size);
     terms = wave_reduce(terms);
@@ -172,10 +174,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::reduce<Number>::threads, 0)
 }
 
 template <class Number, class Source>
-void launch_reduction(context& ctx, const Source& source, int64_t count, sprocket_monoid monoid, sums partial, sums out)
+void launch_reduction(context& ctx, const Source& source, extent count, sprocket_monoid monoid, sums partial, sums out)
 {
     using tile = tuning::reduce<Number>;
-    const int64_t tiles = greater<int64_t>(divide_up(count, tile::size), 1);
+    const int64_t tiles = greater<int64_t>(divide_up(count.bound, tile::size), 1);
     // Equally many tiles for each block.
     const int64_t blocks = divide_up(tiles, divide_up(tiles, tuning::reduce_blocks));
     launch(ctx, reduce_kernel<Number, Source>, {blocks, tile::threads}, source, count, monoid,
@@ -186,7 +188,7 @@ void launch_reduction(context& ctx, const Source& source, int64_t count, sprocke
 }
 
 template <class Number, class Source>
-void add_up_as(context& ctx, const Source& source, int64_t count, sprocket_monoid monoid, destination to, void* buffer)
+void add_up_as(context& ctx, const Source& source, extent count, sprocket_monoid monoid, destination to, void* buffer)
 {
     require(to.on_device || !ctx.is_capturing(), "a result in host memory needs a wait, so a graph cannot capture it",
             SPROCKET_NOT_SUPPORTED);
@@ -203,7 +205,7 @@ void add_up_as(context& ctx, const Source& source, int64_t count, sprocket_monoi
 }
 
 template <class Source>
-void add_up(context& ctx, const Source& source, int64_t count, value_type type, sprocket_monoid monoid, destination to,
+void add_up(context& ctx, const Source& source, extent count, value_type type, sprocket_monoid monoid, destination to,
             void* buffer)
 {
     const auto run = [&](auto number) { add_up_as<decltype(number)>(ctx, source, count, monoid, to, buffer); };
@@ -221,16 +223,16 @@ std::size_t reduce_bytes()
     return bytes_for<reduce_layout>();
 }
 
-void reduce(context& ctx, sprocket_monoid monoid, const dense_view& a, destination to, void* buffer)
+void reduce(context& ctx, sprocket_monoid monoid, const dense_view& a, index_array count, destination to, void* buffer)
 {
     const element_sequence elements(a.column_stride == 1 ? a : a.transposed());
-    add_up(ctx, stored_values{elements}, a.elements(), a.values.type, monoid, to, buffer);
+    add_up(ctx, stored_values{elements}, {a.elements(), count}, a.values.type, monoid, to, buffer);
 }
 
 void dot(context& ctx, sprocket_semiring semiring, const vector_view& x, bool conjugate_x, const vector_view& y,
          destination to, void* buffer)
 {
-    const bool y_leads = y.is_sparse && (!x.is_sparse || y.entries < x.entries);
+    const bool y_leads = y.is_sparse && (!x.is_sparse || y.entries.bound < x.entries.bound);
     const vector_pair pair =
         y_leads ? vector_pair{semiring, y, x, false, conjugate_x} : vector_pair{semiring, x, y, conjugate_x, false};
     if (pair.other.is_sparse) {

@@ -9,7 +9,7 @@
 namespace sprocket::detail {
 
 struct vector_view {
-    int64_t entries = 0;
+    extent entries;
     value_array values;
     bool is_sparse = false;
     index_array indices = {};
@@ -26,7 +26,8 @@ struct destination {
 /// For any reduction or dot product.
 SPROCKET_PRIVATE std::size_t reduce_bytes();
 
-void reduce(context& ctx, sprocket_monoid monoid, const dense_view& a, destination to, void* buffer);
+/// `count`, unless null, says how many of the elements there really are.
+void reduce(context& ctx, sprocket_monoid monoid, const dense_view& a, index_array count, destination to, void* buffer);
 
 /// Two sparse vectors are canonical.
 SPROCKET_PRIVATE void dot(context& ctx, sprocket_semiring semiring, const vector_view& x, bool conjugate_x,

@@ -1,31 +1,22 @@
 // Between CSR and block rows of any block shape (GEBSR, of which BSR is the square case).
 //
-// A source of count_blocks or fill_blocks has ascending, distinct indices in each row. Its `entries` may be unbounded;
-// if it is 0, none of its arrays is read. In a block target, `blocks.entries.bound` is the capacity in blocks, and may
-// be unbounded too.
+// A source of count_blocks or fill_blocks is canonical, unless an order_check says otherwise. Its `entries` may be
+// unbounded; if it is 0, none of its arrays is read. In a block target, `blocks.entries.bound` is the capacity in
+// blocks, and may be unbounded too.
 #pragma once
 
 #include "backends/context.hpp"
+#include "model/formats.hpp"
 #include "model/views.hpp"
 
 namespace sprocket::detail {
 
-struct block_shape {
-    int32_t rows = 1;
-    int32_t columns = 1;
-    bool column_major = false;
-
-    SPROCKET_HOST_DEVICE int64_t cells() const { return int64_t{rows} * columns; }
-    SPROCKET_HOST_DEVICE int32_t row_stride() const { return column_major ? 1 : columns; }
-    SPROCKET_HOST_DEVICE int32_t column_stride() const { return column_major ? rows : 1; }
-    /// The same memory, read as the transposed block.
-    block_shape transposed() const { return {columns, rows, !column_major}; }
-};
-
-struct bsr_view {
-    /// Rows, columns and entries count blocks, and each entry has `shape.cells()` values.
-    csr_view blocks;
-    block_shape shape;
+/// For 32-bit CSR that may not be canonical; at most one is set.
+struct order_check {
+    /// Gets 1 unless the kernels saw in passing that it is, as they do where all blocks are full.
+    int64_t* doubt = nullptr;
+    /// Its form, in device memory. The result is then right for any.
+    const form* verdict = nullptr;
 };
 
 /// Enough for count_blocks and fill_blocks: 8 bytes a block row, and at most 2 MiB. Looks at shapes only.
@@ -34,14 +25,19 @@ SPROCKET_PRIVATE std::size_t to_blocks_bytes(const bsr_view& a, block_shape shap
 
 /// Writes the offsets of `c`, which has a block wherever `a` stores an entry, and the number of blocks. Offsets stop
 /// growing at the capacity; the total does not.
-SPROCKET_PRIVATE void count_blocks(context& ctx, const csr_view& a, const bsr_view& c, index_array total, void* buffer);
+SPROCKET_PRIVATE void count_blocks(context& ctx, const csr_view& a, const bsr_view& c, index_array total, void* buffer,
+                                   order_check order = {});
 /// Every cell of a block of `a` counts as stored.
 SPROCKET_PRIVATE void count_blocks(context& ctx, const bsr_view& a, const bsr_view& c, index_array total, void* buffer);
 
 /// Writes the ascending indices and the values of `c`, with zeros where `a` stores nothing. Of the count it needs only
 /// the offsets, and the same capacity.
-SPROCKET_PRIVATE void fill_blocks(context& ctx, const csr_view& a, const bsr_view& c, void* buffer);
+SPROCKET_PRIVATE void fill_blocks(context& ctx, const csr_view& a, const bsr_view& c, void* buffer,
+                                  order_check order = {});
 SPROCKET_PRIVATE void fill_blocks(context& ctx, const bsr_view& a, const bsr_view& c, void* buffer);
+
+/// Writes how many cells lie in the first `rows` rows.
+void count_cells(context& ctx, const bsr_view& a, int64_t rows, index_array total);
 
 /// Writes all of `c`, with an entry for every cell of every block, and their total. Takes no scratch. The indices of
 /// `a` may be in any order, and `a.blocks.entries` unbounded. `c` may end before the last block row does. What exceeds

@@ -74,6 +74,19 @@ struct cell_fetch {
                                                         static_cast<Index>(block.place + own.column), entry);
     }
 
+    /// Whether a block whose first column is `column` breaks the order of a block row that looks full. The columns of
+    /// its cells are checked as they are fetched.
+    SPROCKET_DEVICE bool is_out_of_place(corner block, Index column) const
+    {
+        const Count top = top_row(block.block_row);
+        bool found = width.divide(column).remainder != 0 ||
+                     (block.place != 0 && a.column(a.at(top), static_cast<Index>(block.place - 1)) >= column);
+        for (int row = 0; block.place == 0 && row < c.shape.rows; ++row) {
+            found = found || static_cast<Count>(a.at(top + row).length) != block.row_length;
+        }
+        return found;
+    }
+
     /// Had the row an entry in every cell, the cell's place would be its entry's. Each empty cell widens the search by
     /// one.
     SPROCKET_DEVICE Word search(corner block, Index block_column, cell own) const
@@ -91,9 +104,10 @@ struct cell_fetch {
 };
 
 /// A tile is `tile_blocks` blocks. Their corners are worked out once, and then their cells are fetched in order.
-template <class Source, class Word>
+/// With `Checks`, it sets `doubt` unless all blocks are full and in order.
+template <class Source, class Word, bool Checks>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tuning::fetch_cells<Word>::resident)
-    fetch_cells_kernel(cell_fetch<Source, Word> job, int tile_blocks)
+    fetch_cells_kernel(cell_fetch<Source, Word> job, int tile_blocks, int64_t* doubt)
 {
     using Index = typename Source::index;
     using block_tile = tuning::block_corners<Index>;
@@ -105,6 +119,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
     auto& shared = block_shared<storage>();
     const csr_view& pattern = job.c.blocks;
     const int64_t blocks = lesser(pattern.entries.bound, pattern.offsets.get(pattern.rows));
+    bool is_in_doubt = false;
 
     for (int64_t first = block_index() * tile_blocks; first < blocks; first += block_count() * tile_blocks) {
         const int count = count_before(blocks, first, tile_blocks);
@@ -123,6 +138,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
         own.for_each([&](int round) {
             if (corner_at(own.position(round)).row_length != 0) {
                 pattern.indices.set<Index>(own.position(round), job.width.divide(columns[round]).quotient);
+                if constexpr (Checks) {
+                    shared.marks[own.start + own.offset(round)] = columns[round];
+                    is_in_doubt |= job.is_out_of_place(corner_at(own.position(round)), columns[round]);
+                }
             }
         });
         const int with_gaps = sum_over_waves<block_tile::threads>(popcount(ballot(has_gaps))).total;
@@ -132,12 +151,18 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
         for (int start = thread_index(); start < cells; start += cell_tile::size) {
             Word words[cell_tile::items];
             uint32_t fetched = 0;
+            Index misplaced = 0;
             SPROCKET_UNROLL
             for (int k = 0; k < cell_tile::items; ++k) {
                 const int position = start + k * cell_tile::threads;
                 const auto cell = job.cell_at(lesser(position, cells - 1));
                 const auto corner = shared.corners[cell.block];
-                words[k] = job.values.template get<Word>(static_cast<int64_t>(job.position_if_full(corner, cell)));
+                const auto entry = job.position_if_full(corner, cell);
+                words[k] = job.values.template get<Word>(static_cast<int64_t>(entry));
+                if constexpr (Checks) {
+                    const Index column = job.a.column({static_cast<Index>(entry), 1}, 0);
+                    misplaced |= (column - cell.column) ^ shared.marks[cell.block];
+                }
                 fetched |= position < cells && corner.row_length != 0 ? 1U << k : 0;
             }
             SPROCKET_UNROLL
@@ -146,6 +171,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
                     target[start + k * cell_tile::threads] = words[k];
                 }
             }
+            is_in_doubt |= misplaced != 0 || with_gaps != 0;
         }
         for (int position = thread_index(); with_gaps != 0 && position < cells; position += cell_tile::threads) {
             const auto cell = job.cell_at(position);
@@ -155,29 +181,39 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
         }
         __syncthreads();
     }
+    if (Checks && is_in_doubt) {
+        *doubt = 1;
+    }
 }
 
 /// `c` has its offsets and its other indices, and `c.blocks.entries.bound` is its capacity.
 template <class Source>
-void fetch_cells(context& ctx, const Source& a, value_array values, const bsr_view& c)
+void fetch_cells(context& ctx, const Source& a, value_array values, const bsr_view& c, int64_t* doubt)
 {
     const int64_t cells = c.shape.cells();
     const auto tile_blocks = static_cast<int>(
         lesser<int64_t>(divide_up(tuning::cells_in_tile, cells), tuning::block_corners<typename Source::index>::size));
     const int64_t most_blocks = lesser(c.blocks.entries.bound, scaled_bound(c.blocks.rows, c.blocks.columns));
     const int64_t tiles = lesser<int64_t>(divide_up(most_blocks, tile_blocks), tuning::most_cell_tiles);
-    const auto fetch = [&](auto word) {
+    const auto fetch = [&](auto word, auto checks) {
         using Word = decltype(word);
-        launch(ctx, fetch_cells_kernel<Source, Word>, {tiles, tuning::fetch_cells<Word>::threads},
+        launch(ctx, fetch_cells_kernel<Source, Word, decltype(checks)::value>,
+               {tiles, tuning::fetch_cells<Word>::threads},
                {a, values, c, divisor_for<typename Source::index>(c.shape.columns),
                 narrow_divisor(static_cast<int32_t>(cells)),
                 narrow_divisor(c.shape.column_major ? c.shape.rows : c.shape.columns)},
-               tile_blocks);
+               tile_blocks, doubt);
     };
+    const auto trusting = [&](auto word) { fetch(word, std::false_type()); };
+    if constexpr (std::is_same_v<Source, csr_rows<int32_t>>) {
+        if (doubt != nullptr) {
+            return with_typed_word(c.blocks.values.type, [&](auto word) { fetch(word, std::true_type()); });
+        }
+    }
     if constexpr (std::is_same_v<Source, expanded_rows>) {
-        with_typed_word(c.blocks.values.type, fetch);
+        with_typed_word(c.blocks.values.type, trusting);
     } else {
-        with_word(c.blocks.values.type, fetch);
+        with_word(c.blocks.values.type, trusting);
     }
 }
 

@@ -62,6 +62,13 @@ struct fetch_entries {
 
 } // namespace
 
+void count_cells(context& ctx, const bsr_view& a, int64_t rows, index_array total)
+{
+    for_each<1>(ctx, 1, [=, cells = expanded_rows(a)] __device__(int64_t /*only*/) {
+        total.set(0, cells.entries_before(rows));
+    });
+}
+
 void expand_blocks(context& ctx, const bsr_view& a, const csr_view& c, index_array total)
 {
     require_supported(a.shape);

@@ -1,5 +1,6 @@
 // The pattern comes from a merge of the rows, which full blocks skip. Then each cell fetches its value, so the target
 // is written once, in order.
+#include "backends/gpu/formats/any_order.hpp"
 #include "backends/gpu/formats/block.hpp"
 #include "backends/gpu/formats/block_cells.hpp"
 #include "backends/gpu/formats/block_merge.hpp"
@@ -59,10 +60,16 @@ grid merge_grid(const context& ctx, int64_t items, block_shape shape)
 /// Also clears `counts`, which spares a launch.
 template <class Source>
 block_merge<Source> cut_long_rows(context& ctx, const Source& a, const bsr_view& c, const to_blocks_layout& work,
-                                  int64_t* counts, int64_t items)
+                                  int64_t* counts, int64_t items, int64_t* doubt = nullptr)
 {
-    const block_merge<Source> job{
-        a, c, divisor_for<typename Source::index>(c.shape.columns), work.least_piece_bits, work.cuts, counts};
+    const block_merge<Source> job{a,
+                                  c,
+                                  divisor_for<typename Source::index>(c.shape.columns),
+                                  work.least_piece_bits,
+                                  work.most_cuts,
+                                  work.cuts,
+                                  counts,
+                                  doubt};
     launch(ctx, find_cuts_kernel<Source>,
            merge_grid(ctx, greater(work.most_cuts, items / tuning::blocks_in_piece), c.shape), job, items + 1);
     return job;
@@ -82,8 +89,10 @@ struct publish_offsets {
     }
 };
 
-template <class Source>
-void count(context& ctx, const Source& a, source_size size, const bsr_view& c, index_array total, void* buffer)
+/// recount(counts) may overwrite those of the block rows.
+template <class Source, class Recount>
+void count(context& ctx, const Source& a, source_size size, const bsr_view& c, index_array total, void* buffer,
+           int64_t* doubt, Recount recount)
 {
     if (size.most_entries == 0) {
         fill_sequence(ctx, c.blocks.offsets, c.blocks.rows + 1, 0, 0);
@@ -93,13 +102,14 @@ void count(context& ctx, const Source& a, source_size size, const bsr_view& c, i
     const scratch<to_blocks_layout> work(ctx, buffer, size, c.shape);
 
     launch(ctx, block_merge_kernel<Source, false>, merge_grid(ctx, work->most_cuts + c.blocks.rows, c.shape),
-           cut_long_rows(ctx, a, c, *work, work->row_counts, c.blocks.rows), merge_goal::count_block_rows);
+           cut_long_rows(ctx, a, c, *work, work->row_counts, c.blocks.rows, doubt), merge_goal::count_block_rows);
+    recount(work->row_counts);
     work->scan(ctx, index_array(work->row_counts), c.blocks.rows + 1);
     for_each(ctx, c.blocks.rows + 1, publish_offsets{work->row_counts, c.blocks, total});
 }
 
 template <class Source>
-void fill(context& ctx, const Source& a, source_size size, value_array values, bsr_view c, void* buffer)
+void fill(context& ctx, const Source& a, source_size size, value_array values, bsr_view c, void* buffer, int64_t* doubt)
 {
     if (size.most_entries == 0 || c.blocks.entries.bound == 0) {
         return;
@@ -117,7 +127,7 @@ void fill(context& ctx, const Source& a, source_size size, value_array values, b
         return;
     }
 
-    fetch_cells(ctx, a, values, c);
+    fetch_cells(ctx, a, values, c, doubt);
 }
 
 template <class Visitor>
@@ -147,24 +157,34 @@ std::size_t to_blocks_bytes(const bsr_view& a, block_shape shape)
     return bytes_for<to_blocks_layout>(source_size(a), shape);
 }
 
-void count_blocks(context& ctx, const csr_view& a, const bsr_view& c, index_array total, void* buffer)
+void count_blocks(context& ctx, const csr_view& a, const bsr_view& c, index_array total, void* buffer,
+                  order_check order)
 {
-    with_rows(a, c, [&](const auto& rows) { count(ctx, rows, source_size(a), c, total, buffer); });
+    with_rows(a, c, [&](const auto& rows) {
+        count(ctx, rows, source_size(a), c, total, buffer, order.doubt, [&](int64_t* counts) {
+            if (order.verdict != nullptr) {
+                count_blocks_by_scanning(ctx, a, c, order.verdict, counts);
+            }
+        });
+    });
 }
 
 void count_blocks(context& ctx, const bsr_view& a, const bsr_view& c, index_array total, void* buffer)
 {
-    count(ctx, rows_of(a, c), source_size(a), c, total, buffer);
+    count(ctx, rows_of(a, c), source_size(a), c, total, buffer, nullptr, [](int64_t* /*counts*/) {});
 }
 
-void fill_blocks(context& ctx, const csr_view& a, const bsr_view& c, void* buffer)
+void fill_blocks(context& ctx, const csr_view& a, const bsr_view& c, void* buffer, order_check order)
 {
-    with_rows(a, c, [&](const auto& rows) { fill(ctx, rows, source_size(a), a.values, c, buffer); });
+    with_rows(a, c, [&](const auto& rows) { fill(ctx, rows, source_size(a), a.values, c, buffer, order.doubt); });
+    if (order.verdict != nullptr) {
+        fill_blocks_by_scanning(ctx, a, c, order.verdict);
+    }
 }
 
 void fill_blocks(context& ctx, const bsr_view& a, const bsr_view& c, void* buffer)
 {
-    fill(ctx, rows_of(a, c), source_size(a), a.blocks.values, c, buffer);
+    fill(ctx, rows_of(a, c), source_size(a), a.blocks.values, c, buffer, nullptr);
 }
 
 } // namespace sprocket::detail

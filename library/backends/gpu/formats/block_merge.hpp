@@ -6,6 +6,7 @@
 #pragma once
 
 #include "backends/gpu/formats/block_source.hpp"
+#include "backends/gpu/primitives/block.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "backends/gpu/primitives/tuning.hpp"
 
@@ -84,8 +85,10 @@ struct block_merge {
     bsr_view c;
     divisor_for<Index> width;
     int least_piece_bits;
+    int64_t most_cuts;
     block_cut* cuts;
     int64_t* counts;
+    int64_t* doubt; ///< as order_check has it
 
     /// The block columns [first_column, end_column) of a block row, which follow `cuts_before` of its cuts.
     struct piece {
@@ -100,7 +103,12 @@ struct block_merge {
 
     SPROCKET_DEVICE int piece_bits() const
     {
-        return greater(least_piece_bits, bits_for(divide_up(a.entries(), tuning::most_cuts)));
+        // Duplicates can outnumber the elements, by which the room for cuts may have been sized.
+        int bits = least_piece_bits;
+        while (most_cuts << bits < a.entries()) {
+            ++bits;
+        }
+        return bits;
     }
 
     SPROCKET_DEVICE static int cuts_before(int64_t entry, int bits)
@@ -242,7 +250,23 @@ struct block_merge {
         return {first, group.least(alike) != 0 ? static_cast<Index>(blocks.quotient) : 0};
     }
 
-    /// By a whole wave, with a lane for each block. Columns ascend, so a block's first and last tell all.
+    /// Zero if the columns between the first and last of a block, which starts at entry `k` of its rows, are all there.
+    SPROCKET_DEVICE Index inner_differences(Index block_row, row top, Index k, Index start) const
+    {
+        Index differences = 0;
+        for (int column = 1; column < c.shape.columns - 1; ++column) {
+            batched(
+                0, c.shape.rows, 1,
+                [&](int r) {
+                    return a.column(a.equally_long(static_cast<row_number>(block_row) * c.shape.rows, top, r),
+                                    k + column);
+                },
+                [&](int /*r*/, Index found) { differences |= (found - start) ^ column; });
+        }
+        return differences;
+    }
+
+    /// By a whole wave, with a lane for each block. If columns are known to ascend, a block's first and last tell all.
     SPROCKET_DEVICE bool all_full(Index block_row, stretch tested) const
     {
         const row top = row_of(block_row, 0);
@@ -259,6 +283,10 @@ struct block_merge {
                     differences |= (a.column(own, k + c.shape.columns - 1) - start) ^ (c.shape.columns - 1);
                 }
             }
+            if (doubt != nullptr) {
+                differences |= k > 0 && a.column(top, k - 1) >= start ? 1 : 0;
+                differences |= inner_differences(block_row, top, k, start);
+            }
             differences |= width.divide(start).remainder;
         }
         return ballot(differences != 0) == 0;
@@ -273,9 +301,10 @@ struct block_merge {
         }
     }
 
-    /// Full blocks need no merge, whose loads are not coalesced.
-    SPROCKET_DEVICE Index count(lane_group group, piece of) const
+    /// Full blocks need no merge, whose loads are not coalesced. Only a whole block row of them is seen to be in order.
+    SPROCKET_DEVICE Index count(lane_group group, piece of, bool& is_in_doubt) const
     {
+        is_in_doubt |= of.exists && !of.whole;
         const stretch full = stretch_if_full(group, of);
         // All groups' rows are on their way while the first takes its turn.
         if (full.blocks > 0 && of.whole && group.member < c.shape.rows) {
@@ -287,6 +316,7 @@ struct block_merge {
             }
         });
         const Index merged = merge(group, of, [](Index, Index) {});
+        is_in_doubt |= merged != 0;
         return of.exists ? merged : full.blocks;
     }
 
@@ -338,14 +368,18 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::block_merge::threads, tuning::blo
     const int bits = job.piece_bits();
     const int cut_count = job.cuts_before(job.a.entries(), bits);
     const int64_t items = cut_count + (goal == merge_goal::count_pieces ? 0 : job.c.blocks.rows);
+    bool is_in_doubt = false;
     group.for_each(items, [&](int64_t item) {
         const auto piece = item < items ? job.piece_of(item, cut_count, bits) : typename block_merge<Source>::piece{};
         if constexpr (Writes) {
             job.write_indices(group, piece);
-        } else if (const int64_t count = job.count(group, piece); count > 0 && group.member == 0) {
+        } else if (const int64_t count = job.count(group, piece, is_in_doubt); count > 0 && group.member == 0) {
             atomic_add(job.counts + (goal == merge_goal::count_pieces ? item : piece.block_row), count);
         }
     });
+    if (is_in_doubt && job.doubt != nullptr) {
+        *job.doubt = 1;
+    }
 }
 
 } // namespace sprocket::detail

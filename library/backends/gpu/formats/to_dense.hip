@@ -1,9 +1,10 @@
 // Each tile of the dense matrix is cleared and filled on the chip, and so written to memory once.
 //
 // A tile finds its entries by binary search, which presumes that they are sorted. If they are not, the searches still
-// deal every entry to some tile; a tile that gets a stranger says so, and a plain scatter then places them all.
+// deal every entry to some tile, so the tiles can tell between them whether the matrix is canonical.
 #include "backends/gpu/formats/to_dense.hpp"
 
+#include "backends/gpu/formats/any_order.hpp"
 #include "backends/gpu/primitives/divisor.hpp"
 #include "backends/gpu/primitives/entry_walk.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
@@ -33,20 +34,19 @@ struct dense_tiling {
 
 struct to_dense_layout {
     dense_tiling tiling;
-    index_array cuts;  ///< offsets, as if each piece were a row
-    int64_t* unplaced; ///< how many entries the plain scatter has to place: none, or all
+    index_array cuts; ///< offsets, as if each piece were a row
+    int64_t* doubt;   ///< for a caller that has none of its own
 
     to_dense_layout(workspace& memory, const dense_view& d)
-        : tiling(d), cuts(memory.take_indices(d.rows * tiling.pieces + 1, true)), unplaced(memory.take<int64_t>(1))
+        : tiling(d), cuts(memory.take_indices(d.rows * tiling.pieces + 1, true)), doubt(memory.take<int64_t>(1))
     {
     }
 };
 
-/// With null `cuts` there are no entries, and with null `unplaced` no scatter follows.
+/// With null `cuts` there are no entries. `doubt`, unless null, gets their number if they are not canonical.
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning::dense_tile<Word>::resident)
-    dense_tile_kernel(coo_view a, index_array cuts, dense_tiling tiling, divisor pieces, dense_view d,
-                      int64_t* unplaced)
+    dense_tile_kernel(coo_view a, index_array cuts, dense_tiling tiling, divisor pieces, dense_view d, int64_t* doubt)
 {
     using tile = tuning::dense_tile<Word>;
     struct storage {
@@ -74,31 +74,35 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
     __syncthreads();
 
     struct entry {
-        int64_t column; ///< within the tile; negative if the row is wrong
+        int64_t column; ///< within the tile; negative if the entry is out of place
         Word value;
     };
+    bool is_in_doubt = false;
     const int team_bits = greater(bits_for(tile::threads) - tiling.height_bits, 2);
     for (int row = thread_index() >> team_bits; row < height && cuts; row += tile::threads >> team_bits) {
         const int64_t piece = (first_row + row) * tiling.pieces + corner.remainder;
         const interval dealt{cuts.get(piece), cuts.get(piece + 1)};
-        if (unplaced != nullptr && dealt.last - dealt.first > width) {
-            *unplaced = a.entries.get(); // more than fit, and perhaps far more than one team should read
-            continue;
-        }
+        const bool fits = dealt.last - dealt.first <= width; // if not, they may be far more than one team should read
+        is_in_doubt = is_in_doubt || !fits;
         batched(
-            dealt.first + (thread_index() & ((1 << team_bits) - 1)), dealt.last, 1 << team_bits,
+            dealt.first + (thread_index() & ((1 << team_bits) - 1)), fits ? dealt.last : 0, 1 << team_bits,
             [&](int64_t i) {
+                const int64_t column = a.column_indices.get(i);
+                const bool ascends = a.column_indices.get(greater(i - 1, dealt.first)) < column || i == dealt.first;
                 const bool in_row = !a.row_indices || a.row_indices.get(i) == first_row + row;
-                return entry{in_row ? a.column_indices.get(i) - first_column : -1, a.values.get<Word>(i)};
+                return entry{in_row && ascends ? column - first_column : -1, a.values.get<Word>(i)};
             },
             [&](int64_t /*i*/, entry found) {
                 const auto column = static_cast<int>(found.column);
                 if (found.column >= 0 && found.column < width) {
                     (along ? cell(row, column) : cell(column, row)) = found.value;
-                } else if (unplaced != nullptr) {
-                    *unplaced = a.entries.get();
+                } else {
+                    is_in_doubt = true;
                 }
             });
+    }
+    if (is_in_doubt && doubt != nullptr) {
+        *doubt = a.entries.get();
     }
     __syncthreads();
 
@@ -113,13 +117,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
     }
 }
 
-void write_tiles(context& ctx, const coo_view& a, index_array cuts, const dense_view& d, const to_dense_layout& work)
+void write_tiles(context& ctx, const coo_view& a, index_array cuts, const dense_view& d, const to_dense_layout& work,
+                 int64_t* doubt)
 {
     const int64_t tiles = divide_up(d.rows, 1 << work.tiling.height_bits) * work.tiling.pieces;
     with_word(d.values.type, [&](auto word) {
         using Word = decltype(word);
         launch(ctx, dense_tile_kernel<Word>, {tiles, tuning::dense_tile<Word>::threads}, a, cuts, work.tiling,
-               divisor(work.tiling.pieces), d, cuts.data == work.cuts.data ? work.unplaced : nullptr);
+               divisor(work.tiling.pieces), d, doubt);
     });
 }
 
@@ -130,9 +135,6 @@ void find_cuts(context& ctx, const coo_view& a, index_array offsets, const to_de
         const divisor::result cut = pieces.divide(i);
         const int64_t row = cut.quotient;
         const int64_t column = cut.remainder << work.tiling.width_bits;
-        if (i == 0) {
-            *work.unplaced = 0;
-        }
         if (!offsets) {
             work.cuts.set(i, first_where<int64_t>(0, a.entries.get(), [&](int64_t entry) {
                               const int64_t its_row = a.row_indices.get(entry);
@@ -157,46 +159,48 @@ struct place_entry {
     SPROCKET_DEVICE void operator()(int64_t entry) const { (*this)(entry, a.row_indices.get(entry)); }
 };
 
-void densify(context& ctx, const coo_view& a, index_array offsets, const dense_view& d, void* buffer)
+void scatter_entries(context& ctx, const coo_view& a, index_array offsets, const dense_view& d)
 {
-    const scratch<to_dense_layout> work(ctx, buffer, d);
-    if (offsets && a.entries.bound > 0 && work->tiling.pieces == 1) {
-        write_tiles(ctx, a, offsets, d, *work);
-        return;
-    }
-    extent unplaced = a.entries;
-    if (a.entries.bound <= d.elements() / tuning::elements_per_scattered_entry) {
-        write_tiles(ctx, a, {}, d, *work);
-    } else {
-        find_cuts(ctx, a, offsets, *work);
-        write_tiles(ctx, a, work->cuts, d, *work);
-        unplaced.on_device = index_array(work->unplaced);
-    }
     with_word(d.values.type, [&](auto word) {
         const place_entry<decltype(word)> place{a, d};
         if (offsets) {
-            for_each_entry(ctx, {offsets, a.rows}, unplaced, place);
+            for_each_entry(ctx, {offsets, a.rows}, a.entries, place);
         } else {
-            for_each(ctx, unplaced, place);
+            for_each(ctx, a.entries, place);
         }
     });
 }
 
 } // namespace
 
-std::size_t to_dense_bytes(const dense_view& d)
+std::size_t pack_dense_bytes(const step& work)
 {
-    return bytes_for<to_dense_layout>(d);
+    return bytes_for<to_dense_layout>(dense_of(work.out));
 }
 
-void to_dense(context& ctx, const csr_view& a, const dense_view& d, void* buffer)
+void pack_dense(context& ctx, const step& work)
 {
-    densify(ctx, entries_of(a), a.offsets, d, buffer);
-}
+    const coo_view a = coo_of(work.in);
+    const index_array offsets = work.in.offsets;
+    const dense_view d = dense_of(work.out);
+    const scratch<to_dense_layout> layout(ctx, work.scratch, d);
+    const bool is_canonical = work.in.known == form::canonical || a.entries.bound == 0;
+    const bool repairs = !is_canonical && work.doubt == nullptr;
+    int64_t* const doubt = repairs ? layout->doubt : static_cast<int64_t*>(work.doubt);
+    ctx.clear(doubt, repairs ? sizeof(int64_t) : 0);
 
-void to_dense(context& ctx, const coo_view& a, const dense_view& d, void* buffer)
-{
-    densify(ctx, a, {}, d, buffer);
+    if (offsets && a.entries.bound > 0 && layout->tiling.pieces == 1) {
+        write_tiles(ctx, a, offsets, d, *layout, doubt);
+    } else if (is_canonical && a.entries.bound <= d.elements() / tuning::elements_per_scattered_entry) {
+        write_tiles(ctx, a, {}, d, *layout, nullptr);
+        scatter_entries(ctx, a, offsets, d);
+    } else {
+        find_cuts(ctx, a, offsets, *layout);
+        write_tiles(ctx, a, layout->cuts, d, *layout, doubt);
+    }
+    if (repairs) {
+        sum_rows_into(ctx, csr_of(work.in), {a.entries.bound, index_array(doubt)}, d);
+    }
 }
 
 } // namespace sprocket::detail

@@ -1,16 +1,14 @@
-// CSR or COO to dense. Entries may be in any order; of duplicates, one wins. The gaps of `d` are not touched.
+// CSR or COO to dense, as backends/step.hpp defines it. The gaps of the dense matrix are not touched.
 #pragma once
 
 #include "backends/context.hpp"
-#include "model/views.hpp"
+#include "backends/step.hpp"
 
 namespace sprocket::detail {
 
-/// `d` has the orientation that to_dense will get.
-SPROCKET_PRIVATE std::size_t to_dense_bytes(const dense_view& d);
+std::size_t pack_dense_bytes(const step& work);
 
-/// `a.entries` may be unbounded. If it is 0, no array of `a` is read.
-SPROCKET_PRIVATE void to_dense(context& ctx, const csr_view& a, const dense_view& d, void* buffer);
-SPROCKET_PRIVATE void to_dense(context& ctx, const coo_view& a, const dense_view& d, void* buffer);
+/// The source's entries may be unbounded. If they are 0, none of its arrays is read.
+void pack_dense(context& ctx, const step& work);
 
 } // namespace sprocket::detail

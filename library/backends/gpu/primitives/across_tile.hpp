@@ -5,8 +5,8 @@
 #pragma once
 
 #include "backends/gpu/primitives/block.hpp"
-#include "backends/gpu/primitives/magnitude.hpp"
 #include "backends/gpu/primitives/mask.hpp"
+#include "model/magnitude.hpp"
 
 namespace sprocket::detail::across {
 

@@ -9,9 +9,16 @@ void fill_sequence(context& ctx, index_array out, int64_t count, int64_t first, 
     for_each(ctx, out ? count : 0, [=] __device__(int64_t i) { out.set(i, first + i * step); });
 }
 
+void copy_offsets(context& ctx, index_array from, index_array to, extent count, int64_t capacity)
+{
+    for_each_loaded(
+        ctx, count, [=] __device__(int64_t i) { return from.get(i); },
+        [=] __device__(int64_t i, int64_t index) { to.set(i, lesser(index, capacity)); });
+}
+
 void copy_indices(context& ctx, index_array from, index_array to, extent count)
 {
-    for_each(ctx, count, [=] __device__(int64_t i) { to.set(i, from.get(i)); });
+    copy_offsets(ctx, from, to, count, INT64_MAX);
 }
 
 } // namespace sprocket::detail

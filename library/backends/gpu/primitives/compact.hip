@@ -3,9 +3,9 @@
 #include "backends/gpu/primitives/block.hpp"
 #include "backends/gpu/primitives/elements.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
-#include "backends/gpu/primitives/magnitude.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "model/dispatch.hpp"
+#include "model/magnitude.hpp"
 
 namespace sprocket::detail {
 
@@ -201,10 +201,15 @@ void launch_compact(context& ctx, const element_sequence& source, Coordinates co
 
 } // namespace
 
-void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome)
+void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome, int32_t* flag)
 {
-    for_each<1>(ctx, outcome != nullptr ? 1 : 0,
-                [=] __device__(int64_t /*only*/) { *outcome = outcome_of(needed.get(), capacity); });
+    for_each<1>(ctx, outcome != nullptr || flag != nullptr ? 1 : 0, [=] __device__(int64_t /*only*/) {
+        if (outcome != nullptr) {
+            *outcome = outcome_of(needed.get(), capacity);
+        } else if (needed.get() > capacity) {
+            *flag = context::unseen_overflow;
+        }
+    });
 }
 
 compaction::compaction(workspace& memory, int64_t elements) : queue_(memory, elements / smallest_tile + 1) {}

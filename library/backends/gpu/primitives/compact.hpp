@@ -14,8 +14,8 @@ SPROCKET_DEVICE sprocket_outcome outcome_of(int64_t needed, int64_t capacity)
     return {needed, needed > capacity ? 1 : 0};
 }
 
-/// Does nothing if `outcome` is null.
-void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome);
+/// With a null `outcome`, an overflow goes to `flag` unless that is null too.
+void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome, int32_t* flag = nullptr);
 
 /// By a ranked mask. Reads only the sectors that hold a kept element.
 void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c);

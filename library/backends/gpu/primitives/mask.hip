@@ -3,9 +3,9 @@
 #include "backends/gpu/primitives/across.hpp"
 #include "backends/gpu/primitives/elements.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
-#include "backends/gpu/primitives/magnitude.hpp"
 #include "backends/gpu/select/select.hpp"
 #include "model/dispatch.hpp"
+#include "model/magnitude.hpp"
 
 namespace sprocket::detail {
 

@@ -40,6 +40,7 @@ template <class Word>
 using mark = tile<256, items_of<Word>(16), sizeof(Word) <= 4 ? 8 : 0>;
 /// So much of the source's start can stay in the cache from marking to moving.
 constexpr std::size_t bytes_left_for_mover = 20 << 20;
+using mark_coordinates = tile<256, 8>;
 /// Each thread owns a 32-bit word of the mask.
 using move_marked = tile<256, 32, 8>;
 /// Where a thread loads more than 4 bytes an element.
@@ -84,6 +85,11 @@ constexpr int64_t select_piece = 8192;
 /// Its items are groups of four.
 template <class Word>
 using two_of_four = tile<256, items_of<Word>(4)>;
+
+template <class Index>
+using inspect = tile<512, items_of<Index>(8), 3>;
+/// Each block of an inspection hands in a tally, and the host or one more block adds those up.
+constexpr int most_tallies = 400;
 
 template <class Word>
 using route_values = tile<256, sizeof(Word) <= 8 ? 8 : 4>;

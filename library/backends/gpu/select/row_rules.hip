@@ -1,7 +1,7 @@
 #include "backends/gpu/select/row_rules.hpp"
 
-#include "backends/gpu/primitives/numbers.hpp"
 #include "model/dispatch.hpp"
+#include "model/numbers.hpp"
 
 namespace sprocket::detail {
 
@@ -29,8 +29,46 @@ struct mark_slice {
 template <class Test>
 void mark_where(context& ctx, const row_source& a, const mask_view& mask, Test keeps)
 {
+    ctx.clear(mask.groups, mask.padded_bits() / 8);
     for_each_slice<int64_t>(ctx, a.rows, a.values.count, mark_slice<Test>{keeps, mask});
 }
+
+template <class Test>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark_coordinates::threads, 0)
+    mark_coordinates_kernel(index_array row_indices, extent entries, mark_slice<Test> mark)
+{
+    using tile = tuning::mark_coordinates;
+    const wave_slice<tile::items> slice(block_index() * tile::size, entries.get());
+    int64_t rows[tile::items];
+    slice.load(rows, [&](int64_t i) { return row_indices.get(i); });
+    mark(slice, rows);
+}
+
+/// The same for a test that takes COO too.
+template <class Test>
+void mark_positions_where(context& ctx, const row_source& a, const mask_view& mask, Test keeps)
+{
+    using tile = tuning::mark_coordinates;
+    if (a.row_indices) {
+        launch(ctx, mark_coordinates_kernel<Test>, {divide_up(mask.padded_bits(), tile::size), tile::threads},
+               a.row_indices, a.values.count, {keeps, mask});
+    } else {
+        mark_where(ctx, a, mask, keeps);
+    }
+}
+
+struct starts_run {
+    row_source a;
+    bool of_position; ///< and not of a whole row
+
+    SPROCKET_DEVICE bool operator()(int64_t position, int64_t row) const
+    {
+        const int64_t before = greater<int64_t>(position - 1, 0);
+        const bool new_column = a.column_indices.get(position) != a.column_indices.get(before);
+        const bool new_row = a.row_indices ? a.row_indices.get(before) != row : a.rows.offsets.get(row) == position;
+        return position == 0 || new_row || (of_position && new_column);
+    }
+};
 
 struct in_band {
     row_source a;
@@ -118,10 +156,14 @@ struct among_largest_of_group {
 
 } // namespace
 
-void mark_band(context& ctx, const row_source& a, int64_t lowest_diagonal, int64_t highest_diagonal,
-               const mask_view& mask)
+void mark_band(context& ctx, const row_source& a, const selection& keep, const mask_view& mask)
 {
-    mark_where(ctx, a, mask, in_band{a, {lowest_diagonal, highest_diagonal}});
+    mark_positions_where(ctx, a, mask, in_band{a, {keep.lowest_diagonal, keep.highest_diagonal}});
+}
+
+void mark_firsts(context& ctx, const row_source& a, const selection& keep, const mask_view& mask)
+{
+    mark_positions_where(ctx, a, mask, starts_run{a, keep.within == scope::entry});
 }
 
 void mark_relative(context& ctx, const row_source& a, double threshold, uint64_t* row_keys, const mask_view& mask)
@@ -135,12 +177,13 @@ void mark_relative(context& ctx, const row_source& a, double threshold, uint64_t
     });
 }
 
-void mark_n_of_m(context& ctx, const row_source& a, int64_t count, int64_t group, const mask_view& mask)
+void mark_largest_of_group(context& ctx, const row_source& a, const selection& keep, const mask_view& mask)
 {
     const value_type type = a.values.values.type;
     with_word(type, [&](auto word) {
-        mark_where(ctx, a, mask,
-                   among_largest_of_group<decltype(word)>{a, rank_keys(type), count, group, divisor(group)});
+        mark_where(
+            ctx, a, mask,
+            among_largest_of_group<decltype(word)>{a, rank_keys(type), keep.count, keep.group, divisor(keep.group)});
     });
 }
 

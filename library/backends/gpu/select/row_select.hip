@@ -1,8 +1,8 @@
 #include "backends/gpu/select/row_select.hpp"
 
 #include "backends/gpu/primitives/for_each.hpp"
-#include "backends/gpu/primitives/numbers.hpp"
 #include "model/dispatch.hpp"
+#include "model/numbers.hpp"
 
 namespace sprocket::detail {
 

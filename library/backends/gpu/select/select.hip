@@ -2,8 +2,8 @@
 
 #include "backends/gpu/primitives/block.hpp"
 #include "backends/gpu/primitives/elements.hpp"
-#include "backends/gpu/primitives/magnitude.hpp"
 #include "model/dispatch.hpp"
+#include "model/magnitude.hpp"
 
 namespace sprocket::detail {
 

@@ -1,0 +1,26 @@
+// The steps that drop entries, as backends/step.hpp defines them. Kept entries stay in order.
+#pragma once
+
+#include "backends/gpu/primitives/mask.hpp"
+#include "backends/step.hpp"
+
+namespace sprocket::detail {
+
+std::size_t mark_bytes(const step& work);
+void mark(context& ctx, const step& work);
+void compact(context& ctx, const step& work);
+void list_marked(context& ctx, const step& work);
+
+std::size_t filter_bytes(const step& work);
+void filter(context& ctx, const step& work);
+void filter_counted(context& ctx, const step& work);
+void count_per_row(context& ctx, const step& work);
+
+void two_of_four(context& ctx, const step& work);
+
+/// The layout that the scratch of a mark starts with, and all that a compact reads of it.
+struct marks : ranked_mask {
+    marks(workspace& memory, const step& work);
+};
+
+} // namespace sprocket::detail

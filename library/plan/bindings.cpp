@@ -1,0 +1,97 @@
+#include "plan/program.hpp"
+
+#include "backends/workspace.hpp"
+
+namespace sprocket::detail {
+
+bool program::is_of_target(const planned_matrix& a) const
+{
+    bool found = false;
+    for_each_buffer(a, [&](buffer_id id) { found = found || (*this)[id].is_of_target(); });
+    return found;
+}
+
+void bindings::set_arena(home where, void* memory)
+{
+    (*this)[where] = workspace(memory).take_bytes(0);
+}
+
+void bindings::set_source(const matrix_view& source)
+{
+    (*this)[home::source_offsets] = source.offsets.data;
+    (*this)[home::source_rows] = source.row_indices.data;
+    (*this)[home::source_columns] = source.column_indices.data;
+    (*this)[home::source_values] = source.values;
+}
+
+void bindings::set_target(const matrix_view& target)
+{
+    (*this)[home::target_offsets] = target.offsets.data;
+    (*this)[home::target_rows] = target.row_indices.data;
+    (*this)[home::target_columns] = target.column_indices.data;
+    (*this)[home::target_values] = target.values;
+    capacity = target.entries;
+}
+
+bindings bindings::stand_ins()
+{
+    static word128 anywhere;
+    bindings all;
+    all.addresses_.fill(&anywhere);
+    return all;
+}
+
+index_array bindings::array(const program& work, buffer_id id) const
+{
+    if (!id) {
+        return {};
+    }
+    if (id == work.result.count && count) {
+        return count;
+    }
+    const buffer& named = work[id];
+    return {static_cast<char*>(addresses_[static_cast<int>(named.lives_in)]) + named.offset, named.wide, named.base};
+}
+
+matrix_view bindings::bind(const program& work, const planned_matrix& a) const
+{
+    matrix_view view{a,
+                     array(work, a.offsets),
+                     array(work, a.row_indices),
+                     array(work, a.column_indices),
+                     array(work, a.values).data,
+                     array(work, a.count)};
+    if (a.count && a.count == work.result.count && entries) {
+        view.entries = *entries;
+        view.count = {};
+    }
+    if (work.is_of_target(a)) {
+        view.entries = lesser(view.entries, capacity);
+    }
+    return view;
+}
+
+step bindings::bind(const program& work, const planned_step& planned) const
+{
+    const auto at = [&](buffer_id id) { return array(work, id); };
+    const auto& route = planned.route;
+    return {planned.op,
+            bind(work, planned.in),
+            bind(work, planned.out),
+            at(planned.scratch).data,
+            planned.keep,
+            {route.conjugate, at(route.sources), at(route.starts), at(route.order), route.merge},
+            planned.passes,
+            at(planned.verdict).data,
+            at(planned.defect).data,
+            at(planned.outcome).data};
+}
+
+void bindings::run(context& ctx, const program& work, std::size_t first, std::size_t end) const
+{
+    for (std::size_t i = first; i < end; ++i) {
+        detail::run(ctx, bind(work, work.steps[i]));
+    }
+}
+
+} // namespace sprocket::detail

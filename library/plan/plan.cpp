@@ -1,0 +1,306 @@
+#include "plan/plan.hpp"
+
+#include "model/checks.hpp"
+#include "model/overlap.hpp"
+
+namespace sprocket::detail {
+
+namespace {
+
+int64_t most_entries(const matrix_view& target)
+{
+    return target.has_offsets() ? target.offsets.limit() : INT64_MAX;
+}
+
+[[noreturn]] void overflow(int64_t entries, const std::string& limit)
+{
+    throw error(SPROCKET_OVERFLOW, "the result has " + std::to_string(entries) + " entries, and " + limit);
+}
+
+void require_no_capture(const context& ctx, const char* sentence)
+{
+    require(!ctx.is_capturing(), sentence, SPROCKET_NOT_SUPPORTED);
+}
+
+} // namespace
+
+plan::plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target)
+    : ctx_(ctx), source_(source), rule_(rule), target_format_(target.format),
+      job_(checked_conversion(source, rule, target)), names_(index_names::fields("source", source.format))
+{
+    program_for(job_.source.known, false); // what cannot be planned is refused here
+}
+
+plan::~plan()
+{
+    order_.follow(ctx_);
+}
+
+const program& plan::program_for(form known, bool at_once) const
+{
+    const std::pair key(known, at_once && !job_.refreshable);
+    auto found = programs_.find(key);
+    if (found == programs_.end()) {
+        conversion job = job_;
+        job.source.known = known;
+        found = programs_.emplace(key, compile(lower(job), backend_of(ctx_), key.second)).first;
+    }
+    return found->second;
+}
+
+std::size_t plan::workspace_bytes() const
+{
+    std::size_t most = program_for(job_.source.known, true).workspace_bytes;
+    for (const form known : forms_to_expect(job_.source)) {
+        most = greater(most, program_for(known, false).workspace_bytes);
+    }
+    return most;
+}
+
+const std::string& plan::explanation()
+{
+    if (!explanation_.empty()) {
+        return explanation_;
+    }
+    std::string text;
+    const auto describe = [&](const std::string& when, const program& work) {
+        text += when + ", in " + std::to_string(work.workspace_bytes) + " bytes:\n" + explain(work);
+    };
+    const bool inspects = job_.source.known == form::unknown;
+    for (const form known : forms_to_expect(job_.source)) {
+        if (known != form::unknown) {
+            describe(inspects ? std::string("Count and fill, if they find the source ") + name_of(known)
+                              : "Count and fill",
+                     program_for(known, false));
+        }
+    }
+    describe("Convert", program_for(job_.source.known, true));
+    return explanation_ = text;
+}
+
+void plan::set_workspace(void* memory, std::size_t bytes)
+{
+    require(memory != nullptr, "workspace is null");
+    require(bytes >= workspace_bytes(), "bytes is less than the plan's workspace size");
+    const call_order::scope ordered(order_, ctx_);
+    counted_.reset();
+    lent_ = memory;
+    release(pooled_);
+}
+
+void plan::set_source(const sprocket_matrix& source, const void* mask)
+{
+    const matrix_view view = checked_source(source, "source");
+    require(source.format == source_.format && is_described_alike(view, job_.source) &&
+                view.entries == job_.source.entries && view.known == job_.source.known,
+            "source differs from the plan's in more than its arrays");
+    require(mask == nullptr || job_.keep.by == score::mask, "mask is set, and the plan's rule does not read one");
+    counted_.reset();
+    source_ = source;
+    job_.source = view;
+    rule_.mask = mask != nullptr ? mask : rule_.mask;
+}
+
+matrix_view plan::checked_target(const sprocket_matrix& target) const
+{
+    const matrix_view view = checked_matrix(target, "target");
+    require(target.format == target_format_ && is_described_alike(view, job_.target),
+            "target differs from the plan's in more than its arrays and entries");
+    require(!view.has_offsets() || view.offsets, "target.offsets is null");
+    // A copy of the source's struct may still point at the source's values.
+    require(view.type != SPROCKET_PATTERN || target.values == nullptr || target.values == source_.values,
+            "target.values is set, and target.value_type is SPROCKET_PATTERN, so it would not be written");
+    return view;
+}
+
+void plan::require_clear_of_inputs(const matrix_view& target) const
+{
+    footprints inputs = footprints_of(job_.source, "source");
+    inputs.push_back(footprints_of(job_.source.with_values(const_cast<void*>(rule_.mask), SPROCKET_BOOL), "").back());
+    inputs.back().array = "rule.mask";
+    require_apart(footprints_of(target, "target"), inputs);
+}
+
+void plan::release(block& held)
+{
+    if (held.is_in_graph) {
+        retired_.push_back(std::move(held.memory));
+    }
+    held = {};
+}
+
+void* plan::reserve(block& held, std::size_t bytes)
+{
+    const bool is_capturing = ctx_.is_capturing();
+    if (bytes > held.bytes) {
+        // What is allocated during a capture belongs to the graph, so the plan could not keep it.
+        require(!is_capturing,
+                "a refreshable plan allocates whenever its target grows, so convert once at this capacity before "
+                "capturing",
+                SPROCKET_NOT_SUPPORTED);
+        release(held);
+        held = {ctx_.allocate(bytes), bytes};
+    }
+    held.is_in_graph = held.is_in_graph || (is_capturing && bytes != 0);
+    return held.memory.get();
+}
+
+plan::progress plan::start(const program& work, void* workspace)
+{
+    progress run{&work, {}};
+    run.arrays.set_source(job_.source);
+    run.arrays[home::mask] = const_cast<void*>(rule_.mask);
+    run.arrays[home::defect] = rule_.defect;
+    if (job_.refreshable) {
+        // A captured refresh reads these as its own program laid them out.
+        for (block* const held : {&record_, &positions_}) {
+            if (held->is_in_graph && recorded_by_ != &work && !ctx_.is_capturing()) {
+                release(*held);
+            }
+        }
+        run.arrays.set_arena(home::record, reserve(record_, work.record_bytes));
+        recorded_by_ = &work;
+    }
+    run.arrays.set_arena(home::workspace, workspace != nullptr ? workspace : reserve(pooled_, work.workspace_bytes));
+    counted_.reset();
+    refreshable_.reset();
+    return run;
+}
+
+int64_t plan::count()
+{
+    require_no_capture(ctx_, "a count cannot be captured in a graph; sprocket_convert can");
+    const call_order::scope ordered(order_, ctx_);
+    return counted_.emplace(run_count()).arrays.entries.value_or(0);
+}
+
+plan::progress plan::run_count()
+{
+    counted_.reset();
+    check_statement(ctx_, job_.source, names_);
+    const form found = inspected_form(ctx_, job_.source, names_);
+    // Once a graph may hold its convert, a refreshable plan keeps to that program, so that all runs share one record.
+    const program& work = program_for(job_.refreshable && has_converted_ ? job_.source.known : found, false);
+    progress run = start(work, lent_);
+    int64_t entries = work.result.entries;
+    if (work.result.count) {
+        entries = ctx_.receive([&](index_array count) {
+            bindings counting = run.arrays;
+            counting.count = count;
+            counting.run(ctx_, work, 0, work.count_point);
+        });
+    } else {
+        run.arrays.run(ctx_, work, 0, work.count_point);
+    }
+    if (entries > most_entries(job_.target)) {
+        overflow(entries, "target.offset_type is too narrow for them");
+    }
+    run.arrays.entries = entries;
+    return run;
+}
+
+void plan::finish(progress& run, std::size_t first, const matrix_view& target)
+{
+    const program& work = *run.work;
+    run.arrays.set_target(target);
+    if (job_.refreshable) {
+        run.arrays[home::positions] = reserve(positions_, target.value_count() * bytes_of(work.result.type));
+    }
+    if (target.entries != 0) {
+        run.arrays.run(ctx_, work, first, work.steps.size());
+    } else {
+        run.arrays.run(ctx_, work, first, work.count_point);
+        detail::run(ctx_, {operation::clear, {}, target});
+    }
+    if (job_.refreshable) {
+        refreshable_ = run;
+    }
+}
+
+void plan::fill(const sprocket_matrix& target)
+{
+    matrix_view to = checked_target(target);
+    require_no_capture(ctx_, "a fill cannot be captured in a graph; sprocket_convert can");
+    const call_order::scope ordered(order_, ctx_);
+    // A caller who did not count has not promised to leave the source alone, so that count is not kept.
+    progress run = counted_ ? *counted_ : run_count();
+    const int64_t entries = run.arrays.entries.value_or(0);
+    if (entries > to.entries) {
+        overflow(entries, "target.entries is " + std::to_string(to.entries));
+    }
+    to.entries = entries;
+    require_clear_of_inputs(to);
+    counted_.reset();
+    finish(run, run.work->count_point, to);
+    // Such a plan lives long, and its refreshes need no workspace.
+    if (job_.refreshable && !has_converted_) {
+        release(pooled_);
+    }
+}
+
+void plan::require_room_if_count_is_known(int64_t capacity) const
+{
+    const std::vector<form> forms = forms_to_expect(job_.source);
+    const form worst = forms.size() == 1 ? forms.front() : forms[forms.size() - 2];
+    if (const planned_matrix& result = program_for(worst, false).result; !result.count && result.entries > capacity) {
+        overflow(result.entries, "the target has room for " + std::to_string(capacity));
+    }
+}
+
+void plan::convert(const sprocket_matrix& target, sprocket_outcome* outcome)
+{
+    matrix_view to = checked_target(target);
+    checked_values(outcome, SPROCKET_INT64, 0, "outcome");
+    const int64_t capacity = lesser(to.entries, most_entries(to));
+    const program& work = program_for(job_.source.known, capacity != 0);
+    const bool may_overflow = work.result.entries > capacity;
+    if (may_overflow && outcome == nullptr) {
+        require_room_if_count_is_known(capacity);
+    }
+    to.entries = may_overflow && !work.result.count ? 0 : lesser(work.result.entries, capacity);
+    require_clear_of_inputs(to);
+
+    const call_order::scope ordered(order_, ctx_);
+    check_statement(ctx_, job_.source, names_);
+    device_memory of_graph;
+    if (ctx_.is_capturing()) {
+        // Refused before anything is recorded.
+        reserve(positions_, job_.refreshable ? to.value_count() * bytes_of(work.result.type) : 0);
+        reserve(record_, work.record_bytes);
+        if (lent_ == nullptr && pooled_.bytes < work.workspace_bytes) {
+            of_graph = ctx_.allocate(work.workspace_bytes);
+        }
+    }
+    progress run = start(work, of_graph != nullptr ? of_graph.get() : lent_);
+    has_converted_ = true;
+    run.arrays[home::outcome] = outcome;
+    ctx_.clear(rule_.defect, rule_.defect != nullptr ? sizeof(int32_t) : 0);
+    finish(run, 0, to);
+    if (outcome != nullptr ? !work.writes_outcome() : may_overflow) {
+        step report{operation::report, run.arrays.bind(work, work.result), to};
+        report.in.entries = work.result.entries;
+        report.outcome = outcome;
+        detail::run(ctx_, report);
+    }
+}
+
+void plan::refresh(const void* source_values, void* target_values)
+{
+    require(job_.refreshable, "the plan's rule is not refreshable");
+    if (!refreshable_) {
+        throw error(SPROCKET_INVALID_ARGUMENT, "the plan has no fill or convert to redo since its latest count");
+    }
+    const program& work = *refreshable_->work;
+    step gather = refreshable_->arrays.bind(work, work.steps.back());
+    gather.in.values = checked_values(source_values, gather.in.type, gather.in.value_count(), "source_values").data;
+    gather.out.values = checked_values(target_values, gather.in.type, gather.out.value_count(), "target_values").data;
+    require_apart({footprints_of(gather.out, "target").back()}, {footprints_of(gather.in, "source").back()});
+
+    const call_order::scope ordered(order_, ctx_);
+    if (ctx_.is_capturing()) {
+        record_.is_in_graph = positions_.is_in_graph = true;
+    }
+    run(ctx_, gather);
+}
+
+} // namespace sprocket::detail

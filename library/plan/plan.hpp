@@ -1,0 +1,80 @@
+// A conversion's programs, the memory that they work in, and what one call leaves for the next.
+#pragma once
+
+#include "backends/call_order.hpp"
+#include "plan/program.hpp"
+#include "plan/validation.hpp"
+
+#include <map>
+
+namespace sprocket::detail {
+
+class plan {
+public:
+    plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target);
+    plan(const plan&) = delete;
+    plan& operator=(const plan&) = delete;
+    ~plan();
+
+    context& owner() const { return ctx_; }
+
+    std::size_t workspace_bytes() const;
+    const std::string& explanation();
+    void set_workspace(void* memory, std::size_t bytes);
+    void set_source(const sprocket_matrix& source, const void* mask);
+
+    int64_t count();
+    void fill(const sprocket_matrix& target);
+    void convert(const sprocket_matrix& target, sprocket_outcome* outcome);
+    void refresh(const void* source_values, void* target_values);
+
+private:
+    /// Memory from the context, which grows on demand.
+    struct block {
+        device_memory memory;
+        std::size_t bytes = 0;
+        bool is_in_graph = false;
+    };
+
+    /// A program, and the arrays that it has run on.
+    struct progress {
+        const program* work;
+        bindings arrays;
+    };
+
+    /// `at_once` if nothing stops for the count.
+    const program& program_for(form known, bool at_once) const;
+    matrix_view checked_target(const sprocket_matrix& target) const;
+    void require_clear_of_inputs(const matrix_view& target) const;
+
+    void release(block& held);
+    void* reserve(block& held, std::size_t bytes);
+    progress start(const program& work, void* workspace);
+    progress run_count();
+    /// Runs the steps from `first` on.
+    void finish(progress& run, std::size_t first, const matrix_view& target);
+    void require_room_if_count_is_known(int64_t capacity) const;
+
+    context& ctx_;
+    sprocket_matrix source_;
+    sprocket_rule rule_;
+    sprocket_format target_format_;
+    conversion job_;
+    index_names names_;
+    mutable std::map<std::pair<form, bool>, program> programs_;
+    std::string explanation_;
+    call_order order_;
+
+    void* lent_ = nullptr;
+    block pooled_;
+    block record_;
+    block positions_;
+    std::vector<device_memory> retired_; ///< outgrown, but a graph may still use them
+
+    bool has_converted_ = false;
+    const program* recorded_by_ = nullptr; ///< whose layout the record and the positions have
+    std::optional<progress> counted_;
+    std::optional<progress> refreshable_; ///< the latest fill or convert
+};
+
+} // namespace sprocket::detail
