@@ -46,7 +46,7 @@ double draw_part(random_bits& random, number_format format, content kind)
     const int64_t range = int64_t{1} << format.digits;
     const int64_t steps = kind == content::ties ? random.below(is_flag ? 2 : 5) : 1 + random.below(range - 1);
     const int64_t unit = is_integer ? 1 : kind == content::ties ? 4 : range;
-    return static_cast<double>(!is_flag && random.below(2) == 0 ? -steps : steps) / static_cast<double>(unit);
+    return static_cast<double>(format.is_signed && !is_flag && random.below(2) == 0 ? -steps : steps) / static_cast<double>(unit);
 }
 
 /// Appends `count` different columns in ascending order.
@@ -210,7 +210,8 @@ std::vector<double> special_values(sprocket_value_type type)
     const number_format format = format_of(type);
     if (format.exponent_bits == 0) {
         const double range = std::ldexp(1.0, format.digits);
-        return format.digits == 1 ? std::vector<double>{0} : std::vector<double>{0, range - 1, -range};
+        const double far = format.is_signed ? -range : range / 2;
+        return format.digits == 1 ? std::vector<double>{0} : std::vector<double>{0, range - 1, far};
     }
     const double epsilon = std::ldexp(1.0, 1 - format.digits);
     const double least_normal = std::ldexp(1.0, format.least_exponent());

@@ -18,7 +18,7 @@ using csr_matrix = host_csr<number>;
 using coo_matrix = host_coo<number>;
 using dense_matrix = host_dense<number>;
 
-constexpr sprocket_value_type last_value_type = SPROCKET_BOOL;
+constexpr sprocket_value_type last_value_type = SPROCKET_UINT8;
 
 struct number_format {
     const char* name;
@@ -26,6 +26,7 @@ struct number_format {
     int part_bytes;    ///< of the real or the imaginary part
     int digits;        ///< significant bits that a `number` keeps
     int exponent_bits; ///< 0 for integers
+    bool is_signed = true;
 
     int bytes() const { return parts * part_bytes; }
     int greatest_exponent() const { return (1 << (exponent_bits - 1)) - 1; }
@@ -44,7 +45,9 @@ inline number_format format_of(sprocket_value_type type)
     case SPROCKET_INT8: return {"int8", 1, 1, 7, 0};
     case SPROCKET_INT32: return {"int32", 1, 4, 31, 0};
     case SPROCKET_INT64: return {"int64", 1, 8, 53, 0};
-    case SPROCKET_BOOL: return {"bool", 1, 1, 1, 0};
+    case SPROCKET_BOOL: return {"bool", 1, 1, 1, 0, false};
+    case SPROCKET_INT16: return {"int16", 1, 2, 15, 0};
+    case SPROCKET_UINT8: return {"uint8", 1, 1, 8, 0, false};
     default: return {"pattern", 0, 0, 1, 0};
     }
 }

@@ -20,7 +20,8 @@ double rounded(double sum, sprocket_value_type type)
     }
     if (format.exponent_bits == 0) {
         const double range = std::ldexp(1.0, 8 * format.part_bytes);
-        return sum >= range / 2 ? sum - range : sum < -range / 2 ? sum + range : sum;
+        const double least = format.is_signed ? -range / 2 : 0;
+        return sum >= least + range ? sum - range : sum < least ? sum + range : sum;
     }
     if (sum == 0 || !std::isfinite(sum)) {
         return sum;

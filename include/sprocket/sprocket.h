@@ -51,7 +51,9 @@ typedef enum sprocket_value_type {
     SPROCKET_INT8 = 7,
     SPROCKET_INT32 = 8,
     SPROCKET_INT64 = 9,
-    SPROCKET_BOOL = 10 /**< One byte, 0 or 1. */
+    SPROCKET_BOOL = 10, /**< One byte, 0 or 1. */
+    SPROCKET_INT16 = 11,
+    SPROCKET_UINT8 = 12
 } sprocket_value_type;
 
 /** The type of an array of indices or offsets. */

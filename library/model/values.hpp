@@ -36,6 +36,8 @@ constexpr value_traits traits_of(value_type type)
     case SPROCKET_INT32: return {"int32", number_kind::signed_integer, 4};
     case SPROCKET_INT64: return {"int64", number_kind::signed_integer, 8};
     case SPROCKET_BOOL: return {"bool", number_kind::boolean, 1};
+    case SPROCKET_INT16: return {"int16", number_kind::signed_integer, 2};
+    case SPROCKET_UINT8: return {"uint8", number_kind::unsigned_integer, 1};
     }
     return {};
 }
