@@ -132,7 +132,10 @@ device_matrix device_matrix::canonical(files::matrix a, sprocket_assembly duplic
     const files::matrix layout = {mostly_empty_rows ? format::coo : format::csr, a.rows, a.columns};
     device_matrix m = upload(a);
     sprocket_rule rule = {};
-    if (a.format != format::dense && !m.is_canonical()) {
+    if (a.format != format::dense) {
+        m.view_.known = m.is_canonical() ? SPROCKET_KNOWN_CANONICAL : SPROCKET_KNOWN_WELL_FORMED;
+    }
+    if (m.view_.known == SPROCKET_KNOWN_WELL_FORMED) {
         if (duplicates == SPROCKET_ASSEMBLE_SUM) {
             files::require_sums_fit(a);
         }

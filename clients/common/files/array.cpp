@@ -18,7 +18,7 @@ struct type_facts {
 };
 
 /// In the order of sprocket_value_type.
-constexpr std::array<type_facts, 11> types = {{{"pattern", 0},
+constexpr std::array<type_facts, 13> types = {{{"pattern", 0},
                                                {"float16", 2},
                                                {"bfloat16", 2},
                                                {"float32", 4},
@@ -28,7 +28,9 @@ constexpr std::array<type_facts, 11> types = {{{"pattern", 0},
                                                {"int8", 1},
                                                {"int32", 4},
                                                {"int64", 8},
-                                               {"bool", 1}}};
+                                               {"bool", 1},
+                                               {"int16", 2},
+                                               {"uint8", 1}}};
 
 float from_bits(std::uint32_t bits)
 {

@@ -25,7 +25,8 @@ inline bool is_complex(sprocket_value_type type)
 
 inline bool is_integer(sprocket_value_type type)
 {
-    return type == SPROCKET_INT8 || type == SPROCKET_INT32 || type == SPROCKET_INT64 || type == SPROCKET_BOOL;
+    return type == SPROCKET_INT8 || type == SPROCKET_UINT8 || type == SPROCKET_INT16 || type == SPROCKET_INT32 ||
+           type == SPROCKET_INT64 || type == SPROCKET_BOOL;
 }
 
 /// The narrower of SPROCKET_INT32 and SPROCKET_INT64 that holds `largest`.
@@ -62,7 +63,12 @@ public:
         if (type_ == SPROCKET_INT32) {
             return data<std::int32_t>()[i];
         }
-        return type_ == SPROCKET_INT64 ? data<std::int64_t>()[i] : data<std::int8_t>()[i];
+        switch (type_) {
+        case SPROCKET_INT64: return data<std::int64_t>()[i];
+        case SPROCKET_INT16: return data<std::int16_t>()[i];
+        case SPROCKET_UINT8: return data<std::uint8_t>()[i];
+        default: return data<std::int8_t>()[i];
+        }
     }
 
     /// For arrays of 32-bit or 64-bit integers.

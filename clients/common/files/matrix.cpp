@@ -28,7 +28,8 @@ void require_sums_fit(const matrix& a)
         return;
     }
     const __int128 range = __int128{1} << (8 * size_of(type) - 1);
-    const auto fits = [&](__int128 sum) { return sum >= -range && sum < range; };
+    const __int128 least = type == SPROCKET_UINT8 ? 0 : -range;
+    const auto fits = [&](__int128 sum) { return sum >= least && sum < least + 2 * range; };
 
     // Every sum lies between these two, which spares most matrices the sort.
     __int128 negatives = 0;

@@ -121,6 +121,23 @@ def test_one_entry_in_a_vast_shape_takes_little_memory(sprocket):
     assert Path("out.mtx").read_text() == Path(name).read_text()
 
 
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("convert", ["1 N 5", "N 2 3"]),
+        ("convert --transpose", ["2 N 3", "N 1 5"]),
+        ("prune --band 0:", ["1 N 5"]),
+        ("prune --top-k 1", ["1 N 5"]),
+    ],
+)
+def test_a_vast_matrix_is_merged_transposed_and_pruned(sprocket, command, expected):
+    order = str(2**40)
+    sprocket(
+        *command.split(), market(REAL, f"{order} {order} 3", f"{order} 2 1", f"1 {order} 5", f"{order} 2 2"), "out.mtx"
+    )
+    assert Path("out.mtx").read_text().replace(order, "N").splitlines()[2:] == expected
+
+
 @pytest.mark.parametrize(("how", "value"), [("sum", 5), ("first", 1), ("last", 2), ("min", -3), ("max", 5)])
 def test_duplicates_are_merged_as_asked(sprocket, how, value):
     name = market(REAL, "1 2 5", "1 2 1", "1 2 5", "1 1 9", "1 2 -3", "1 2 2")

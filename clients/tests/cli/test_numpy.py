@@ -55,9 +55,9 @@ def test_an_npz_keeps_its_format(sprocket, name, compressed):
 
 @pytest.mark.parametrize(
     ("stored", "written"),
-    [(code, code) for code in ("f4", "f8", "c8", "c16", "i1", "i4", "i8", "b1")]
-    + [("u1", "i4"), ("i2", "i4"), ("u2", "i4"), ("u4", "i8"), ("u8", "i8")]
-    + [(">f8", "f8"), (">c8", "c8"), (">i2", "i4")],
+    [(code, code) for code in ("f4", "f8", "c8", "c16", "i1", "u1", "i2", "i4", "i8", "b1")]
+    + [("u2", "i4"), ("u4", "i8"), ("u8", "i8")]
+    + [(">f8", "f8"), (">c8", "c8"), (">i2", "i2")],
 )
 def test_values_of_every_type_come_back_exactly(sprocket, stored, written):
     a = sample(np.dtype(stored).type).astype(stored)
@@ -83,7 +83,7 @@ def test_an_npz_of_halves_is_read(sprocket):
     assert (load("out.npy").dtype, load("out.npy").tolist()) == (np.float16, [[0, float(np.float16(0.1))]])
 
 
-@pytest.mark.parametrize("dtype", [np.int8, np.int32, np.int64])
+@pytest.mark.parametrize("dtype", [np.int8, np.int16, np.int32, np.int64])
 def test_integer_duplicates_are_summed_only_if_the_sum_fits(sprocket, dtype):
     def duplicates(*values):
         places = [0] + [1] * len(values), [2] * (len(values) + 1)
@@ -97,6 +97,13 @@ def test_integer_duplicates_are_summed_only_if_the_sum_fits(sprocket, dtype):
     for values in [(most - 1, 1), (least + 1, -1), (most, most, least)]:
         sprocket("convert", duplicates(*values), "out.npy")
         assert load("out.npy").tolist() == [[0, 0, 1], [0, 0, sum(values)]]
+
+
+def test_bytes_are_summed_up_to_255(sprocket):
+    coo = {"format": b"coo", "shape": [1, 1], "row": np.uint8([0, 0]), "col": np.int16([0, 0])}
+    sprocket("convert", archive(**coo, data=np.uint8([200, 55])), "out.mtx")
+    assert load("out.mtx").toarray().tolist() == [[255]]
+    assert "overflows uint8" in sprocket.refuses("convert", archive(**coo, data=np.uint8([200, 56])), "out.mtx")
 
 
 @pytest.mark.parametrize("order", "CF")
