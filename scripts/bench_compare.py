@@ -31,7 +31,8 @@ def main() -> None:
         speeds = {case: before[case] / after[case] for case in cases}
         worst = min(speeds, key=speeds.__getitem__)
         added = max(after[case] - before[case] for case in cases) * 1e6
-        print(f"{kind:8} {family:26} {geometric_mean(speeds.values()):.2f}  {speeds[worst]:.3f} {added:7.1f} µs  {worst[2]}")
+        mean = geometric_mean(speeds.values())
+        print(f"{kind:8} {family:26} {mean:.2f}  {speeds[worst]:.3f} {added:7.1f} µs  {worst[2]}")
 
 
 if __name__ == "__main__":

@@ -138,9 +138,14 @@ void pack_blocks(context& ctx, const step& work)
     with_order_check(ctx, work, [&](order_check order) { fill_blocks(ctx, csr_of(work.in), c, work.scratch, order); });
 }
 
+std::size_t no_scratch(const step& /*work*/)
+{
+    return 0;
+}
+
 struct routine {
     void (*run)(context&, const step&);
-    std::size_t (*bytes)(const step&) = [](const step&) { return std::size_t{0}; };
+    std::size_t (*bytes)(const step&) = no_scratch;
 };
 
 routine routine_for(operation op)
