@@ -6,6 +6,7 @@
 #include "backends/gpu/primitives/compact.hpp"
 #include "backends/gpu/primitives/entry_walk.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
+#include "backends/gpu/select/marks.hpp"
 #include "model/dispatch.hpp"
 #include "model/magnitude.hpp"
 
@@ -112,6 +113,12 @@ void filter_counted(context& ctx, const step& work)
     } else {
         layout->along(ctx, csr_of(work.in), work.keep.keys, coo_of(work.out));
     }
+}
+
+void report(context& ctx, const step& work)
+{
+    write_outcome(ctx, extent_of(work.in), work.out.entries, static_cast<sprocket_outcome*>(work.outcome),
+                  ctx.defect_flag());
 }
 
 void count_per_row(context& ctx, const step& work)

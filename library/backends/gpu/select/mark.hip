@@ -4,6 +4,7 @@
 #include "backends/gpu/primitives/arrays.hpp"
 #include "backends/gpu/primitives/compact.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
+#include "backends/gpu/select/marks.hpp"
 #include "backends/gpu/select/row_rules.hpp"
 #include "backends/gpu/select/row_select.hpp"
 #include "backends/gpu/select/select.hpp"

@@ -1,7 +1,7 @@
 // The steps that drop entries, as backends/step.hpp defines them. Kept entries stay in order.
 #pragma once
 
-#include "backends/gpu/primitives/mask.hpp"
+#include "backends/context.hpp"
 #include "backends/step.hpp"
 
 namespace sprocket::detail {
@@ -18,9 +18,6 @@ void count_per_row(context& ctx, const step& work);
 
 void two_of_four(context& ctx, const step& work);
 
-/// The layout that the scratch of a mark starts with, and all that a compact reads of it.
-struct marks : ranked_mask {
-    marks(workspace& memory, const step& work);
-};
+void report(context& ctx, const step& work);
 
 } // namespace sprocket::detail

@@ -7,12 +7,12 @@
 #include "backends/gpu/formats/to_dense.hpp"
 #include "backends/gpu/inspect/inspect.hpp"
 #include "backends/gpu/primitives/arrays.hpp"
-#include "backends/gpu/primitives/compact.hpp"
 #include "backends/gpu/primitives/gather.hpp"
 #include "backends/gpu/primitives/map_values.hpp"
 #include "backends/gpu/select/steps.hpp"
 #include "backends/gpu/sort/sort.hpp"
 #include "backends/gpu/sort/transpose.hpp"
+#include "backends/workspace.hpp"
 
 namespace sprocket::detail {
 
@@ -191,11 +191,7 @@ routine routine_for(operation op)
     case operation::count_slots: return {count_slots, count_slices_bytes};
     case operation::pack_slices: return {pack_slices};
     case operation::pack_dense: return {pack_dense, pack_dense_bytes};
-    case operation::report:
-        return {[](on ctx, of work) {
-            write_outcome(ctx, extent_of(work.in), work.out.entries, static_cast<sprocket_outcome*>(work.outcome),
-                          ctx.defect_flag());
-        }};
+    case operation::report: return {report};
     case operation::filter: return {filter, filter_bytes};
     case operation::two_of_four: return {two_of_four};
     }
