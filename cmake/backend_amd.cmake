@@ -8,7 +8,6 @@ if(SPROCKET_AMD_EMULATOR)
     set(CMAKE_HIP_COMPILER_ROCM_ROOT ${rocm} CACHE PATH "The ROCm tree")
     set(CMAKE_HIP_FLAGS "--rocm-path=${rocm} -isystem ${rocm}/include -no-hip-rt -Wno-unused-command-line-argument"
         CACHE STRING "Flags of the HIP compiler")
-    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
     set(SPROCKET_HIP_LIBRARY sprocket_emulator)
 endif()
 

@@ -10,9 +10,8 @@ add_library(sprocket_interpreter STATIC ${sources})
 target_include_directories(sprocket_interpreter PUBLIC ${PROJECT_SOURCE_DIR}/clients)
 target_compile_features(sprocket_interpreter PUBLIC cxx_std_20)
 target_compile_definitions(sprocket_interpreter PUBLIC SPROCKET_EMULATED_CHIP="${CMAKE_HIP_ARCHITECTURES}")
-# Loops over lanes should become a few vector instructions each, and not calls to memcpy.
-target_compile_options(sprocket_interpreter PRIVATE
-    -O2 -fvect-cost-model=dynamic -fpeel-loops -fno-tree-loop-distribute-patterns -ffp-contract=off -fno-math-errno)
+# Loops over lanes should become a few vector instructions each.
+target_compile_options(sprocket_interpreter PRIVATE -O3 -ffp-contract=off -fno-math-errno)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     target_compile_options(sprocket_interpreter PRIVATE -march=x86-64-v3)
 endif()

@@ -9,6 +9,13 @@
 #include <span>
 #include <stdexcept>
 
+/// Before a loop in which no lane reads what another writes.
+#if defined(__clang__)
+#define SPROCKET_INDEPENDENT_LANES _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define SPROCKET_INDEPENDENT_LANES _Pragma("GCC ivdep")
+#endif
+
 namespace clients::emulator {
 
 /// A kernel did something wrong, or something that the emulator does not know.

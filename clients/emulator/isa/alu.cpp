@@ -24,7 +24,7 @@ roles roles_of(const instruction& in, const operation& computed, bool is_scalar)
     }
     const operand condition = is_scalar ? operand::scalars(scc) : operand::scalars(vcc, mask_registers);
     for (int i = 0; i < computed.source_count; ++i) {
-        const operand& implied = computed.sources[i].width == 1 ? condition : found.result;
+        const operand& implied = computed.sources.at(i).width == 1 ? condition : found.result;
         found.sources[i] = next < in.operands.size() ? in.operands[next++] : implied;
     }
     if (next != in.operands.size()) {

@@ -14,7 +14,7 @@ void for_half(int half, Visit visit)
         }
         return each;
     }();
-#pragma GCC ivdep
+    SPROCKET_INDEPENDENT_LANES
     for (int i = 0; i < 32; ++i) {
         visit(32 * half + i, bits[i]);
     }
@@ -108,9 +108,11 @@ void vector_source::prepare(const wave& w, lane_results& room) const
 void write_lanes(lane_words& to, const lane_words& from, lane_mask lanes)
 {
     if (lanes == all_lanes) {
-#pragma GCC ivdep
-        for (int lane = 0; lane < wave_size; ++lane) {
-            to[lane] = from[lane];
+        // Any plainer copy becomes a call or a string instruction, which takes longer than the rest of a step.
+        using eight_lanes __attribute__((vector_size(32), may_alias)) = u32;
+#pragma GCC unroll 8
+        for (int lane = 0; lane < wave_size; lane += 8) {
+            *reinterpret_cast<eight_lanes*>(&to[lane]) = *reinterpret_cast<const eight_lanes*>(&from[lane]);
         }
         return;
     }

@@ -93,7 +93,7 @@ operation loops_of(std::index_sequence<I...> /*sources*/)
     };
     const auto on_lanes = [](const lane_values* from, lane_results* to) {
         const lane_values sources[] = {from[I]...};
-#pragma GCC ivdep
+        SPROCKET_INDEPENDENT_LANES
         for (int lane = 0; lane < wave_size; ++lane) {
             const auto result = traits::split(Function{}(lane_of<Source>(sources[I], lane)...));
             if constexpr (traits::type.width > 0) {
