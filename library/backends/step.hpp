@@ -138,8 +138,9 @@ struct basic_step {
     Memory defect = {};
     Memory outcome = {};
     /// The drop-in gives count_blocks, pack_blocks and pack_dense a source that is not known to be canonical. With this
-    /// zeroed int64_t they may set it in place of being right. Without it, they take CSR and must be right, however
-    /// slowly, in the scratch that a canonical source would get.
+    /// zeroed int64_t they may set it in place of being right; only pack_blocks may then be wrong for a canonical
+    /// source. Without it, they take CSR and must be right, however slowly, in the scratch that a canonical source
+    /// would get.
     Memory doubt = {};
 };
 

@@ -69,11 +69,14 @@ int64_t run_and_wait_in_any_order(context& ctx, step work, const index_names& na
             run(ctx, hopeful);
         });
     }
-    work.in.known = hopes && found[1] == 0 ? form::canonical : inspected_form(ctx, work.in, names);
-    if (hopes && work.in.known == form::canonical) {
+    if (hopes && found[1] == 0) {
         return found[0];
     }
-    if (work.in.entries == extent::unbounded) {
+    work.in.known = inspected_form(ctx, work.in, names);
+    if (hopes && work.in.known == form::canonical && work.op != operation::pack_blocks) {
+        return found[0];
+    }
+    if (work.in.known != form::canonical && work.in.entries == extent::unbounded) {
         work.in.entries = last_offset(ctx, work.in.offsets, work.in.segments());
         work.in.count = {};
     }

@@ -13,7 +13,7 @@ namespace sprocket::detail {
 
 /// For 32-bit CSR that may not be canonical; at most one is set.
 struct order_check {
-    /// Gets 1 unless the kernels saw in passing that it is, as they do where all blocks are full.
+    /// Gets 1 unless the kernels saw in passing that it is, as they do where all blocks are full. A fill then stops.
     int64_t* doubt = nullptr;
     /// Its form, in device memory. The result is then right for any.
     const form* verdict = nullptr;

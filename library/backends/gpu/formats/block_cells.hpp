@@ -104,7 +104,7 @@ struct cell_fetch {
 };
 
 /// A tile is `tile_blocks` blocks. Their corners are worked out once, and then their cells are fetched in order.
-/// With `Checks`, it sets `doubt` unless all blocks are full and in order.
+/// With `Checks`, it takes only blocks that are full and in order, and otherwise sets `doubt` and stops.
 template <class Source, class Word, bool Checks>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tuning::fetch_cells<Word>::resident)
     fetch_cells_kernel(cell_fetch<Source, Word> job, int tile_blocks, int64_t* doubt)
@@ -145,6 +145,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
             }
         });
         const int with_gaps = sum_over_waves<block_tile::threads>(popcount(ballot(has_gaps))).total;
+        if (Checks && with_gaps != 0) {
+            is_in_doubt = true;
+            break;
+        }
 
         const int cells = count * static_cast<int>(job.c.shape.cells());
         Word* const target = static_cast<Word*>(pattern.values.data) + first * job.c.shape.cells();
@@ -171,9 +175,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
                     target[start + k * cell_tile::threads] = words[k];
                 }
             }
-            is_in_doubt |= misplaced != 0 || with_gaps != 0;
+            is_in_doubt |= misplaced != 0;
         }
-        for (int position = thread_index(); with_gaps != 0 && position < cells; position += cell_tile::threads) {
+        for (int position = thread_index(); !Checks && with_gaps != 0 && position < cells;
+             position += cell_tile::threads) {
             const auto cell = job.cell_at(position);
             if (const auto corner = shared.corners[cell.block]; corner.row_length == 0) {
                 target[position] = job.search(corner, pattern.indices.get<Index>(first + cell.block), cell);

@@ -115,6 +115,9 @@ void fill(context& ctx, const Source& a, source_size size, value_array values, b
         return;
     }
     c.blocks.entries.bound = lesser(c.blocks.entries.bound, c.blocks.offsets.limit());
+    if (doubt != nullptr) {
+        return fetch_cells(ctx, a, values, c, doubt); // full blocks need no merge
+    }
     const scratch<to_blocks_layout> work(ctx, buffer, size, c.shape);
     const block_merge<Source> job = cut_long_rows(ctx, a, c, *work, work->cut_counts, work->most_cuts);
 
@@ -127,7 +130,7 @@ void fill(context& ctx, const Source& a, source_size size, value_array values, b
         return;
     }
 
-    fetch_cells(ctx, a, values, c, doubt);
+    fetch_cells(ctx, a, values, c, nullptr);
 }
 
 template <class Visitor>

@@ -44,7 +44,7 @@ struct to_dense_layout {
 };
 
 /// With null `cuts` there are no entries. `doubt`, unless null, gets their number if they are not canonical.
-template <class Word>
+template <class Index, class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning::dense_tile<Word>::resident)
     dense_tile_kernel(coo_view a, index_array cuts, dense_tiling tiling, divisor pieces, dense_view d, int64_t* doubt)
 {
@@ -74,7 +74,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
     __syncthreads();
 
     struct entry {
-        int64_t column; ///< within the tile; negative if the entry is out of place
+        Index row;
+        Index column_before;
+        Index column;
         Word value;
     };
     bool is_in_doubt = false;
@@ -83,21 +85,24 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
         const int64_t piece = (first_row + row) * tiling.pieces + corner.remainder;
         const interval dealt{cuts.get(piece), cuts.get(piece + 1)};
         const bool fits = dealt.last - dealt.first <= width; // if not, they may be far more than one team should read
-        is_in_doubt = is_in_doubt || !fits;
+        is_in_doubt |= !fits;
+        const index_array columns = a.column_indices.from(dealt.first);
+        const auto own_row = static_cast<Index>(first_row + row);
         batched(
-            dealt.first + (thread_index() & ((1 << team_bits) - 1)), fits ? dealt.last : 0, 1 << team_bits,
-            [&](int64_t i) {
-                const int64_t column = a.column_indices.get(i);
-                const bool ascends = a.column_indices.get(greater(i - 1, dealt.first)) < column || i == dealt.first;
-                const bool in_row = !a.row_indices || a.row_indices.get(i) == first_row + row;
-                return entry{in_row && ascends ? column - first_column : -1, a.values.get<Word>(i)};
+            thread_index() & ((1 << team_bits) - 1), fits ? static_cast<int>(dealt.last - dealt.first) : 0,
+            1 << team_bits,
+            [&](int i) {
+                return entry{a.row_indices ? a.row_indices.get<Index>(dealt.first + i) : own_row,
+                             i > 0 && doubt != nullptr ? columns.get<Index>(i - 1) : -1, columns.get<Index>(i),
+                             a.values.get<Word>(dealt.first + i)};
             },
-            [&](int64_t /*i*/, entry found) {
-                const auto column = static_cast<int>(found.column);
-                if (found.column >= 0 && found.column < width) {
+            [&](int /*i*/, entry found) {
+                const auto within =
+                    static_cast<std::make_unsigned_t<Index>>(found.column) - static_cast<Index>(first_column);
+                const bool belongs = found.row == own_row && within < static_cast<unsigned>(width);
+                is_in_doubt |= !belongs || found.column_before >= found.column;
+                if (const auto column = static_cast<int>(within); belongs) {
                     (along ? cell(row, column) : cell(column, row)) = found.value;
-                } else {
-                    is_in_doubt = true;
                 }
             });
     }
@@ -121,10 +126,12 @@ void write_tiles(context& ctx, const coo_view& a, index_array cuts, const dense_
                  int64_t* doubt)
 {
     const int64_t tiles = divide_up(d.rows, 1 << work.tiling.height_bits) * work.tiling.pieces;
-    with_word(d.values.type, [&](auto word) {
-        using Word = decltype(word);
-        launch(ctx, dense_tile_kernel<Word>, {tiles, tuning::dense_tile<Word>::threads}, a, cuts, work.tiling,
-               divisor(work.tiling.pieces), d, doubt);
+    with_index(a.column_indices.wide || a.row_indices.wide || greater(d.rows, d.columns) > INT32_MAX, [&](auto index) {
+        with_word(d.values.type, [&](auto word) {
+            using Word = decltype(word);
+            launch(ctx, dense_tile_kernel<decltype(index), Word>, {tiles, tuning::dense_tile<Word>::threads}, a, cuts,
+                   work.tiling, divisor(work.tiling.pieces), d, doubt);
+        });
     });
 }
 

@@ -10,6 +10,8 @@
 #include "backends/workspace.hpp"
 #include "model/dispatch.hpp"
 
+#include <limits>
+
 namespace sprocket::detail {
 
 namespace {
@@ -71,36 +73,42 @@ SPROCKET_DEVICE tally block_sum(faults<Count> own)
     return sum;
 }
 
-/// Without its base. As an unsigned number, a negative one is out of range too.
+/// An index array of just this width.
 template <class Index>
-SPROCKET_DEVICE std::make_unsigned_t<Index> index_at(index_array indices, int64_t i)
-{
-    return static_cast<std::make_unsigned_t<Index>>(indices.without_base().get<Index>(i)) - indices.base;
-}
+struct typed_indices {
+    using Unsigned = std::make_unsigned_t<Index>;
+
+    const Unsigned* data;
+    Unsigned base;
+    Unsigned end;
+
+    typed_indices(index_array indices, int64_t length)
+        : data(static_cast<const Unsigned*>(indices.data)), base(indices.base),
+          end(lesser<int64_t>(length, std::numeric_limits<Index>::max()))
+    {
+    }
+
+    /// For an index with its base. As an unsigned number, a negative one is too large.
+    SPROCKET_DEVICE bool is_inside(Unsigned index) const { return index - base < end; }
+};
+
+// A check compares each entry with the one `distance` before it, and has an item of work for each row.
 
 template <class Index>
 struct coordinate_check {
-    using Unsigned = std::make_unsigned_t<Index>;
-
     struct entry {
-        Unsigned row;
-        Unsigned column;
+        std::make_unsigned_t<Index> row;
+        std::make_unsigned_t<Index> column;
     };
 
-    coo_view a;
+    typed_indices<Index> rows;
+    typed_indices<Index> columns;
+    int64_t count;
 
-    SPROCKET_DEVICE int64_t entries() const { return a.entries.bound; }
-    SPROCKET_DEVICE int64_t step() const { return 1; }
-
-    SPROCKET_DEVICE entry at(int64_t i) const
-    {
-        return {index_at<Index>(a.row_indices, i), index_at<Index>(a.column_indices, i)};
-    }
-
-    SPROCKET_DEVICE bool is_inside(entry own) const
-    {
-        return own.row < static_cast<Unsigned>(a.rows) && own.column < static_cast<Unsigned>(a.columns);
-    }
+    SPROCKET_DEVICE int64_t entries() const { return count; }
+    SPROCKET_DEVICE int64_t distance() const { return 1; }
+    SPROCKET_DEVICE entry at(int64_t i) const { return {rows.data[i], columns.data[i]}; }
+    SPROCKET_DEVICE bool is_inside(entry own) const { return rows.is_inside(own.row) && columns.is_inside(own.column); }
 
     SPROCKET_DEVICE faults<int> order(entry before, entry own) const
     {
@@ -109,35 +117,32 @@ struct coordinate_check {
                 same_row && own.column == before.column};
     }
 
-    SPROCKET_DEVICE int64_t row_items() const { return 0; }
-    SPROCKET_DEVICE void check_row(int64_t /*item*/, faults<int>& /*found*/) const {}
+    /// The first entry has none before it.
+    SPROCKET_DEVICE int64_t row_items() const { return lesser<int64_t>(count, 1); }
+    SPROCKET_DEVICE void check_row(int64_t /*item*/, faults<int>& found) const
+    {
+        found.bad_indices += !is_inside(at(0));
+    }
 };
 
-/// CSR and BSR are Sliced-ELL with slices of one row and no padding, which is all that the 32-bit form takes.
-template <class Index>
+/// CSR and BSR are Sliced-ELL with slices of one row and no padding.
+template <class Index, bool HasSlices>
 struct segment_check {
     using entry = std::make_unsigned_t<Index>;
 
     index_array offsets;
-    index_array indices; ///< may be null
+    typed_indices<Index> columns; ///< may be null
     extent count;
     int64_t segments;
     int64_t rows;
-    int64_t columns;
     int64_t height;
     divisor by_height;
-    bool has_padding;
 
-    SPROCKET_DEVICE int64_t entries() const { return indices ? greater<int64_t>(count.get(), 0) : 0; }
-    SPROCKET_DEVICE int64_t step() const { return sizeof(Index) == 4 ? 1 : height; }
-    SPROCKET_DEVICE entry at(int64_t i) const { return index_at<Index>(indices, i); }
-
-    SPROCKET_DEVICE bool is_padding(entry own) const
-    {
-        return sizeof(Index) == 8 && has_padding && own == static_cast<entry>(-1 - indices.base);
-    }
-
-    SPROCKET_DEVICE bool is_inside(entry own) const { return own < static_cast<entry>(columns) || is_padding(own); }
+    SPROCKET_DEVICE int64_t entries() const { return columns.data != nullptr ? count.get() : 0; }
+    SPROCKET_DEVICE int64_t distance() const { return HasSlices ? height : 1; }
+    SPROCKET_DEVICE entry at(int64_t i) const { return columns.data[i]; }
+    SPROCKET_DEVICE bool is_padding(entry own) const { return HasSlices && own == static_cast<entry>(-1); }
+    SPROCKET_DEVICE bool is_inside(entry own) const { return columns.is_inside(own) || is_padding(own); }
 
     /// Nothing but padding may follow padding.
     SPROCKET_DEVICE faults<int> order(entry before, entry own) const
@@ -146,54 +151,61 @@ struct segment_check {
     }
 
     /// A slice that is taller than the arrays are long can only be empty, so it is one item and not one for each row.
-    SPROCKET_DEVICE bool goes_by_slice() const { return step() == 1 || step() > count.bound; }
-    SPROCKET_DEVICE int64_t row_items() const { return greater<int64_t>(segments, 1) * (goes_by_slice() ? 1 : step()); }
+    SPROCKET_DEVICE bool goes_by_slice() const { return !HasSlices || height > count.bound; }
+    SPROCKET_DEVICE int64_t row_items() const { return greater<int64_t>(segments, 1) * (goes_by_slice() ? 1 : height); }
 
-    /// Checks a row's offsets, and takes off what its first entry was charged.
+    /// Checks a row's offsets and its first entry, and takes off what that entry was charged.
     SPROCKET_DEVICE void check_row(int64_t item, faults<int>& found) const
     {
+        const auto offset_at = [&](int64_t i) {
+            return static_cast<uint64_t>(offsets.without_base().get(i)) - offsets.base;
+        };
         const auto [slice, within] = goes_by_slice() ? divisor::result{item, 0} : by_height.divide(item);
-        const uint64_t start = index_at<int64_t>(offsets, slice);
-        const uint64_t stop = index_at<int64_t>(offsets, lesser(slice + 1, segments));
+        const uint64_t start = offset_at(slice);
+        const uint64_t stop = offset_at(lesser(slice + 1, segments));
         const auto end = static_cast<uint64_t>(greater<int64_t>(count.get(), 0));
         if (start > stop || stop > end || (slice == 0 && start != 0) || (slice + 1 >= segments && stop != end) ||
-            (step() != 1 && by_height.divide(static_cast<int64_t>(stop - start)).remainder != 0)) {
+            (HasSlices && by_height.divide(static_cast<int64_t>(stop - start)).remainder != 0)) {
             ++found.bad_offsets;
-        } else if (indices && start < stop) {
+        } else if (columns.data != nullptr && start < stop) {
             const int64_t first = static_cast<int64_t>(start) + within;
             const entry own = at(first);
-            found.bad_indices += slice * step() + within >= rows && !is_padding(own);
-            found.add(order(at(greater<int64_t>(first - step(), 0)), own), first >= step() ? -1 : 0);
+            found.bad_indices += !is_inside(own) || (HasSlices && slice * height + within >= rows && !is_padding(own));
+            found.add(order(at(greater<int64_t>(first - distance(), 0)), own), first >= distance() ? -1 : 0);
         }
     }
 };
 
 /// The shares of rows and entries advance together, so where rows are alike the second read of an index is cached.
-template <class Index, class Check>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<Index>::threads, tuning::inspect<Index>::resident)
+template <class Check>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::threads,
+                                       tuning::inspect<typename Check::entry>::resident)
     inspect_kernel(Check check, tally* tallies)
 {
-    using tile = tuning::inspect<Index>;
     using entry = typename Check::entry;
-    const int64_t end = check.entries();
-    const int64_t tiles = greater<int64_t>(divide_up(end, tile::size), block_count());
+    using tile = tuning::inspect<entry>;
+    const int64_t pairs = greater<int64_t>(check.entries() - check.distance(), 0);
+    const int64_t tiles = greater<int64_t>(divide_up(pairs, tile::size), block_count());
     const int64_t rows_in_share = divide_up(check.row_items(), tiles);
     faults<int> found{};
+    bool has_bad_index = false;
     for (int64_t own_tile = block_index(); own_tile < tiles; own_tile += block_count()) {
-        const wave_slice<tile::items> slice(own_tile * tile::size, end);
-        entry own[tile::items];
+        const wave_slice<tile::items> slice(own_tile * tile::size, pairs);
         entry before[tile::items];
-        slice.load(own, [&](int64_t i) { return check.at(i); });
-        slice.load(before, [&](int64_t i) { return check.at(greater<int64_t>(i - check.step(), 0)); });
+        entry own[tile::items];
+        slice.load(before, [&](int64_t i) { return check.at(i); });
+        slice.load(own, [&](int64_t i) { return check.at(i + check.distance()); });
         const int64_t rows_end = lesser((own_tile + 1) * rows_in_share, check.row_items());
         for (int64_t i = own_tile * rows_in_share + thread_index(); i < rows_end; i += tile::threads) {
             check.check_row(i, found);
         }
-        slice.for_each([&](int round) {
-            found.bad_indices += check.is_inside(own[round]) ? 0 : 1;
-            found.add(check.order(before[round], own[round]), slice.position(round) >= check.step() ? 1 : 0);
-        });
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            has_bad_index |= slice.has(round) && !check.is_inside(own[round]);
+            found.add(slice.has(round) ? check.order(before[round], own[round]) : faults<int>{});
+        }
     }
+    found.bad_indices += has_bad_index;
     const tally sum = block_sum<tile::threads>(found);
     if (thread_index() == 0) {
         tallies[block_index()] = sum;
@@ -228,22 +240,38 @@ int blocks_for(const context& ctx, const matrix_view& a)
         lesser<int64_t>(resident_grid(ctx, tiles + 1, tile::threads, tile::resident).blocks, tuning::most_tallies));
 }
 
+template <class Check>
+void launch_check(context& ctx, const Check& check, int blocks, tally* tallies)
+{
+    launch(ctx, inspect_kernel<Check>, {blocks, tuning::inspect<typename Check::entry>::threads}, check, tallies);
+}
+
+template <class Index, bool HasSlices>
+segment_check<Index, HasSlices> segments_of(const matrix_view& a)
+{
+    const extent count = a.entries == extent::unbounded ? extent(a.entries, a.offsets.from(a.segments())) : a.entries;
+    return {a.offsets,
+            {a.column_indices, divide_up(a.columns, a.block_width)},
+            count,
+            a.segments(),
+            a.rows,
+            a.slice_height,
+            divisor(a.slice_height)};
+}
+
 void take_tallies(context& ctx, const matrix_view& a, int blocks, tally* tallies)
 {
-    const bool has_padding = a.kind == structure::slices;
-    with_index(a.column_indices.wide || a.row_indices.wide || has_padding || a.columns > INT32_MAX, [&](auto index) {
+    with_index(a.column_indices.wide, [&](auto index) {
         using Index = decltype(index);
-        const grid shape{blocks, tuning::inspect<Index>::threads};
         if (!a.has_offsets()) {
-            launch(ctx, inspect_kernel<Index, coordinate_check<Index>>, shape, {coo_of(a)}, tallies);
-            return;
+            launch_check(ctx,
+                         coordinate_check<Index>{{a.row_indices, a.rows}, {a.column_indices, a.columns}, a.entries},
+                         blocks, tallies);
+        } else if (a.kind == structure::slices) {
+            launch_check(ctx, segments_of<Index, true>(a), blocks, tallies);
+        } else {
+            launch_check(ctx, segments_of<Index, false>(a), blocks, tallies);
         }
-        const extent count =
-            a.entries == extent::unbounded ? extent(a.entries, a.offsets.from(a.segments())) : a.entries;
-        launch(ctx, inspect_kernel<Index, segment_check<Index>>, shape,
-               {a.offsets, a.column_indices, count, a.segments(), a.rows, divide_up(a.columns, a.block_width),
-                a.slice_height, divisor(a.slice_height), has_padding},
-               tallies);
     });
 }
 

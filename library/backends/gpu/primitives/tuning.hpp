@@ -86,8 +86,8 @@ constexpr int64_t select_piece = 8192;
 template <class Word>
 using two_of_four = tile<256, items_of<Word>(4)>;
 
-template <class Index>
-using inspect = tile<512, items_of<Index>(8), 3>;
+template <class Entry>
+using inspect = tile<512, items_of<Entry>(8), 3>;
 /// Each block of an inspection hands in a tally, and the host or one more block adds those up.
 constexpr int most_tallies = 400;
 
