@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sprocket VERSION 0.1.0 DESCRIPTION "Sparse matrix conversion and pruning on GPUs" LANGUAGES C CXX)
+project(sprocket VERSION 0.2.0 DESCRIPTION "Sparse matrix conversion and pruning on GPUs" LANGUAGES C CXX)
 
 include(cmake/pick_backend.cmake)
 set_property(CACHE SPROCKET_BACKEND PROPERTY STRINGS amd cuda host)
