@@ -46,7 +46,8 @@ double draw_part(random_bits& random, number_format format, content kind)
     const int64_t range = int64_t{1} << format.digits;
     const int64_t steps = kind == content::ties ? random.below(is_flag ? 2 : 5) : 1 + random.below(range - 1);
     const int64_t unit = is_integer ? 1 : kind == content::ties ? 4 : range;
-    return static_cast<double>(format.is_signed && !is_flag && random.below(2) == 0 ? -steps : steps) / static_cast<double>(unit);
+    return static_cast<double>(format.is_signed && !is_flag && random.below(2) == 0 ? -steps : steps) /
+           static_cast<double>(unit);
 }
 
 /// Appends `count` different columns in ascending order.
