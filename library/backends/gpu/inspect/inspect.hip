@@ -49,7 +49,7 @@ using tally = faults<int64_t>;
 constexpr int tally_words = sizeof(tally) / sizeof(int64_t);
 static_assert(tuning::most_tallies * tally_words <= context::most_received_words);
 
-/// Only thread 0 gets the sum.
+/// Only the first wave gets the sum.
 template <int Threads, class Count>
 SPROCKET_DEVICE tally block_sum(faults<Count> own)
 {
@@ -57,18 +57,19 @@ SPROCKET_DEVICE tally block_sum(faults<Count> own)
         faults<Count> of_wave[Threads / wave_size];
     };
     auto& shared = block_shared<storage>();
-    const faults<Count> of_wave = wave_reduce(own, [](faults<Count> a, const faults<Count>& b) {
+    const auto sum_of = [](faults<Count> a, const faults<Count>& b) {
         a.add(b);
         return a;
-    });
+    };
+    const faults<Count> of_wave = wave_reduce(own, sum_of);
     if (lane_index() == 0) {
         shared.of_wave[wave_index()] = of_wave;
     }
     __syncthreads();
     tally sum{};
-    SPROCKET_KEEP_ROLLED
-    for (int wave = 0; wave < Threads / wave_size && thread_index() == 0; ++wave) {
-        sum.add(shared.of_wave[wave]);
+    if (wave_index() == 0) {
+        const bool has_wave = lane_index() < Threads / wave_size;
+        sum.add(wave_reduce(has_wave ? shared.of_wave[lane_index()] : faults<Count>{}, sum_of));
     }
     return sum;
 }
@@ -184,26 +185,30 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::t
 {
     using entry = typename Check::entry;
     using tile = tuning::inspect<entry>;
+    static_assert((tile::threads & (tile::threads - 1)) == 0, "`turn` wraps around");
     const int64_t pairs = greater<int64_t>(check.entries() - check.distance(), 0);
     const int64_t tiles = greater<int64_t>(divide_up(pairs, tile::size), block_count());
     const int64_t rows_in_share = divide_up(check.row_items(), tiles);
     faults<int> found{};
     bool has_bad_index = false;
+    unsigned turn = thread_index();
     for (int64_t own_tile = block_index(); own_tile < tiles; own_tile += block_count()) {
         const wave_slice<tile::items> slice(own_tile * tile::size, pairs);
         entry before[tile::items];
         entry own[tile::items];
         slice.load(before, [&](int64_t i) { return check.at(i); });
         slice.load(own, [&](int64_t i) { return check.at(i + check.distance()); });
-        const int64_t rows_end = lesser((own_tile + 1) * rows_in_share, check.row_items());
-        for (int64_t i = own_tile * rows_in_share + thread_index(); i < rows_end; i += tile::threads) {
-            check.check_row(i, found);
-        }
         SPROCKET_UNROLL
         for (int round = 0; round < tile::items; ++round) {
             has_bad_index |= slice.has(round) && !check.is_inside(own[round]);
             found.add(slice.has(round) ? check.order(before[round], own[round]) : faults<int>{});
         }
+        // The waves take turns at the rows. If the first few had them all, they would fall behind the cache.
+        const int64_t rows_end = lesser((own_tile + 1) * rows_in_share, check.row_items());
+        for (int64_t i = own_tile * rows_in_share + turn % tile::threads; i < rows_end; i += tile::threads) {
+            check.check_row(i, found);
+        }
+        turn -= static_cast<unsigned>(divide_up(rows_in_share, wave_size) * wave_size);
     }
     found.bad_indices += has_bad_index;
     const tally sum = block_sum<tile::threads>(found);
