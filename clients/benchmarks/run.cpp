@@ -87,8 +87,10 @@ public:
     {
         const input input(workload.recipe, workload.form);
         const host_csr& a = input.host;
+        contest_settings rules = settings_.contests;
+        rules.with_vendor = with_vendor;
         for (const family& family : workload.families) {
-            contest contest({settings_.contests.repetitions, with_vendor});
+            contest contest(rules);
             family.run(input, contest);
             const bool is_dense = (family.takes & (dense_input | full_input)) != 0;
             results_.push_back({family.name, workload.recipe.name, workload.suffix, workload.set, a.rows, a.columns,
