@@ -21,7 +21,9 @@ public:
 
     SPROCKET_DEVICE void take(Word value)
     {
-        chosen_ = count_ == 0 || replaces(value) ? value : chosen_;
+        if (count_ == 0 || replaces(value)) {
+            chosen_ = value;
+        }
         if (how_ == SPROCKET_ASSEMBLE_SUM) {
             add_to_tree(widened(value));
         }
@@ -80,7 +82,9 @@ private:
         const bool starts_leaf = count_ % leaf_size == 0;
         if (starts_leaf && count_ != 0) {
             branch_ = joined(branch_, leaf_, (count_ - 1) % branch_size >= leaf_size);
-            root_ = count_ % branch_size == 0 ? joined(root_, branch_, count_ > branch_size) : root_;
+            if (count_ % branch_size == 0) {
+                root_ = joined(root_, branch_, count_ > branch_size);
+            }
         }
         leaf_ = joined(leaf_, value, !starts_leaf);
     }

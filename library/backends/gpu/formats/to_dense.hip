@@ -92,7 +92,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
             thread_index() & ((1 << team_bits) - 1), fits ? static_cast<int>(dealt.last - dealt.first) : 0,
             1 << team_bits,
             [&](int i) {
-                return entry{a.row_indices ? a.row_indices.get<Index>(dealt.first + i) : own_row,
+                return entry{a.row_indices ? a.row_indices.from(dealt.first).get<Index>(i) : own_row,
                              i > 0 && doubt != nullptr ? columns.get<Index>(i - 1) : -1, columns.get<Index>(i),
                              a.values.get<Word>(dealt.first + i)};
             },
