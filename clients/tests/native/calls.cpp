@@ -42,7 +42,7 @@ protected:
 template <class Enum>
 void spoil(Enum& field)
 {
-    std::memset(&field, 0x7f, sizeof field);
+    std::memset(static_cast<void*>(&field), 0x7f, sizeof field);
 }
 
 TEST_F(native_calls, a_bad_argument_is_named)

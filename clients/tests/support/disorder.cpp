@@ -27,11 +27,14 @@ coo_matrix disordered(const coo_matrix& a, disorder kind, dice& roll)
         kind == disorder::sorted_duplicates ? std::sort(order.begin(), order.end()) : shuffle();
         break;
     case disorder::shuffled: shuffle(); break;
-    case disorder::shuffled_within_rows:
+    case disorder::shuffled_within_rows: {
         shuffle();
-        std::stable_sort(order.begin(), order.end(),
-                         [&](int64_t i, int64_t j) { return a.row_indices[i] < a.row_indices[j]; });
+        const auto lots = order;
+        std::sort(order.begin(), order.end(), [&](int64_t i, int64_t j) {
+            return std::pair(a.row_indices[i], lots[i]) < std::pair(a.row_indices[j], lots[j]);
+        });
         break;
+    }
     case disorder::one_swap: std::swap(order[some], order[some + 1]); break;
     case disorder::one_duplicate: order[some + 1] = some; break;
     case disorder::none: break;

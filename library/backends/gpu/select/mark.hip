@@ -39,18 +39,20 @@ struct by_threshold : marks {
     void operator()(context& ctx, const step& work) const { mark_keys(ctx, *this, work.in, work.keep.keys); }
 };
 
-struct above_rank : marks {
+struct by_rank : marks {
     radix_select select;
 
-    above_rank(workspace& memory, const step& work) : marks(memory, work), select(memory, work.in.entries, work.in.type)
-    {
-    }
+    by_rank(workspace& memory, const step& work) : marks(memory, work), select(memory, work.in.entries, work.in.type) {}
 
     const key_window* find(context& ctx, const matrix_view& a, int64_t rank) const
     {
         a.is_dense() ? select(ctx, dense_of(a), rank) : select(ctx, values_of(a), extent_of(a), rank);
         return select.result();
     }
+};
+
+struct above_rank : by_rank {
+    using by_rank::by_rank;
 
     void operator()(context& ctx, const step& work) const
     {
@@ -62,10 +64,10 @@ struct above_rank : marks {
 
 /// Finds the least magnitude to keep. One more read marks all that exceed it and, in a second mask, all that tie with
 /// it. Ranking that mask tells which ties are early enough, at the same cost however many there are.
-struct largest_overall : above_rank {
+struct largest_overall : by_rank {
     ranked_mask ties;
 
-    largest_overall(workspace& memory, const step& work) : above_rank(memory, work), ties(memory, view()) {}
+    largest_overall(workspace& memory, const step& work) : by_rank(memory, work), ties(memory, view()) {}
 
     void operator()(context& ctx, const step& work) const
     {
