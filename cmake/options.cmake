@@ -16,6 +16,9 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-Wall;-Wextra>")
 if(SPROCKET_WARNINGS_AS_ERRORS)
     add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX,HIP>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
+else()
+    # The library's tables are switches, and one that lacks a case must not compile.
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX,HIP>:-Werror=switch>")
 endif()
 
 set(SPROCKET_SANITIZERS "" CACHE STRING "The value of -fsanitize, for the host back end")

@@ -5,8 +5,8 @@
  *
  * An Nnz call writes the offsets of the block rows and the number of blocks; the main call then writes the rest.
  *
- * A source of blocks may have unsorted rows, and its duplicates are summed. Calls that make blocks wait to learn
- * whether it needs a sort, unless the stream is being captured.
+ * The source of a conversion to blocks may have unsorted rows, and its duplicates are summed. Such a call waits to
+ * learn whether it needs a sort, unless the stream is being captured.
  */
 #ifndef HIPSPARSE_BLOCK_H
 #define HIPSPARSE_BLOCK_H

@@ -113,12 +113,15 @@ matrix_view plan::checked_target(const sprocket_matrix& target) const
     return view;
 }
 
-void plan::require_clear_of_inputs(const matrix_view& target) const
+void plan::require_clear_of_inputs(const matrix_view& target, const sprocket_outcome* outcome) const
 {
     footprints inputs = footprints_of(job_.source, "source");
     inputs.push_back(footprints_of(job_.source.with_values(const_cast<void*>(rule_.mask), SPROCKET_BOOL), "").back());
     inputs.back().array = "rule.mask";
-    require_apart(footprints_of(target, "target"), inputs);
+    footprints outputs = footprints_of(target, "target");
+    outputs.push_back({"outcome", "", outcome, sizeof *outcome});
+    outputs.push_back({"rule.defect", "", rule_.defect, sizeof(int32_t)});
+    require_apart(outputs, inputs);
 }
 
 void plan::release(block& held)
@@ -258,7 +261,7 @@ void plan::convert(const sprocket_matrix& target, sprocket_outcome* outcome)
         require_room_if_count_is_known(capacity);
     }
     to.entries = may_overflow && !work.result.count ? 0 : lesser(work.result.entries, capacity);
-    require_clear_of_inputs(to);
+    require_clear_of_inputs(to, outcome);
 
     const call_order::scope ordered(order_, ctx_);
     check_statement(ctx_, job_.source, names_);

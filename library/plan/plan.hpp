@@ -45,7 +45,7 @@ private:
     /// `at_once` if nothing stops for the count.
     const program& program_for(form known, bool at_once) const;
     matrix_view checked_target(const sprocket_matrix& target) const;
-    void require_clear_of_inputs(const matrix_view& target) const;
+    void require_clear_of_inputs(const matrix_view& target, const sprocket_outcome* outcome = nullptr) const;
 
     void release(block& held);
     void* reserve(block& held, std::size_t bytes);

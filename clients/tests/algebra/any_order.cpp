@@ -184,6 +184,21 @@ TEST(AnyOrder, MinAndMaxSeeTheSumsOfDuplicates)
     });
 }
 
+TEST(AnyOrder, ASumLooksAtTheOffsetsAlone)
+{
+    for_each_case(4, [](dice& roll, bool is_damaged) {
+        const messy a(roll.pick({SPROCKET_CSR, SPROCKET_CSC}), 1 + roll.size_up_to(100), 1 + roll.size_up_to(100),
+                      is_damaged, roll);
+        caller by(roll, a.defect == SPROCKET_BAD_OFFSET ? a.defect : SPROCKET_NO_DEFECT);
+        void* const result = by.scalar(value_image({-99}, real));
+        if (by.run([&](auto* options) {
+                return sprocket_reduce(test_context().get(), SPROCKET_PLUS, a.view(), result, options);
+            })) {
+            EXPECT_EQ(numbers_of(by.result(0))[0], reference::reduce(SPROCKET_PLUS, a.summed.values).value);
+        }
+    });
+}
+
 TEST(AnyOrder, DotProducts)
 {
     for_each_case(2, [](dice& roll, bool is_damaged) {

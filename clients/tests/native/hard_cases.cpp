@@ -190,6 +190,62 @@ TEST(native_hard_cases, an_overflow_without_an_outcome_is_heard_of)
     EXPECT_EQ(two.count(), 2);
 }
 
+TEST_F(native_overlap, so_are_an_outcome_and_a_defect)
+{
+    sprocket::plan plain(test_context(), source.view, rule(), target.view);
+    auto* const in_target = static_cast<sprocket_outcome*>(const_cast<void*>(target.view.values));
+    EXPECT_TRUE(fails(sprocket_convert(plain.get(), &target.view, in_target), SPROCKET_INVALID_ARGUMENT, "outcome"));
+
+    rule reporting;
+    reporting.defect = static_cast<decltype(reporting.defect)>(const_cast<void*>(source.view.column_indices));
+    sprocket::plan other(test_context(), source.view, reporting, target.view);
+    EXPECT_TRUE(fails(sprocket_convert(other.get(), &target.view, nullptr), SPROCKET_INVALID_ARGUMENT, "rule.defect"));
+}
+
+TEST(native_hard_cases, a_sum_does_not_take_the_capacity_for_the_count)
+{
+    for (const sprocket_format format : {SPROCKET_CSR, SPROCKET_CSC}) {
+        const device_matrix whole({3, 3, {0, 1, 2, 2}, {0, 1, 2, 2}, {1, 1, 50, 50}}, form(format));
+        for (const sprocket_monoid monoid : {SPROCKET_PLUS, SPROCKET_MAX}) {
+            sprocket_matrix a = whole.view;
+            a.row_indices = a.column_indices = nullptr;
+            float result = 0;
+            ASSERT_EQ(sprocket_reduce(test_context().get(), monoid, &a, &result, nullptr), SPROCKET_SUCCESS);
+            EXPECT_EQ(result, monoid == SPROCKET_PLUS ? 102 : 50);
+            (format == SPROCKET_CSR ? a.rows : a.columns) = 2;
+            EXPECT_TRUE(fails(sprocket_reduce(test_context().get(), monoid, &a, &result, nullptr),
+                              SPROCKET_INVALID_MATRIX, "a.entries"));
+        }
+    }
+}
+
+TEST(native_hard_cases, a_report_of_damage_outlasts_an_overflow_and_does_not_hide_a_finding)
+{
+    const device_matrix good({3, 3, {0, 0, 2, 2}, {1, 2, 0, 2}, {1, 2, 3, 4}}, form(SPROCKET_CSR));
+    sprocket_matrix narrowed = good.view;
+    narrowed.columns = 2;
+    const device_matrix room(3, 2, form(SPROCKET_CSC), 4);
+    const device_matrix small(3, 3, form(SPROCKET_CSC), 2);
+    sprocket::plan damaged(test_context(), narrowed, rule(), room.view);
+    sprocket::plan overflowing(test_context(), good.view, rule().keep_above(1), small.view);
+    const auto validate = [](const sprocket_matrix& a, sprocket_finding& finding) {
+        finding = {SPROCKET_UNSORTED, 99};
+        return sprocket_validate(test_context().get(), &a, SPROCKET_WELL_FORMED, &finding);
+    };
+
+    sprocket_finding finding{};
+    damaged.convert(room.view);
+    overflowing.convert(small.view);
+    EXPECT_TRUE(fails(validate(good.view, finding), SPROCKET_INVALID_MATRIX, "an earlier call"));
+    EXPECT_EQ(finding.defect, SPROCKET_NO_DEFECT);
+
+    damaged.convert(room.view);
+    EXPECT_EQ(validate(narrowed, finding), SPROCKET_INVALID_MATRIX);
+    EXPECT_EQ(finding.defect, SPROCKET_BAD_INDEX);
+    EXPECT_EQ(finding.position, 1);
+    EXPECT_EQ(validate(good.view, finding), SPROCKET_SUCCESS);
+}
+
 TEST(native_hard_cases, one_graph_serves_sources_in_and_out_of_order)
 {
     const coo_matrix sorted = sorted_matrix(generate::ragged("", 40, 50, 9), SPROCKET_FLOAT32);

@@ -96,6 +96,16 @@ sprocket_status sprocket_validate(sprocket_context* context, const sprocket_matr
         require_between(form, SPROCKET_WELL_FORMED, SPROCKET_CANONICAL, "form");
         const sprocket_matrix given = read_struct(matrix, "matrix");
         const matrix_view view = checked_matrix(given, "matrix", false);
+        // A report that waits from an earlier call must not hide the finding, which is what it asks the caller to get.
+        std::exception_ptr earlier;
+        try {
+            context->wait();
+        } catch (const error&) {
+            earlier = std::current_exception();
+        }
         require_form(*context, view, form, index_names::fields("matrix", given.format), finding);
+        if (earlier) {
+            std::rethrow_exception(earlier);
+        }
     });
 }

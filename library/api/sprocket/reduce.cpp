@@ -31,6 +31,22 @@ std::optional<operand> with_duplicates_summed(const sprocket_matrix& a, sprocket
     return found;
 }
 
+/// The offsets alone, if there are any: they must agree with `entries` on how many values there are.
+std::optional<operand> offsets_of(const sprocket_matrix& a)
+{
+    if (traits_of(a.format).kind != structure::compressed || a.offsets == nullptr) {
+        return std::nullopt;
+    }
+    // The indices may be null and are not read, so the offsets stand in for them while the fields are checked.
+    sprocket_matrix bare = a;
+    bare.row_indices = bare.column_indices = a.offsets;
+    bare.index_type = a.offset_type;
+    (traits_of(a.format).is_transposed ? bare.rows : bare.columns) = 1;
+    operand found = checked_operand(bare, "a");
+    found.view.column_indices = {};
+    return found;
+}
+
 vector_view vector_of(const matrix_view& v)
 {
     return {extent_of(v), values_of(v), !v.is_dense(), v.row_indices, v.is_dense() ? dense_of(v).column_stride : 1};
@@ -48,7 +64,8 @@ sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoi
         const dense_view elements = checked_elements(matrix, "a");
         require_summable(matrix.value_type, monoid == SPROCKET_PLUS, "a");
         const destination to{call.checked_scalar(result, matrix.value_type, "result"), nullptr, call.on_device()};
-        const std::optional<operand> indexed = with_duplicates_summed(matrix, monoid);
+        std::optional<operand> indexed = with_duplicates_summed(matrix, monoid);
+        indexed = indexed ? indexed : offsets_of(matrix);
         if (!indexed) {
             if (call.proceeds_with(reduce_bytes())) {
                 reduce(call.ctx(), monoid, elements, {}, to, call.options().workspace);

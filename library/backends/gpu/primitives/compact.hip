@@ -206,7 +206,8 @@ void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outco
     for_each<1>(ctx, outcome != nullptr || flag != nullptr ? 1 : 0, [=] __device__(int64_t /*only*/) {
         if (outcome != nullptr) {
             *outcome = outcome_of(needed.get(), capacity);
-        } else if (needed.get() > capacity) {
+        } else if (needed.get() > capacity && *flag == SPROCKET_NO_DEFECT) {
+            // The report of a damaged matrix, if one is waiting, is the graver.
             *flag = context::unseen_overflow;
         }
     });
