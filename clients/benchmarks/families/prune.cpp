@@ -72,7 +72,8 @@ public:
     percentage_rule(const input& input, std::int64_t size)
         : percentage_(std::round(100 * (1 - input.kept_share))), size_(size)
     {
-        const value_type type = input.type;
+        // The rank is computed in the values' precision, while that can hold every rank.
+        const value_type type = size > 1 << 24 ? value_type{true, false} : input.type;
         const double dropped = type.rounded(type.rounded(percentage_ / 100) * type.rounded(static_cast<double>(size)));
         rank_ = std::clamp<std::int64_t>(std::llround(type.rounded(std::ceil(dropped) - 1)), 0, size - 1);
     }

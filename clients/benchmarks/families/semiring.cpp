@@ -40,12 +40,12 @@ void reduce(const input& input, contest& contest)
 {
     const auto expected = summarise<host_sum>(
         input.host, [&](host_sum& sum, std::int64_t index, int, int) { sum.add(value_at(input.host.values, index)); });
-    const sprocket_matrix a = view_of(input.device);
     const device_buffer result(input.type.bytes());
     contest.set_bytes(input.device.values.bytes());
 
     contest.run_sprocket([&](trial& trial) {
         const sprocket::context context;
+        const sprocket_matrix a = stated(trial, view_of(input.device));
         const auto call = [&](const sprocket_algebra_options& options) {
             check(sprocket_reduce(context.get(), SPROCKET_PLUS, &a, result.get(), &options));
         };
