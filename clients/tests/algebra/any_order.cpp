@@ -6,7 +6,7 @@
 
 #include <cstring>
 #include <deque>
-#include <optional>
+#include <memory>
 
 namespace clients::tests {
 namespace {
@@ -32,7 +32,7 @@ struct messy {
     coo_matrix entries;
     csr_matrix summed;
     sprocket_defect defect = SPROCKET_NO_DEFECT;
-    std::optional<device_matrix> arrays;
+    std::unique_ptr<device_matrix> arrays;
 
     messy(sprocket_format format, int64_t rows, int64_t columns, bool is_damaged, dice& roll)
         : how(shaped(format, rows, columns, roll)),
@@ -50,10 +50,10 @@ struct messy {
             along.row_indices.resize(stored.row_indices.size());
             stored = along;
         }
-        arrays.emplace(rows, columns, stored, how);
+        arrays = std::make_unique<device_matrix>(rows, columns, stored, how);
     }
 
-    const sprocket_matrix* view() const { return &arrays.value().view; }
+    const sprocket_matrix* view() const { return &arrays->view; }
 };
 
 /// Makes a call in one of the ways that there are, with its scalars where that wants them.

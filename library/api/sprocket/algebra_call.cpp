@@ -54,6 +54,18 @@ const matrix_view& algebra_call::prepared(const operand& given)
     return *prepared_.emplace_back(ctx_, given.view, given.wanted, given.names, allowed);
 }
 
+const form* algebra_call::look_at_offsets(const matrix_view& a, std::size_t own_bytes)
+{
+    if (!offset_check::is_needed(a)) {
+        return nullptr;
+    }
+    auto* const lent = static_cast<char*>(options_.workspace);
+    step look = offsets_.emplace(ctx_, lent != nullptr ? lent + own_bytes : nullptr, ctx_, a)->look;
+    look.defect = defect();
+    run(ctx_, look);
+    return static_cast<const form*>(look.verdict);
+}
+
 void require_supported(bool holds, const std::string& sentence)
 {
     require(holds, sentence.c_str(), SPROCKET_NOT_SUPPORTED);

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "api/sprocket/handles.hpp"
+#include "backends/workspace.hpp"
 #include "model/checks.hpp"
 #include "plan/in_form.hpp"
 
 #include <deque>
+#include <optional>
 
 namespace sprocket::detail {
 
@@ -14,6 +16,25 @@ struct operand {
     matrix_view view;
     index_names names;
     form wanted = form::in_range;
+};
+
+/// The layout of the look at the offsets. It follows the call's own scratch, which so stays where SpMV's hints are.
+struct offset_check {
+    step look{operation::inspect};
+
+    offset_check(workspace& memory, const context& ctx, const matrix_view& a)
+    {
+        look.in = a;
+        look.in.column_indices = {};
+        look.verdict = memory.take<form>(1);
+        look.scratch = memory.take_bytes(static_cast<int64_t>(scratch_bytes(ctx, look)));
+    }
+
+    static bool is_needed(const matrix_view& a) { return a.known == form::unknown && a.offsets; }
+    static std::size_t bytes(const context& ctx, const matrix_view& a)
+    {
+        return is_needed(a) ? bytes_for<offset_check>(ctx, a) : 0;
+    }
 };
 
 class algebra_call {
@@ -44,12 +65,19 @@ public:
     /// One of those operands in its form. If the call's result goes to the host, this waits too.
     const matrix_view& prepared(const operand& given);
 
+    /// Where kernels report a damaged operand.
+    int32_t* defect() const { return options_.defect != nullptr ? options_.defect : ctx_.defect_flag(); }
+
+    /// Enqueues a look at the offsets of `a`, and returns where its verdict will be: null if none is needed.
+    const form* look_at_offsets(const matrix_view& a, std::size_t own_bytes);
+
 private:
     context& ctx_;
     device_scope current_;
     sprocket_algebra_options options_{};
     std::size_t taken_bytes_ = 0;
     std::deque<matrix_in_form> prepared_;
+    std::optional<scratch<offset_check>> offsets_;
 };
 
 void require_supported(bool holds, const std::string& sentence);

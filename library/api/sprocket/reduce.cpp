@@ -32,10 +32,10 @@ std::optional<operand> with_duplicates_summed(const sprocket_matrix& a, sprocket
 }
 
 /// The offsets alone, if there are any: they must agree with `entries` on how many values there are.
-std::optional<operand> offsets_of(const sprocket_matrix& a)
+operand offsets_of(const sprocket_matrix& a)
 {
     if (traits_of(a.format).kind != structure::compressed || a.offsets == nullptr) {
-        return std::nullopt;
+        return {};
     }
     // The indices may be null and are not read, so the offsets stand in for them while the fields are checked.
     sprocket_matrix bare = a;
@@ -64,10 +64,15 @@ sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoi
         const dense_view elements = checked_elements(matrix, "a");
         require_summable(matrix.value_type, monoid == SPROCKET_PLUS, "a");
         const destination to{call.checked_scalar(result, matrix.value_type, "result"), nullptr, call.on_device()};
-        std::optional<operand> indexed = with_duplicates_summed(matrix, monoid);
-        indexed = indexed ? indexed : offsets_of(matrix);
+        const std::optional<operand> indexed = with_duplicates_summed(matrix, monoid);
         if (!indexed) {
-            if (call.proceeds_with(reduce_bytes())) {
+            const operand offsets = offsets_of(matrix);
+            if (call.proceeds_with(reduce_bytes() + offset_check::bytes(call.ctx(), offsets.view))) {
+                if (call.on_device()) {
+                    call.look_at_offsets(offsets.view, reduce_bytes());
+                } else if (offset_check::is_needed(offsets.view)) {
+                    inspected_form(call.ctx(), offsets.view, offsets.names);
+                }
                 reduce(call.ctx(), monoid, elements, {}, to, call.options().workspace);
             }
         } else if (call.proceeds_with(reduce_bytes(), {&*indexed})) {

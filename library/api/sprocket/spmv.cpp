@@ -1,7 +1,6 @@
 // A product takes entries in any order, and checks each index as it uses it. Only offsets need a look ahead of it.
 #include "api/sprocket/algebra_call.hpp"
 #include "backends/gpu/algebra/multiply.hpp"
-#include "backends/workspace.hpp"
 #include "model/overlap.hpp"
 
 using namespace sprocket::detail;
@@ -34,25 +33,6 @@ spmv_operand checked_operator(const sprocket_matrix* given, sprocket_operation o
         a.view.has_offsets() ? sparse_operator::of(csr_of(a.view)) : sparse_operator::of(coo_of(a.view));
     return {a, stored.transposed_if((operation != SPROCKET_NO_TRANSPOSE) != traits_of(matrix.format).is_transposed)};
 }
-
-/// The layout of the look at the offsets. It follows the product's own scratch, which so stays where its hints are.
-struct offset_check {
-    step look{operation::inspect};
-
-    offset_check(workspace& memory, const context& ctx, const matrix_view& a)
-    {
-        look.in = a;
-        look.in.column_indices = {};
-        look.verdict = memory.take<form>(1);
-        look.scratch = memory.take_bytes(static_cast<int64_t>(scratch_bytes(ctx, look)));
-    }
-
-    static bool is_needed(const matrix_view& a) { return a.known == form::unknown && a.offsets; }
-    static std::size_t bytes(const context& ctx, const matrix_view& a)
-    {
-        return is_needed(a) ? bytes_for<offset_check>(ctx, a) : 0;
-    }
-};
 
 preparation checked_hints(int64_t hints)
 {
@@ -90,17 +70,9 @@ sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation oper
         require_apart(footprints_of(out, "y"), footprints_of(given.view, "a"));
         check_statement(call.ctx(), given.view, given.names);
 
-        auto* const lent = static_cast<char*>(call.options().workspace);
-        p.defect = call.options().defect != nullptr ? call.options().defect : call.ctx().defect_flag();
-        std::optional<scratch<offset_check>> offsets;
-        if (offset_check::is_needed(given.view)) {
-            step look =
-                offsets.emplace(call.ctx(), lent != nullptr ? lent + own_bytes : nullptr, call.ctx(), given.view)->look;
-            look.defect = p.defect;
-            run(call.ctx(), look);
-            p.offsets_found = static_cast<const form*>(look.verdict);
-        }
-        multiply(call.ctx(), given.matrix, p, lent);
+        p.defect = call.defect();
+        p.offsets_found = call.look_at_offsets(given.view, own_bytes);
+        multiply(call.ctx(), given.matrix, p, call.options().workspace);
     });
 }
 
