@@ -11,11 +11,12 @@ if(SPROCKET_SANITIZERS)
     set(sanitizer_flag -fsanitize=${SPROCKET_SANITIZERS})
 endif()
 
+list(TRANSFORM sanitizer_flag PREPEND --link= OUTPUT_VARIABLE link_option)
 foreach(check headers exports vendor-link vendor-declarations)
     add_test(NAME abi.${check} COMMAND_EXPAND_LISTS
         COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${check}
             --cc ${CMAKE_C_COMPILER} --cxx ${CMAKE_CXX_COMPILER} --libraries $<TARGET_FILE_DIR:hipsparse>
-            $<$<BOOL:${sanitizer_flag}>:--link=${sanitizer_flag}> --include ${PROJECT_SOURCE_DIR}/include -- "${caller_flags}")
+            ${link_option} --include ${PROJECT_SOURCE_DIR}/include -- "${caller_flags}")
     set_tests_properties(abi.${check} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
