@@ -93,7 +93,8 @@ struct typed_indices {
     SPROCKET_DEVICE bool is_inside(Unsigned index) const { return index - base < end; }
 };
 
-// A check compares each entry with the one `distance` before it, and has an item of work for each row.
+// A check compares each entry with the one `distance` before it, and has an item of work for each row. Counts go in
+// and out by value, which keeps them in registers with older compilers too.
 
 template <class Index>
 struct coordinate_check {
@@ -120,9 +121,10 @@ struct coordinate_check {
 
     /// The first entry has none before it.
     SPROCKET_DEVICE int64_t row_items() const { return lesser<int64_t>(count, 1); }
-    SPROCKET_DEVICE void check_row(int64_t /*item*/, faults<int>& found) const
+    SPROCKET_DEVICE faults<int> check_row(int64_t /*item*/, faults<int> found) const
     {
         found.bad_indices += !is_inside(at(0));
+        return found;
     }
 };
 
@@ -156,7 +158,7 @@ struct segment_check {
     SPROCKET_DEVICE int64_t row_items() const { return greater<int64_t>(segments, 1) * (goes_by_slice() ? 1 : height); }
 
     /// Checks a row's offsets and its first entry, and takes off what that entry was charged.
-    SPROCKET_DEVICE void check_row(int64_t item, faults<int>& found) const
+    SPROCKET_DEVICE faults<int> check_row(int64_t item, faults<int> found) const
     {
         const auto offset_at = [&](int64_t i) {
             return static_cast<uint64_t>(offsets.without_base().get(i)) - offsets.base;
@@ -174,6 +176,7 @@ struct segment_check {
             found.bad_indices += !is_inside(own) || (HasSlices && slice * height + within >= rows && !is_padding(own));
             found.add(order(at(greater<int64_t>(first - distance(), 0)), own), first >= distance() ? -1 : 0);
         }
+        return found;
     }
 };
 
@@ -206,7 +209,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::t
         // The waves take turns at the rows. If the first few had them all, they would fall behind the cache.
         const int64_t rows_end = lesser((own_tile + 1) * rows_in_share, check.row_items());
         for (int64_t i = own_tile * rows_in_share + turn % tile::threads; i < rows_end; i += tile::threads) {
-            check.check_row(i, found);
+            found = check.check_row(i, found);
         }
         turn -= static_cast<unsigned>(divide_up(rows_in_share, wave_size) * wave_size);
     }
