@@ -21,8 +21,8 @@ FEWEST_WAVES = 2
 OCCUPANCY_CHIP = "gfx942"
 # These share their tile's size with their 32-bit forms, which a smaller one would slow.
 MAY_HAVE_FEWER_WAVES = r"sort_(short|medium)_rows_kernel<long,"
-# The kernels that only an input too large for the emulator reaches: a regular expression on each line.
-TOO_LARGE = Path(__file__).with_name("too_large_to_emulate.txt")
+# It is empty, and is loaded only to learn whether the library has code for a chip.
+NEVER_LAUNCHED = "platform::(anonymous namespace)::probe_kernel"
 
 
 @dataclass(frozen=True)
@@ -99,19 +99,12 @@ def resource_faults(chip: str, kernels: list[Kernel]) -> Iterator[str]:
 
 
 def coverage_faults(chip: str, kernels: list[Kernel], ran: set[str]) -> Iterator[str]:
-    excuses = [line for line in TOO_LARGE.read_text().splitlines() if line and not line.startswith("#")]
-    own = [kernel for kernel in kernels if not kernel.is_vendors]
+    own = [kernel for kernel in kernels if not kernel.is_vendors and NEVER_LAUNCHED not in kernel.name]
     idle = [kernel.name for kernel in own if kernel.symbol not in ran]
     vendors = [kernel.symbol in ran for kernel in kernels if kernel.is_vendors]
     print(f"{chip}: {len(own) - len(idle)} of Sprocket's {len(own)} kernels ran, and {sum(vendors)} of rocPRIM's")
     for name in idle:
-        if any(re.search(excuse, name) for excuse in excuses):
-            print(f"{chip}: too large to emulate: {name}")
-        else:
-            yield f"no test ran {name}"
-    for excuse in excuses:
-        if not any(re.search(excuse, name) for name in idle):
-            yield f"{TOO_LARGE.name} no longer needs {excuse}"
+        yield f"no test ran {name}"
 
 
 def main() -> None:

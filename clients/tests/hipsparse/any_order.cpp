@@ -48,6 +48,27 @@ protected:
         return reference::assemble(a, SPROCKET_ASSEMBLE_SUM, how.type);
     }
 
+    void expect_generic_to_dense(const coo_matrix& a, const layout& how, dice& roll) const
+    {
+        if (a.entries() > a.rows * a.columns) {
+            return; // a descriptor refuses so many
+        }
+        const dense_matrix expected = reference::to_dense(summed(a, how));
+        const guarded_csr csr(reference::to_csr(a), how);
+        const guarded_csr csc(reference::to_csr(reference::transpose(a)), how);
+        const guarded_coo coo(a, how);
+        for (const owned& source : {describe_csr(csr), describe_csc(csc), describe_coo(coo)}) {
+            layout dense = how;
+            dense.order = roll.pick({SPROCKET_ROW_MAJOR, SPROCKET_COLUMN_MAJOR});
+            const guarded_dense b(expected, dense, role::output);
+            const owned target = describe_dense(b);
+            const arguments both{handle, source, target, HIPSPARSE_SPARSETODENSE_ALG_DEFAULT};
+            const guarded buffer(ROUTINE(SparseToDense_bufferSize).size(both));
+            perform(ROUTINE(SparseToDense), both + arguments{buffer});
+            EXPECT_TRUE(b.holds(expected));
+        }
+    }
+
     const hipsparsePointerMode_t mode = GetParam() ? HIPSPARSE_POINTER_MODE_DEVICE : HIPSPARSE_POINTER_MODE_HOST;
 };
 
@@ -57,7 +78,6 @@ TEST_P(AnyOrder, ToDense)
         const dense_matrix expected = reference::to_dense(summed(a, how));
         const guarded_csr csr(reference::to_csr(a), how);
         const guarded_csr csc(reference::to_csr(reference::transpose(a)), how);
-        const guarded_coo coo(a, how);
         const owned descriptor = matrix_descriptor(how.base);
         const guarded_dense from_csr(expected, how, role::output);
         const guarded_dense from_csc(expected, how, role::output);
@@ -69,20 +89,25 @@ TEST_P(AnyOrder, ToDense)
         EXPECT_TRUE(from_csr.holds(expected));
         EXPECT_TRUE(from_csc.holds(expected));
 
-        if (a.entries() > a.rows * a.columns) {
-            return; // a descriptor refuses so many
-        }
-        for (const owned& source : {describe_csr(csr), describe_csc(csc), describe_coo(coo)}) {
-            layout dense = how;
-            dense.order = roll.pick({SPROCKET_ROW_MAJOR, SPROCKET_COLUMN_MAJOR});
-            const guarded_dense b(expected, dense, role::output);
-            const owned target = describe_dense(b);
-            const arguments both{handle, source, target, HIPSPARSE_SPARSETODENSE_ALG_DEFAULT};
-            const guarded buffer(ROUTINE(SparseToDense_bufferSize).size(both));
-            perform(ROUTINE(SparseToDense), both + arguments{buffer});
-            EXPECT_TRUE(b.holds(expected));
-        }
+        expect_generic_to_dense(a, how, roll);
     });
+}
+
+TEST_P(AnyOrder, HalvesToDense)
+{
+    dice roll(1);
+    for (const sprocket_value_type type : {SPROCKET_FLOAT16, SPROCKET_BFLOAT16}) {
+        // The wider one is sparse enough to be scattered.
+        for (const int64_t columns : {20, 3000}) {
+            const generate::shape shape{"", 9, columns, [](int64_t /*row*/) { return 5; }};
+            const coo_matrix sorted =
+                reference::to_coo(generate::sparse(shape, type, generate::columns::sorted, {}, 1));
+            for (int kind = 0; kind < disorders; ++kind) {
+                const coo_matrix a = disordered(sorted, static_cast<disorder>(kind), roll);
+                expect_generic_to_dense(with_values(a, type, generate::content::uniform, 1), {type, 0}, roll);
+            }
+        }
+    }
 }
 
 TEST_P(AnyOrder, CsrToBlocks)

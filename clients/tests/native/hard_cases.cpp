@@ -58,6 +58,12 @@ coo_matrix at_one_position(const number_list& values)
     return {1, 1, index_list(values.size()), index_list(values.size()), values};
 }
 
+TEST(native_hard_cases, a_few_bytes_are_scattered_over_a_wide_dense_matrix)
+{
+    const coo_matrix a{2, 400, {0, 1, 1}, {399, 0, 7}, {1, -2, 3}};
+    expect_result(a, form(SPROCKET_COO, SPROCKET_INT8), rule(), form(SPROCKET_DENSE, SPROCKET_INT8), a);
+}
+
 TEST(native_hard_cases, five_thousand_ones_add_up_in_half_precision)
 {
     const rule sum = rule().assemble(SPROCKET_ASSEMBLE_SUM);

@@ -33,7 +33,8 @@ TEST(Soak, HasNoMismatchAndDoesNotGrow)
 {
     const int64_t only = setting("SPROCKET_TEST_SEED", 0);
     const int64_t wanted = only != 0 ? 1 : setting("SPROCKET_TEST_SOAK", has_gpu() ? 3000 : 200);
-    int64_t seed = std::max<int64_t>(only, 1);
+    const int64_t first_seed = std::max<int64_t>(only, 1);
+    int64_t seed = first_seed;
     int64_t done = 0;
     // Returns the usage while the handle and its pool still exist.
     const auto convert_until = [&](int64_t count) {
@@ -51,18 +52,22 @@ TEST(Soak, HasNoMismatchAndDoesNotGrow)
         return usage::now();
     };
 
-    // The runtime loads each kernel when it first runs, and keeps it.
-    convert_until(wanted / 5);
+    // The runtime loads each kernel when it first runs, and keeps it. The emulator does that for each instruction, so
+    // with no GPU the whole soak is rehearsed.
+    convert_until(has_gpu() ? wanted / 5 : wanted);
+    if (!has_gpu()) {
+        seed = first_seed;
+        done = 0;
+    }
     const usage before = usage::now();
     const usage during = convert_until(wanted);
     const usage after = usage::now();
 
     const auto grown = [](int64_t from, int64_t to) { return static_cast<double>(to - from) / mebibyte; };
-    std::printf(
-        "%lld conversions; after the first fifth, memory grew by %.2f MiB on the device and %.2f MiB on the host, "
-        "and the test with its pools held %.0f MiB of the device\n",
-        static_cast<long long>(done), grown(before.device, after.device), grown(before.host, after.host),
-        grown(before.device, during.device));
+    std::printf("%lld conversions; after warming up, memory grew by %.2f MiB on the device and %.2f MiB on the host, "
+                "and the test with its pools held %.0f MiB of the device\n",
+                static_cast<long long>(done), grown(before.device, after.device), grown(before.host, after.host),
+                grown(before.device, during.device));
     // Other processes count towards the device's usage, and CTest runs several, so this takes a soak that was asked
     // for.
     if (setting("SPROCKET_TEST_SOAK", 0) != 0) {

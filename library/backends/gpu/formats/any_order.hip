@@ -107,7 +107,12 @@ void list_blocks(context& ctx, const csr_view& a, const bsr_view& c, const form*
 void sum_rows_into(context& ctx, const csr_view& a, extent entries, const dense_view& d)
 {
     with_word(d.values.type, [&](auto word) {
-        launch(ctx, sum_rows_kernel<decltype(word)>, tile_grid(ctx, entries, threads, threads), a, entries, d);
+        // Only the drop-in comes here, and it makes no dense matrix of bytes.
+        if constexpr (sizeof word > 1) {
+            launch(ctx, sum_rows_kernel<decltype(word)>, tile_grid(ctx, entries, threads, threads), a, entries, d);
+        } else {
+            throw error(SPROCKET_INTERNAL_ERROR, "bytes out of order cannot go straight to a dense matrix");
+        }
     });
 }
 
