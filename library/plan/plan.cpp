@@ -25,8 +25,8 @@ void require_no_capture(const context& ctx, const char* sentence)
 } // namespace
 
 plan::plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target)
-    : ctx_(ctx), source_(source), rule_(rule), target_format_(target.format),
-      job_(checked_conversion(source, rule, target)), names_(index_names::fields("source", source.format))
+    : ctx_(ctx), source_(source), rule_(rule), job_(checked_conversion(source, rule, target)),
+      target_format_(target.format), names_(index_names::fields("source", source.format))
 {
     program_for(job_.source.known, false); // what cannot be planned is refused here
 }

@@ -58,8 +58,8 @@ private:
     context& ctx_;
     sprocket_matrix source_;
     sprocket_rule rule_;
+    conversion job_; ///< checks the formats, so it comes before whatever reads one
     sprocket_format target_format_;
-    conversion job_;
     index_names names_;
     mutable std::map<std::pair<form, bool>, program> programs_;
     std::string explanation_;
