@@ -3,7 +3,12 @@
 # shellcheck disable=SC2154 # .ci/run sets jobs and venv.
 
 # shellcheck disable=SC2034
-slow_stages=(cards amd_full gfx942 gfx1201 threads coverage planted analyzer fuzz model)
+slow_stages=(sanitize_full cards amd_full gfx942 gfx1201 threads coverage planted analyzer fuzz model)
+
+stage_sanitize_full() {
+    build sanitize
+    ctest --preset sanitize --parallel "$jobs"
+}
 
 # The oldest and the newest NVIDIA chips of a default build. Both hold fewer threads than the one that `cuda` is built for.
 stage_cards() {
