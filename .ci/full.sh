@@ -44,10 +44,7 @@ stage_gfx1201() {
 
 stage_threads() {
     build threads
-    TSAN_OPTIONS=halt_on_error=1 build/threads/bin/sprocket-test-robustness --gtest_filter='*Threads*' |
-        tee build/threads/log
-    # A filter that matches nothing passes too.
-    grep -q '^\[       OK \]' build/threads/log
+    TSAN_OPTIONS=halt_on_error=1 ctest --preset threads --parallel "$jobs" --tests-regex '\.cpu-7$'
 }
 
 stage_coverage() {

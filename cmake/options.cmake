@@ -42,6 +42,8 @@ target_include_directories(sprocket_platform INTERFACE ${PROJECT_SOURCE_DIR}/lib
 string(TOUPPER ${SPROCKET_BACKEND} backend)
 target_compile_definitions(sprocket_platform INTERFACE SPROCKET_BACKEND_${backend})
 
+set(SPROCKET_HAS_KERNELS ON)
+
 # A partial libhipsparse must never shadow the vendor's by accident, so it has a prefix of its own.
 set(SPROCKET_DROPIN_PREFIX lib/sprocket/dropin)
 

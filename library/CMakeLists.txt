@@ -3,7 +3,25 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS model/*.cpp plan/*.cpp backends/*.cp
 list(FILTER sources EXCLUDE REGEX "backends/gpu/platform/")
 file(GLOB platform CONFIGURE_DEPENDS backends/gpu/platform/${SPROCKET_BACKEND}/*.cpp)
 list(APPEND sources ${platform})
-sprocket_kernel_sources(${kernels})
+if(SPROCKET_HAS_KERNELS)
+    sprocket_kernel_sources(${kernels})
+else()
+    set(kernels)
+    list(FILTER sources EXCLUDE REGEX "backends/gpu/(backend|routines|platform/host/(executor|fiber|launch))\\.cpp$")
+    # For the few files that ask, so that a compiler cache can share the others with the executor's build.
+    set_source_files_properties(backends/choice.cpp backends/gpu/platform/host/memory.cpp
+        backends/gpu/platform/host/stand_in.cpp PROPERTIES COMPILE_DEFINITIONS SPROCKET_WITHOUT_KERNELS)
+endif()
+
+# The CPU back end is optimised in every type of build. It reads memory as words, and must round as the GPUs do.
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+file(GLOB cpu_sources CONFIGURE_DEPENDS backends/cpu/*.cpp)
+set(cpu_options -O2 -ftree-vectorize -fno-strict-aliasing -ffp-contract=off)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    list(APPEND cpu_options -msse4.2 -mpopcnt)
+endif()
+set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "${cpu_options}")
+set_source_files_properties(backends/cpu/team.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}")
 if(SPROCKET_COVERAGE)
     add_compile_options(--coverage)
 endif()
@@ -15,7 +33,7 @@ endif()
 
 # The tests of primitives link these objects directly, since the library hides them.
 add_library(sprocket_objects OBJECT ${kernels} ${sources})
-target_link_libraries(sprocket_objects PUBLIC sprocket_platform)
+target_link_libraries(sprocket_objects PUBLIC sprocket_platform ${OpenMP_CXX_LIBRARIES})
 set_source_files_properties(api/sprocket/context.cpp PROPERTIES COMPILE_DEFINITIONS SPROCKET_VERSION="${PROJECT_VERSION}")
 
 function(sprocket_exports target script)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Checks that the includes of library/ point one way, and that the planner and the model know nothing of a GPU."""
+"""Checks that the includes of library/ point one way, and that only the GPU back end knows of a GPU."""
 
 import re
 import sys
@@ -11,10 +11,11 @@ MAY_INCLUDE = {
     "model/": [],
     "backends/": ["model/"],
     "backends/gpu/": ["backends/", "model/"],
+    "backends/cpu/": ["backends/", "model/"],
     "plan/": ["backends/", "model/"],
-    "api/": ["plan/", "backends/gpu/", "backends/", "model/"],
+    "api/": ["plan/", "backends/", "model/"],
 }
-WITHOUT_HIP = ("model/", "backends/", "plan/")
+WITHOUT_HIP = ("model/", "backends/", "backends/cpu/", "plan/")
 
 
 def part_of(path: str) -> str:

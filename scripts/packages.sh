@@ -26,8 +26,5 @@ packages_for() {
     echo g++ cmake ninja-build libcli11-dev nlohmann-json3-dev
     echo libarchive-dev libbz2-dev liblzma-dev libzstd-dev nettle-dev libpng-dev zlib1g-dev
     [[ $1 == demo ]] || echo libgtest-dev libgraphblas-dev pkgconf python3-scipy python3-pil python3-pytest
-    case $2 in
-    host) echo libboost-context-dev ;;
-    amd) [[ -d ${ROCM_PATH:-/opt/rocm} ]] || echo hipcc libamdhip64-dev librocprim-dev rocm-device-libs ;;
-    esac
+    [[ $2 != amd || -d ${ROCM_PATH:-/opt/rocm} ]] || echo hipcc libamdhip64-dev librocprim-dev rocm-device-libs
 }

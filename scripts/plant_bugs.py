@@ -56,8 +56,10 @@ def require(*command: str) -> None:
 
 def first_failure(suite: str, jobs: str) -> str | None:
     """A bug that does not compile is an error, and not a catch."""
-    require("cmake", "--build", "build/host", "--parallel", jobs, "--target", f"sprocket-test-{suite}")
-    result = run("ctest", "--preset", "host", "-R", rf"^{suite}\.", "-j", jobs, "--stop-on-failure", "--timeout", "600")
+    require("cmake", "--build", "build/executor", "--parallel", jobs, "--target", f"sprocket-test-{suite}")
+    result = run(
+        "ctest", "--preset", "executor", "-R", rf"^{suite}\.", "-j", jobs, "--stop-on-failure", "--timeout", "600"
+    )
     if result.returncode == 0:
         return None
     failed = re.search(r"\[  FAILED  \] ([\w./]+)", result.stdout) or re.search(r"\d+ - (.*)", result.stdout)
@@ -94,7 +96,7 @@ def main() -> None:
         sys.exit("no bug has such a name")
 
     copy_tree()
-    require("cmake", "--preset", "host", "-DSPROCKET_WARNINGS_AS_ERRORS=ON", "-DCMAKE_LINK_DEPENDS_NO_SHARED=ON")
+    require("cmake", "--preset", "executor", "-DSPROCKET_WARNINGS_AS_ERRORS=ON", "-DCMAKE_LINK_DEPENDS_NO_SHARED=ON")
     for suite in dict.fromkeys(bug.suite for bug in bugs):
         if failure := first_failure(suite, options.jobs):
             sys.exit(f"{failure} fails with no bug planted")

@@ -38,7 +38,7 @@ def units_of(builds: list[Path], options: list[str]) -> list[Unit]:
         for entry in json.loads((build / "compile_commands.json").read_text()):
             file = Path(entry["file"])
             arguments = shlex.split(entry["command"])
-            # Kernels are linted as the host back end compiles them, as plain C++.
+            # Kernels are linted as the fiber executor compiles them, as plain C++.
             for_gpu = Path(arguments[0]).name == "nvcc" or "--offload-arch" in entry["command"]
             if not for_gpu and not file.is_relative_to(build.resolve()):
                 units.setdefault(file, Unit(file, entry["directory"], arguments, ["-p", str(build), *options]))

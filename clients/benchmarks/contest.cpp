@@ -1,7 +1,13 @@
 #include "benchmarks/contest.hpp"
 
+#include "benchmarks/parallel.hpp"
+
+#include <sprocket/sprocket.h>
+
 #include <algorithm>
 #include <chrono>
+#include <cstring>
+#include <string_view>
 #include <vector>
 
 namespace bench {
@@ -120,7 +126,16 @@ double measure_copy_bandwidth(std::size_t bytes)
     const device_buffer target(bytes);
     source.poison();
     trial copy(21);
-    copy.time([&] { target.copy_from(source); }, [] {});
+    // The CPU's floor is a copy by all of its threads, in pieces large enough for memcpy's fastest way.
+    const auto copy_on_cpu = [&] {
+        const auto size = static_cast<std::int64_t>(bytes);
+        parallel_ranges(size, size / 16, [&](std::int64_t first, std::int64_t last) {
+            std::memcpy(static_cast<char*>(target.get()) + first, static_cast<char*>(source.get()) + first,
+                        last - first);
+        });
+    };
+    const bool is_cpu = sprocket_backend() == std::string_view("host");
+    copy.time([&] { is_cpu ? copy_on_cpu() : target.copy_from(source); }, [] {});
     return 2 * static_cast<double>(bytes) / copy.measured().seconds;
 }
 

@@ -47,9 +47,8 @@ environment survey(const run_settings& settings)
                       sprocket_backend(), sprocket_version(), settings.contests.with_vendor ? vendor_name() : ""};
     check_hip(hipRuntimeGetVersion(&found.runtime_version));
     check_hip(hipDriverGetVersion(&found.driver_version));
-    // Far larger than a GPU's cache, unless the inputs are not. The executor is not worth a long copy.
-    const double most_bytes = found.backend == "host" ? 0x1p24 : 0x1p30;
-    const double copied_bytes = std::clamp(settings.inputs.scale * 0x1p30, 0x1p20, most_bytes);
+    // Far larger than the cache, unless the inputs are not.
+    const double copied_bytes = std::clamp(settings.inputs.scale * 0x1p30, 0x1p20, 0x1p30);
     found.copy_bytes_per_second = measure_copy_bandwidth(static_cast<std::size_t>(copied_bytes));
     return found;
 }

@@ -24,44 +24,18 @@ sprocket_format native(format f)
     return formats.at(static_cast<std::size_t>(f));
 }
 
-void copy_to_device(const files::array& from, const device_array<char>& to)
-{
-    if (to.size() != 0) {
-        check_hip(hipMemcpy(to.data(), from.data(), to.size(), hipMemcpyHostToDevice));
-    }
-}
-
-files::array download_as(sprocket_value_type type, const device_array<char>& from)
-{
-    files::array to(type, static_cast<std::int64_t>(from.size()) / files::size_of(type));
-    if (from.size() != 0) {
-        check_hip(hipMemcpy(to.data(), from.data(), from.size(), hipMemcpyDeviceToHost));
-    }
-    return to;
-}
-
 } // namespace
-
-std::string device_name()
-{
-    int device = 0;
-    hipDeviceProp_t properties = {};
-    check_hip(hipGetDevice(&device));
-    check_hip(hipGetDeviceProperties(&properties, device));
-    return properties.name;
-}
 
 void require_host_memory(double bytes, const files::matrix& layout)
 {
-    // The host back end's device memory is the machine's too.
-    const int copies = sprocket_backend() == std::string_view("host") ? 2 : 1;
+    const int copies = may_use_host_memory() ? 2 : 1;
     files::require_memory(copies * bytes,
                           files::text(layout.rows, " x ", layout.columns, " as ", name_of(layout.format)));
 }
 
-device_matrix::device_matrix(context owner, const files::matrix& layout, sprocket_value_type values,
+device_matrix::device_matrix(device owner, const files::matrix& layout, sprocket_value_type values,
                              sprocket_value_type indices)
-    : context_(std::move(owner)),
+    : device_(std::move(owner)),
       layout_{layout.format, layout.rows, layout.columns, layout.column_major, layout.block_rows, layout.block_columns},
       index_type_(indices)
 {
@@ -85,9 +59,10 @@ void device_matrix::allocate(std::int64_t entries)
     const auto make = [&](bool used, double count, sprocket_value_type type, void*& pointer) {
         const double bytes = used ? count * files::size_of(type) : 0;
         require_host_memory(bytes, layout_);
-        device_array<char> memory(static_cast<std::size_t>(bytes));
-        pointer = memory.data();
-        return memory;
+        const auto size = static_cast<std::size_t>(bytes);
+        device_bytes made{device_.allocate(size), size};
+        pointer = made.memory.get();
+        return made;
     };
     const auto count = static_cast<double>(entries);
     const auto block = static_cast<double>(layout_.block_rows * layout_.block_columns);
@@ -102,7 +77,7 @@ void device_matrix::allocate(std::int64_t entries)
 bool device_matrix::is_canonical() const
 {
     sprocket_finding finding = {};
-    const sprocket_status status = sprocket_validate(context_.get(), &view_, SPROCKET_CANONICAL, &finding);
+    const sprocket_status status = sprocket_validate(device_.context(), &view_, SPROCKET_CANONICAL, &finding);
     if (finding.defect == SPROCKET_UNSORTED || finding.defect == SPROCKET_DUPLICATE) {
         return false;
     }
@@ -112,17 +87,14 @@ bool device_matrix::is_canonical() const
 
 device_matrix device_matrix::upload(const files::matrix& a)
 {
-    sprocket_context* created = nullptr;
-    check(sprocket_context_create(&created));
-
     const files::array& indices = a.format == format::csc ? a.row_indices : a.column_indices;
-    device_matrix m(context(created, sprocket_context_destroy), a, a.values.type(),
+    device_matrix m(device(a.values.size()), a, a.values.type(),
                     a.format == format::dense ? index_type_of(a) : indices.type());
     m.allocate(a.format == format::dense ? a.values.size() : indices.size());
-    copy_to_device(a.offsets, m.offsets_);
-    copy_to_device(a.row_indices, m.row_indices_);
-    copy_to_device(a.column_indices, m.column_indices_);
-    copy_to_device(a.values, m.values_);
+    m.device_.upload(m.offsets_.memory.get(), a.offsets.data(), m.offsets_.size);
+    m.device_.upload(m.row_indices_.memory.get(), a.row_indices.data(), m.row_indices_.size);
+    m.device_.upload(m.column_indices_.memory.get(), a.column_indices.data(), m.column_indices_.size);
+    m.device_.upload(m.values_.memory.get(), a.values.data(), m.values_.size);
     return m;
 }
 
@@ -150,20 +122,27 @@ device_matrix device_matrix::canonical(files::matrix a, sprocket_assembly duplic
 device_matrix device_matrix::convert(sprocket_rule rule, const files::matrix& layout) const
 {
     // No target has more entries than the source has values, so this type holds its offsets.
-    const auto values = static_cast<std::int64_t>(values_.size()) / files::size_of(view_.value_type);
-    device_matrix target(context_, layout, view_.value_type,
+    const auto values = static_cast<std::int64_t>(values_.size) / files::size_of(view_.value_type);
+    device_matrix target(device_, layout, view_.value_type,
                          files::index_type_for(std::max({layout.rows, layout.columns, values})));
     rule.struct_size = sizeof rule;
     sprocket_plan* created = nullptr;
-    check(sprocket_plan_create(context_.get(), &view_, &rule, &target.view_, &created));
+    check(sprocket_plan_create(device_.context(), &view_, &rule, &target.view_, &created));
     const std::unique_ptr<sprocket_plan, void (*)(sprocket_plan*)> plan(created, sprocket_plan_destroy);
 
     std::int64_t entries = 0;
     check(sprocket_count(plan.get(), &entries));
     target.allocate(entries);
     check(sprocket_fill(plan.get(), &target.view_));
-    check_hip(hipStreamSynchronize(nullptr));
+    device_.wait();
     return target;
+}
+
+files::array device_matrix::download_as(sprocket_value_type type, const device_bytes& from) const
+{
+    files::array to(type, static_cast<std::int64_t>(from.size) / files::size_of(type));
+    device_.download(to.data(), from.memory.get(), from.size);
+    return to;
 }
 
 files::array device_matrix::download_values() const

@@ -1,7 +1,7 @@
 // Matrices on the device, and the library's work on them.
 #pragma once
 
-#include "common/device.hpp"
+#include "cli/device.hpp"
 #include "common/files/matrix.hpp"
 
 #include <sprocket/sprocket.h>
@@ -10,9 +10,6 @@
 #include <string>
 
 namespace clients::cli {
-
-/// Fails if there is no device.
-std::string device_name();
 
 /// Fails unless the host can receive `bytes` of a matrix like `layout` from the device.
 void require_host_memory(double bytes, const files::matrix& layout);
@@ -38,22 +35,26 @@ public:
     files::matrix download() const;
 
 private:
-    using context = std::shared_ptr<sprocket_context>;
+    struct device_bytes {
+        std::shared_ptr<void> memory;
+        std::size_t size = 0;
+    };
 
     /// Has no arrays yet.
-    device_matrix(context owner, const files::matrix& layout, sprocket_value_type values, sprocket_value_type indices);
+    device_matrix(device owner, const files::matrix& layout, sprocket_value_type values, sprocket_value_type indices);
 
     void allocate(std::int64_t entries);
     bool is_canonical() const;
+    files::array download_as(sprocket_value_type type, const device_bytes& from) const;
 
-    context context_;
+    device device_;
     files::matrix layout_; ///< Its arrays stay empty.
     sprocket_value_type index_type_;
     sprocket_matrix view_ = {};
-    device_array<char> offsets_;
-    device_array<char> row_indices_;
-    device_array<char> column_indices_;
-    device_array<char> values_;
+    device_bytes offsets_;
+    device_bytes row_indices_;
+    device_bytes column_indices_;
+    device_bytes values_;
 };
 
 } // namespace clients::cli

@@ -86,6 +86,9 @@ void add_rewrite_options(CLI::App& command, rewrite_request& request)
             parse_choice("--to", written, {files::format_names.begin(), files::format_names.end()}));
     });
     add_block(command, request.block, "The shape of BSR's blocks; implies --to bsr");
+    add_value(command, "--device", "WHICH", "auto (the default), cpu or gpu", [](const std::string& written) {
+        choose_device(static_cast<device_choice>(parse_choice("--device", written, {"auto", "cpu", "gpu"})));
+    })->envname("SPROCKET_DEVICE");
     command.add_flag("--transpose", request.transpose, "Write the transpose, without conjugating");
     add_value(
         command, "--duplicates", "HOW", "sum (the default), first, last, min or max", [&](const std::string& how) {
@@ -206,9 +209,9 @@ std::string version()
 {
     std::string device;
     try {
-        device = device_name();
+        device = gpu_name();
     } catch (const std::runtime_error& absent) {
-        device = text("none (", absent.what(), ')');
+        device = text("CPU (no GPU: ", absent.what(), ')');
     }
     return text("sprocket ", sprocket_version(), "\nback end: ", sprocket_backend(), "\ndevice: ", device);
 }

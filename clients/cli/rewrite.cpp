@@ -187,7 +187,8 @@ private:
         }
         std::cout << "wrote " << request_.output << ": " << result.rows << " x " << result.columns << ' '
                   << files::name_of(result.values.type()) << ", " << files::name_of(result.format) << ", "
-                  << result.values.size() << (result.format == format::dense ? " elements\n" : " entries\n");
+                  << result.values.size() << (result.format == format::dense ? " elements" : " entries") << ", on the "
+                  << devices_used() << '\n';
     }
 
     const rewrite_request& request_;

@@ -72,7 +72,7 @@ std::string prune_report(const prune_tally& before, const prune_tally& after)
 {
     return text("entries: ", entries_kept(before.entries, after.entries), '\n',
                 "Frobenius norm kept: ", percentage(std::sqrt(after.squares), std::sqrt(before.squares)), '\n',
-                "ran on: ", device_name(), " (", sprocket_backend(), " back end)\n");
+                "ran on: ", devices_used(), " (", sprocket_backend(), " back end)\n");
 }
 
 } // namespace clients::cli

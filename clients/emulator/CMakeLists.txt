@@ -21,7 +21,7 @@ set_source_files_properties(disassembler.cpp PROPERTIES COMPILE_DEFINITIONS SPRO
 # Streams, events, graphs, memory and errors are the host back end's. They see its HIP header, and not AMD's.
 set(host ${PROJECT_SOURCE_DIR}/library/backends/gpu/platform/host)
 add_library(sprocket_emulator_streams OBJECT
-    runtime/kernels.cpp ${host}/faults.cpp ${host}/memory.cpp ${host}/runtime.cpp ${host}/stream.cpp)
+    runtime/kernels.cpp ${host}/faults.cpp ${host}/launch.cpp ${host}/memory.cpp ${host}/runtime.cpp ${host}/stream.cpp)
 file(CONFIGURE OUTPUT include/hip/detail/backend.h CONTENT "#include <hip/detail/host.h>\n")
 target_include_directories(sprocket_emulator_streams PRIVATE
     ${PROJECT_SOURCE_DIR}/library ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/include/compat

@@ -230,7 +230,10 @@ typedef struct sprocket_allocator {
 /** Which device a context works on. */
 typedef enum sprocket_device_type {
     SPROCKET_CURRENT_GPU = 0, /**< The one that is current when the context is created. */
-    SPROCKET_GPU = 1          /**< The one numbered `device`, as by hipSetDevice() or cudaSetDevice(). */
+    SPROCKET_GPU = 1,         /**< The one numbered `device`, as by hipSetDevice() or cudaSetDevice(). */
+    /** It needs no GPU or driver. Its arrays are in host memory, it has no stream, and a call is done when it returns.
+     */
+    SPROCKET_CPU = 2
 } sprocket_device_type;
 
 /** How to create a context. */
@@ -238,6 +241,8 @@ typedef struct sprocket_context_options {
     size_t struct_size;
     sprocket_device_type device_type;
     int32_t device; /**< For SPROCKET_GPU; otherwise 0. */
+    /** For SPROCKET_CPU, the most that a call uses; otherwise 0. The default follows OpenMP, and so the affinity. */
+    int64_t threads;
 } sprocket_context_options;
 
 /**

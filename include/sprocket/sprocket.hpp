@@ -205,7 +205,7 @@ class context {
 public:
     /** On the current device. */
     explicit context(void* stream = nullptr)
-        : context({sizeof(sprocket_context_options), SPROCKET_CURRENT_GPU, 0}, stream)
+        : context({sizeof(sprocket_context_options), SPROCKET_CURRENT_GPU, 0, 0}, stream)
     {
     }
 
@@ -220,7 +220,13 @@ public:
     /** On the GPU of this number, whichever is current. */
     static context on_gpu(int device, void* stream = nullptr)
     {
-        return {{sizeof(sprocket_context_options), SPROCKET_GPU, device}, stream};
+        return {{sizeof(sprocket_context_options), SPROCKET_GPU, device, 0}, stream};
+    }
+
+    /** On the CPU, for arrays in host memory. */
+    static context on_cpu(int threads = 0)
+    {
+        return {{sizeof(sprocket_context_options), SPROCKET_CPU, 0, threads}, nullptr};
     }
 
     sprocket_context* get() const { return handle_.get(); }

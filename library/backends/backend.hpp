@@ -31,6 +31,12 @@ public:
 
 SPROCKET_PRIVATE const backend& backend_of(const context& ctx);
 
+const backend& cpu_backend();
+const backend& gpu_backend();
+
+/// "amd", "cuda" or "host": what the library was built for.
+const char* build_name();
+
 inline void run(context& ctx, const step& work)
 {
     backend_of(ctx).run(ctx, work);

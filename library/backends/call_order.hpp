@@ -19,7 +19,7 @@ public:
 
     private:
         device_scope current_;
-        call_order* owner_; ///< null under capture
+        call_order* owner_; ///< null under capture, and on the CPU, where each call is over when it returns
     };
 
     /// Puts the context's stream behind the last scope, for a destructor that then frees memory.

@@ -20,6 +20,10 @@ SPROCKET_PRIVATE device_memory allocate_lasting(std::size_t bytes);
 /// The number of this thread's current device.
 SPROCKET_PRIVATE int current_device();
 
+struct on_cpu {
+    int threads = 0; ///< zero for the default
+};
+
 /// Its functions, and launches on it, work whichever device is current. Sizing the vendor's scan and allocate_lasting
 /// do not, so an entry point opens a device_scope.
 class SPROCKET_PRIVATE context {
@@ -31,11 +35,17 @@ public:
     /// Throws SPROCKET_NO_DEVICE unless the device exists and the library has code for it.
     explicit context(int device);
     context() : context(current_device()) {}
+    /// Works on the caller's own memory, at once, and never calls the GPU's runtime.
+    explicit context(on_cpu wanted);
     context(const context&) = delete;
     context& operator=(const context&) = delete;
     ~context();
 
     int device() const { return device_; }
+    bool is_cpu() const { return device_ == no_device; }
+    /// False on the CPU, and on the stand-in device of the `host` build.
+    bool runs_kernels() const { return runs_kernels_; }
+    int threads() const { return threads_; }
     void* stream() const { return stream_; }
     void set_stream(void* stream) { stream_ = stream; }
     int multiprocessors() const { return multiprocessors_; }
@@ -50,6 +60,8 @@ public:
     /// Scratch from the pool or the allocator, taken and given back in stream order.
     device_memory allocate(std::size_t bytes);
 
+    /// Runs work for the CPU in stream order. For a context that runs no kernels.
+    void enqueue(std::function<void()> work);
     void clear(void* memory, std::size_t bytes);
     /// From device memory to device memory.
     void copy(void* to, const void* from, std::size_t bytes);
@@ -68,6 +80,8 @@ public:
     int32_t* defect_flag() { return &mail().defect; }
 
 private:
+    static constexpr int no_device = -1;
+
     /// Pinned host memory that kernels can write.
     struct mailbox {
         int64_t words[most_received_words];
@@ -77,9 +91,11 @@ private:
     mailbox& mail() { return *static_cast<mailbox*>(mailbox_.get()); }
 
     int device_;
+    int threads_ = 0;
     void* stream_ = nullptr;
     int multiprocessors_ = 0;
     int spare_shared_bytes_ = 0;
+    bool runs_kernels_ = false;
     bool checking_ = false;
     sprocket_allocator allocator_ = {};
     device_memory mailbox_;

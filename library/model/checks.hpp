@@ -16,6 +16,8 @@ inline constexpr std::size_t first_size<sprocket_matrix> = 112;
 template <>
 inline constexpr std::size_t first_size<sprocket_rule> = 72;
 template <>
+inline constexpr std::size_t first_size<sprocket_context_options> = 16;
+template <>
 inline constexpr std::size_t first_size<sprocket_algebra_options> = 48;
 
 void read_struct(const void* given, void* copy, std::size_t least_bytes, std::size_t known_bytes,

@@ -1,5 +1,6 @@
 // The masked product, by each of its kernels.
 #include "api/sprocket/masked.hpp"
+#include "api/sprocket/handles.hpp"
 #include "common/generate.hpp"
 #include "reference/convert.hpp"
 #include "tests/support/captured.hpp"
@@ -236,9 +237,11 @@ TEST_F(Masked, RefusesEachBadArgument)
     EXPECT_EQ(multiply(SPROCKET_PLUS_TIMES, &too_small), SPROCKET_INVALID_ARGUMENT);
     const sprocket_algebra_options unsized{};
     EXPECT_EQ(multiply(SPROCKET_PLUS_TIMES, &unsized), SPROCKET_INVALID_ARGUMENT);
-    EXPECT_THROW(sprocket::detail::masked_product_by(dot_kernel::dense_dense, algebra_context(), SPROCKET_PLUS_TIMES,
-                                                     mask, kind, a, b, c, total, nullptr),
-                 std::runtime_error);
+    if (algebra_context()->runs_kernels()) {
+        EXPECT_THROW(sprocket::detail::masked_product_by(dot_kernel::dense_dense, algebra_context(),
+                                                         SPROCKET_PLUS_TIMES, mask, kind, a, b, c, total, nullptr),
+                     std::runtime_error);
+    }
     EXPECT_TRUE(c.compressed().offsets.is_blank());
     EXPECT_EQ(entries, -1);
 }

@@ -7,3 +7,7 @@ add_test(NAME cli.files COMMAND ${pytest} --ignore=test_collection.py --ignore=t
 add_test(NAME cli.collection COMMAND ${pytest} test_collection.py WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 # Matches a run in which every test was skipped.
 set_tests_properties(cli.collection PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
+# Jobs as small as these would otherwise all run on the CPU.
+if(SPROCKET_HAS_KERNELS)
+    set_tests_properties(cli.files cli.collection PROPERTIES ENVIRONMENT SPROCKET_DEVICE=gpu)
+endif()

@@ -1,5 +1,6 @@
 """Which entries stay, and what prune reports."""
 
+import os
 from fractions import Fraction
 
 import numpy as np
@@ -113,7 +114,13 @@ def test_the_report_has_entries_norm_and_device(sprocket, scale):
     version = dict(line.split(": ") for line in sprocket("--version").splitlines()[1:])
     assert "entries: 2 -> 1 (50% kept)\n" in report
     assert "Frobenius norm kept: 80%\n" in report
-    assert f"ran on: {version['device']} ({version['back end']} back end)\n" in report
+    device = version["device"] if os.environ.get("SPROCKET_DEVICE") == "gpu" else "CPU"
+    assert f"ran on: {device} ({version['back end']} back end)\n" in report
+
+
+@pytest.mark.parametrize("device", ["auto", "cpu"])
+def test_a_small_job_runs_on_the_cpu(sprocket, device):
+    assert "ran on: CPU (" in sprocket("prune", save("in.npy", np.eye(3)), "out.mtx", "--top-k", 1, "--device", device)
 
 
 @pytest.mark.parametrize(("flags", "values"), [([], [0, 0, 0, 2, np.nan]), (["--drop-zeros"], [2, np.nan])])

@@ -26,10 +26,10 @@ TEST_F(Contexts, RefuseBadOptions)
     constexpr std::size_t size = sizeof(sprocket_context_options);
     int devices = 0;
     check_hip(hipGetDeviceCount(&devices));
-    EXPECT_TRUE(fails(create({size, SPROCKET_GPU, devices}), SPROCKET_NO_DEVICE, "there is no GPU"));
-    EXPECT_TRUE(fails(create({size, SPROCKET_GPU, -1}), SPROCKET_NO_DEVICE, "there is no GPU -1"));
-    EXPECT_TRUE(fails(create({size, SPROCKET_CURRENT_GPU, 1}), SPROCKET_INVALID_ARGUMENT, "options.device is set"));
-    EXPECT_TRUE(fails(create({0, SPROCKET_GPU, 0}), SPROCKET_INVALID_ARGUMENT, "options.struct_size"));
+    EXPECT_TRUE(fails(create({size, SPROCKET_GPU, devices, 0}), SPROCKET_NO_DEVICE, "there is no GPU"));
+    EXPECT_TRUE(fails(create({size, SPROCKET_GPU, -1, 0}), SPROCKET_NO_DEVICE, "there is no GPU -1"));
+    EXPECT_TRUE(fails(create({size, SPROCKET_CURRENT_GPU, 1, 0}), SPROCKET_INVALID_ARGUMENT, "options.device is set"));
+    EXPECT_TRUE(fails(create({0, SPROCKET_GPU, 0, 0}), SPROCKET_INVALID_ARGUMENT, "options.struct_size"));
     EXPECT_EQ(context, nullptr);
     EXPECT_EQ(hipGetLastError(), hipSuccess);
 }

@@ -1,4 +1,5 @@
 // CSR to and from block rows, and from block rows to block columns or to another block shape.
+#include "api/hipsparse/block_transpose.hpp"
 #include "api/hipsparse/entry.hpp"
 
 using namespace sprocket::front;
@@ -191,7 +192,7 @@ void gebsr2csr(call c, hipsparseDirection_t direction, int mb, int nb, operand f
     write_empty_offsets(c.ctx, b.offsets, b.rows);
 }
 
-void gebsr2gebsc_bytes(call /*c*/, int mb, int nb, int nnzb, operand from, size_t* bytes)
+void gebsr2gebsc_bytes(call c, int mb, int nb, int nnzb, operand from, size_t* bytes)
 {
     bsr_view a = from.checked_blocks(HIPSPARSE_DIRECTION_ROW, mb, nb, nnzb);
     require_non_null(bytes, "the buffer size");
@@ -200,7 +201,7 @@ void gebsr2gebsc_bytes(call /*c*/, int mb, int nb, int nnzb, operand from, size_
     } else {
         a.blocks.entries = 0;
     }
-    *bytes = transpose_blocks_bytes(a, from.view(nb, mb, a.blocks.entries));
+    *bytes = transpose_blocks_bytes(c.ctx, a, from.view(nb, mb, a.blocks.entries));
 }
 
 void gebsr2gebsc(call c, int mb, int nb, int nnzb, operand from, operand to, hipsparseAction_t action,

@@ -213,7 +213,7 @@ bool require_arrays_unless_none_counted(context& ctx, const csr_view& c, const i
     // Not in the caller's offsets, which a refused call must leave as they are.
     const device_memory memory = ctx.allocate((c.rows + 1) * sizeof(int));
     const index_array offsets(static_cast<int*>(memory.get()));
-    counts_to_offsets(ctx, index_array(counts), c.rows, offsets);
+    routines_of(ctx).counts_to_offsets(ctx, index_array(counts), c.rows, offsets);
     return require_array_unless_empty(ctx, nullptr, offsets, c.rows, names.indices);
 }
 

@@ -17,7 +17,7 @@ void count_nonzeros(call c, hipsparseDirection_t direction, const dense_argument
     require_valid(direction, "dirA");
     const dense_view a = oriented(dense, direction);
     if (a.elements() == 0) {
-        fill_sequence(c.ctx, index_array(counts), a.rows, 0, 0);
+        routines_of(c.ctx).fill_sequence(c.ctx, index_array(counts), a.rows, 0, 0);
         return write_total(c, total, 0);
     }
     const matrix_traits traits = read_traits(descr, "descrA");

@@ -15,8 +15,8 @@ void dot_typed(call c, bool conjugate, int nnz, value_array x, const int* positi
     require_array(positions, nnz, "xInd");
     require_array(y.data, nnz, "y");
     check_indices(c.ctx, index_array(positions, base), nnz, extent::unbounded, {"xInd"});
-    dot(c.ctx, SPROCKET_PLUS_TIMES, {nnz, x, true, index_array(positions, base)}, conjugate, {0, y},
-        {result, nullptr, c.scalars_on_device}, nullptr);
+    routines_of(c.ctx).dot(c.ctx, SPROCKET_PLUS_TIMES, {nnz, x, true, index_array(positions, base)}, conjugate, {0, y},
+                           {result, nullptr, c.scalars_on_device}, nullptr);
     if (c.scalars_on_device && !c.ctx.is_capturing()) {
         c.ctx.wait();
     }
@@ -68,10 +68,10 @@ hipsparseStatus_t hipsparseSpVV_bufferSize(hipsparseHandle_t handle, hipsparseOp
                                            hipsparseConstSpVecDescr_t vecX, hipsparseConstDnVecDescr_t vecY,
                                            void* result, hipDataType computeType, size_t* bufferSize)
 {
-    return api_call(handle, [&](call) {
+    return api_call(handle, [&](call c) {
         require_non_null(bufferSize, "bufferSize");
         read_dot(opX, vecX, vecY, result, computeType);
-        *bufferSize = reduce_bytes();
+        *bufferSize = routines_of(c.ctx).reduce_bytes();
     });
 }
 
@@ -86,9 +86,10 @@ hipsparseStatus_t hipsparseSpVV(hipsparseHandle_t handle, hipsparseOperation_t o
         const destination to{result, nullptr, c.scalars_on_device};
         void* const buffer = x.entries.bound != 0 ? externalBuffer : nullptr;
         if (x.values.type == type) {
-            dot(c.ctx, SPROCKET_PLUS_TIMES, x, opX == HIPSPARSE_OPERATION_CONJUGATE_TRANSPOSE, y, to, buffer);
+            routines_of(c.ctx).dot(c.ctx, SPROCKET_PLUS_TIMES, x, opX == HIPSPARSE_OPERATION_CONJUGATE_TRANSPOSE, y, to,
+                                   buffer);
         } else {
-            dot_widened(c.ctx, x, y.values, type, to, buffer);
+            routines_of(c.ctx).dot_widened(c.ctx, x, y.values, type, to, buffer);
         }
     });
 }

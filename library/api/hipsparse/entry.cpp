@@ -20,7 +20,7 @@ hipsparseStatus_t to_hipsparse(sprocket_status status)
 void write_total(call c, int* total, int64_t count)
 {
     if (c.scalars_on_device) {
-        fill_sequence(c.ctx, index_array(total), 1, count, 0);
+        routines_of(c.ctx).fill_sequence(c.ctx, index_array(total), 1, count, 0);
     } else if (total != nullptr) {
         *total = static_cast<int>(count);
     }
@@ -45,7 +45,7 @@ void convert_in_any_order(call c, const step& work, const index_names& names)
 
 void write_empty_offsets(context& ctx, index_array offsets, int64_t rows)
 {
-    fill_sequence(ctx, offsets, rows + 1, 0, 0);
+    routines_of(ctx).fill_sequence(ctx, offsets, rows + 1, 0, 0);
 }
 
 } // namespace sprocket::front

@@ -5,11 +5,12 @@ using namespace sprocket::front;
 
 namespace {
 
-using mover = void (*)(context& ctx, value_array y, index_array positions, extent count, value_array x);
+using mover = routines::mover routines::*;
 
-void scatter_into(context& ctx, value_array y, index_array positions, extent count, value_array x)
+void move_values(context& ctx, mover move, value_array y, index_array positions, extent count, value_array x)
 {
-    scatter(ctx, x, positions, count, y);
+    const bool scatters = move == &routines::scatter;
+    (routines_of(ctx).*move)(ctx, scatters ? x : y, positions, count, scatters ? y : x);
 }
 
 void move_typed(call c, mover move, int nnz, value_array y, value_array x, const int* positions,
@@ -21,7 +22,7 @@ void move_typed(call c, mover move, int nnz, value_array y, value_array x, const
     require_array(x.data, nnz, "xVal");
     require_array(positions, nnz, "xInd");
     check_indices(c.ctx, index_array(positions, base), nnz, extent::unbounded, {"xInd"});
-    move(c.ctx, y, index_array(positions, base), nnz, x);
+    move_values(c.ctx, move, y, index_array(positions, base), nnz, x);
 }
 
 void move_generic(call c, mover move, hipsparseConstDnVecDescr_t dense, hipsparseConstSpVecDescr_t sparse)
@@ -36,7 +37,7 @@ void move_generic(call c, mover move, hipsparseConstDnVecDescr_t dense, hipspars
     require_array(y.values, x.entries, "the array of vecY");
     const index_array positions(x.indices, wide, x.base);
     check_indices(c.ctx, positions, x.entries, y.size, {"indices", nullptr, "vecX"});
-    move(c.ctx, {y.values, type}, positions, x.entries, {x.values, type});
+    move_values(c.ctx, move, {y.values, type}, positions, x.entries, {x.values, type});
 }
 
 } // namespace
@@ -46,28 +47,28 @@ void move_generic(call c, mover move, hipsparseConstDnVecDescr_t dense, hipspars
     hipsparseStatus_t hipsparse##X##gthr(hipsparseHandle_t handle, int nnz, const T* y, T* xVal, const int* xInd,      \
                                          hipsparseIndexBase_t idxBase)                                                 \
     {                                                                                                                  \
-        return api_call(handle, move_typed, gather, nnz, typed(y), typed(xVal), xInd, idxBase);                        \
+        return api_call(handle, move_typed, &routines::gather, nnz, typed(y), typed(xVal), xInd, idxBase);             \
     }                                                                                                                  \
     hipsparseStatus_t hipsparse##X##gthrz(hipsparseHandle_t handle, int nnz, T* y, T* xVal, const int* xInd,           \
                                           hipsparseIndexBase_t idxBase)                                                \
     {                                                                                                                  \
-        return api_call(handle, move_typed, gather_and_clear, nnz, typed(y), typed(xVal), xInd, idxBase);              \
+        return api_call(handle, move_typed, &routines::gather_and_clear, nnz, typed(y), typed(xVal), xInd, idxBase);   \
     }                                                                                                                  \
     hipsparseStatus_t hipsparse##X##sctr(hipsparseHandle_t handle, int nnz, const T* xVal, const int* xInd, T* y,      \
                                          hipsparseIndexBase_t idxBase)                                                 \
     {                                                                                                                  \
-        return api_call(handle, move_typed, scatter_into, nnz, typed(y), typed(xVal), xInd, idxBase);                  \
+        return api_call(handle, move_typed, &routines::scatter, nnz, typed(y), typed(xVal), xInd, idxBase);            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 SPROCKET_FOR_ALL_TYPES(SPROCKET_DEFINE_GATHER)
 
 hipsparseStatus_t hipsparseGather(hipsparseHandle_t handle, hipsparseConstDnVecDescr_t vecY, hipsparseSpVecDescr_t vecX)
 {
-    return api_call(handle, move_generic, gather, vecY, vecX);
+    return api_call(handle, move_generic, &routines::gather, vecY, vecX);
 }
 
 hipsparseStatus_t hipsparseScatter(hipsparseHandle_t handle, hipsparseConstSpVecDescr_t vecX,
                                    hipsparseDnVecDescr_t vecY)
 {
-    return api_call(handle, move_generic, scatter_into, vecY, vecX);
+    return api_call(handle, move_generic, &routines::scatter, vecY, vecX);
 }

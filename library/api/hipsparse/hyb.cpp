@@ -43,7 +43,7 @@ void check_hyb(context& ctx, const hyb_view& h)
     ell.offsets = index_array(static_cast<int*>(memory.get()));
     ell.column_indices = h.ell_indices;
     ell.slice_height = rest.rows;
-    fill_sequence(ctx, ell.offsets, 2, 0, ell.entries);
+    routines_of(ctx).fill_sequence(ctx, ell.offsets, 2, 0, ell.entries);
     check_input(ctx, ell, {"ell_slots", "ell_columns", "hybA"});
 }
 
@@ -61,7 +61,7 @@ int64_t choose_width(context& ctx, const csr_view& a, hipsparseHybPartition_t pa
         return divide_up(a.entries.bound, a.rows);
     }
     const bool by_user = partition == HIPSPARSE_HYB_PARTITION_USER;
-    const int64_t width = by_user ? user_width : longest_row(ctx, a);
+    const int64_t width = by_user ? user_width : routines_of(ctx).longest_row(ctx, a);
     if (dialect.limits_ell_width) {
         require_at_most(width, widest, by_user ? "userEllWidth" : "the length of the longest row");
     }
@@ -82,7 +82,7 @@ void fill(context& ctx, const csr_view& a, int64_t width, hyb_matrix& h)
     }
     const device_memory memory = ctx.allocate((a.rows + 1) * sizeof(int));
     const index_array rest_offsets(static_cast<int*>(memory.get()));
-    count_beyond_width(ctx, a, width, rest_offsets);
+    routines_of(ctx).count_beyond_width(ctx, a, width, rest_offsets);
 
     hyb_fields& f = h.fields;
     f.ell_width = static_cast<int>(width);
@@ -94,7 +94,7 @@ void fill(context& ctx, const csr_view& a, int64_t width, hyb_matrix& h)
     f.coo_columns = add_array<int>(h, f.coo_count);
     f.coo_values = add_array(h, f.coo_count, a.values.element_bytes());
     h.type = a.values.type;
-    to_hyb(ctx, a, rest_offsets, h.view(a.offsets.base, h.type));
+    routines_of(ctx).to_hyb(ctx, a, rest_offsets, h.view(a.offsets.base, h.type));
 }
 
 /// The object keeps its old content unless the whole conversion succeeds.
@@ -153,7 +153,7 @@ void hyb2csr(call c, hipsparseMatDescr_t descriptor, hipsparseHybMat_t object, v
     } else if (has_area) {
         const hyb_view parts = h.view(traits.base, values.type);
         check_hyb(c.ctx, parts);
-        from_hyb(c.ctx, parts, a);
+        routines_of(c.ctx).from_hyb(c.ctx, parts, a);
     }
 }
 

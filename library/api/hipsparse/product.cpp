@@ -34,7 +34,7 @@ void multiply_csr(call c, int m, int n, int nnz, hipsparseMatDescr_t descriptor,
     if (traits.type == HIPSPARSE_MATRIX_TYPE_SYMMETRIC) {
         matrix.stored_as = sparse_operator::storage::symmetric;
     }
-    multiply(c.ctx, matrix.transposed_if(given.transposes()), given.read(c), nullptr);
+    routines_of(c.ctx).multiply(c.ctx, matrix.transposed_if(given.transposes()), given.read(c), nullptr);
 }
 
 void multiply_hyb(call c, hipsparseMatDescr_t descriptor, hipsparseHybMat_t hyb, const product_arguments& given)
@@ -52,7 +52,7 @@ void multiply_hyb(call c, hipsparseMatDescr_t descriptor, hipsparseHybMat_t hyb,
     given.require_vectors();
     const hyb_view parts = a.view(traits.base, given.y.type);
     check_hyb(c.ctx, parts);
-    multiply(c.ctx, parts, given.transposes(), given.read(c));
+    routines_of(c.ctx).multiply_hyb(c.ctx, parts, given.transposes(), given.read(c));
 }
 
 } // namespace

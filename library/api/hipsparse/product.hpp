@@ -37,8 +37,9 @@ struct product_arguments {
     void scale_if_given(call c, int m, int n) const
     {
         if (y.data != nullptr) {
-            multiply(c.ctx, sparse_operator::of(coo_view{m, n, 0, {}, {}, {}}).transposed_if(transposes()), read(c),
-                     nullptr);
+            routines_of(c.ctx).multiply(c.ctx,
+                                        sparse_operator::of(coo_view{m, n, 0, {}, {}, {}}).transposed_if(transposes()),
+                                        read(c), nullptr);
         }
     }
 };

@@ -109,12 +109,12 @@ hipsparseStatus_t hipsparseSpMV_bufferSize(hipsparseHandle_t handle, hipsparseOp
                                            const void* beta, hipsparseDnVecDescr_t vecY, hipDataType computeType,
                                            hipsparseSpMVAlg_t alg, size_t* bufferSize)
 {
-    return api_call(handle, [&](call) {
+    return api_call(handle, [&](call c) {
         require_non_null(bufferSize, "bufferSize");
         const generic_product p(opA, alpha, matA, vecX, beta, vecY, computeType, alg);
         // Callers size one buffer and then use it for either operation.
-        *bufferSize = greater(multiply_bytes(p.matrix, p.given.y.type),
-                              multiply_bytes(p.matrix.transposed_if(true), p.given.y.type));
+        *bufferSize = greater(routines_of(c.ctx).multiply_bytes(p.matrix, p.given.y.type),
+                              routines_of(c.ctx).multiply_bytes(p.matrix.transposed_if(true), p.given.y.type));
     });
 }
 
@@ -127,7 +127,8 @@ hipsparseStatus_t hipsparseSpMV_preprocess(hipsparseHandle_t handle, hipsparseOp
         const generic_product p(opA, alpha, matA, vecX, beta, vecY, computeType, alg);
         check_operator(c.ctx, p.stored, p.names);
         // An operation without hints leaves those of the other in place.
-        if (const preparation held = prepare_multiply(c.ctx, p.matrix, p.given.y.type, externalBuffer);
+        if (const preparation held =
+                routines_of(c.ctx).prepare_multiply(c.ctx, p.matrix, p.given.y.type, externalBuffer);
             held != preparation::none) {
             note_hints(matA, externalBuffer, held);
         }
@@ -144,6 +145,6 @@ hipsparseStatus_t hipsparseSpMV(hipsparseHandle_t handle, hipsparseOperation_t o
         check_operator(c.ctx, p.stored, p.names);
         product operands = p.given.read(c);
         operands.prepared = hints_in(matA, externalBuffer);
-        multiply(c.ctx, p.matrix, operands, externalBuffer);
+        routines_of(c.ctx).multiply(c.ctx, p.matrix, operands, externalBuffer);
     });
 }

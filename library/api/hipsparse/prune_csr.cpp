@@ -173,7 +173,7 @@ void compress(call c, const csr_argument& source, const int* counts, const compr
     check_indices(c.ctx, index_array(counts), a.rows, a.entries.bound + 1, {"nnzPerRow"});
 
     require_apart(view_of(target), view_of(a));
-    counts_to_offsets(c.ctx, index_array(counts), a.rows, target.offsets);
+    routines_of(c.ctx).counts_to_offsets(c.ctx, index_array(counts), a.rows, target.offsets);
     run(c.ctx, {operation::filter_counted, view_of(a), view_of(target), nullptr, rule});
 }
 

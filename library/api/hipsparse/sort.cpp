@@ -49,18 +49,28 @@ csr_view checked_lines(sort_shape shape, hipsparseDirection_t direction, const c
     return a;
 }
 
-std::size_t permuting_sort_bytes(csr_view a)
+step sort_in_place(const csr_view& a, void* buffer = nullptr)
 {
-    a.values = any_permutation();
-    return sort_rows_bytes(a, a);
+    return {operation::sort_rows, view_of(a), view_of(a), buffer};
 }
 
-void size_compressed(call, sort_shape shape, hipsparseDirection_t direction, const compressed_arrays& arrays,
+step sort_in_place(const coo_view& a, void* buffer = nullptr)
+{
+    return {operation::sort, view_of(a), view_of(a), buffer};
+}
+
+std::size_t permuting_sort_bytes(const context& ctx, csr_view a)
+{
+    a.values = any_permutation();
+    return scratch_bytes(ctx, sort_in_place(a));
+}
+
+void size_compressed(call c, sort_shape shape, hipsparseDirection_t direction, const compressed_arrays& arrays,
                      std::size_t* bytes)
 {
     const bool has_work = shape.check();
     require_non_null(bytes, "bufferSize");
-    *bytes = has_work ? permuting_sort_bytes(checked_lines(shape, direction, arrays, 0)) : 0;
+    *bytes = has_work ? permuting_sort_bytes(c.ctx, checked_lines(shape, direction, arrays, 0)) : 0;
 }
 
 void sort_compressed(call c, sort_shape shape, hipsparseDirection_t direction, hipsparseMatDescr_t descr,
@@ -70,7 +80,7 @@ void sort_compressed(call c, sort_shape shape, hipsparseDirection_t direction, h
         const csr_view a = checked_lines(shape, direction, arrays, read_traits(descr, "descrA").base);
         require_non_null(buffer, "buffer");
         check_input(c.ctx, a, names_for(direction));
-        sort_rows(c.ctx, a, a, buffer);
+        run(c.ctx, sort_in_place(a, buffer));
     }
 }
 
@@ -83,7 +93,7 @@ coo_view checked_entries(sort_shape shape, const int* rows, const int* columns, 
             index_array(rows),    index_array(columns), permutation};
 }
 
-void size_coo(call, sort_shape shape, const int* rows, const int* columns, std::size_t* bytes)
+void size_coo(call c, sort_shape shape, const int* rows, const int* columns, std::size_t* bytes)
 {
     const bool has_work = shape.check();
     require_non_null(bytes, "bufferSize");
@@ -92,7 +102,7 @@ void size_coo(call, sort_shape shape, const int* rows, const int* columns, std::
         return;
     }
     const coo_view a = checked_entries(shape, rows, columns, any_permutation());
-    *bytes = greater(sort_bytes(a, a), sort_bytes(a.transposed(), a.transposed()));
+    *bytes = greater(scratch_bytes(c.ctx, sort_in_place(a)), scratch_bytes(c.ctx, sort_in_place(a.transposed())));
 }
 
 void sort_coo(call c, sort_shape shape, hipsparseDirection_t direction, int* rows, int* columns, int* permutation,
@@ -103,7 +113,7 @@ void sort_coo(call c, sort_shape shape, hipsparseDirection_t direction, int* row
         const coo_view a = direction == HIPSPARSE_DIRECTION_ROW ? entries : entries.transposed();
         require_non_null(buffer, "buffer");
         check_input(c.ctx, entries, {"cooRows", "cooCols"});
-        sort_entries(c.ctx, a, a, buffer);
+        run(c.ctx, sort_in_place(a, buffer));
     }
 }
 
@@ -111,9 +121,9 @@ void sort_coo(call c, sort_shape shape, hipsparseDirection_t direction, int* row
 struct reversible_layout {
     void* memory;
 
-    reversible_layout(workspace& from, const csr_view& a)
+    reversible_layout(workspace& from, const context& ctx, const csr_view& a)
         : memory(from.take_bytes(
-              greater(static_cast<int64_t>(permuting_sort_bytes(a)), a.entries.bound * a.values.element_bytes())))
+              greater(static_cast<int64_t>(permuting_sort_bytes(ctx, a)), a.entries.bound * a.values.element_bytes())))
     {
     }
 
@@ -124,7 +134,7 @@ struct reversible_layout {
     }
 };
 
-void size_reversible(call, sort_shape shape, const compressed_arrays& arrays, csru2csrInfo_t info, std::size_t* bytes)
+void size_reversible(call c, sort_shape shape, const compressed_arrays& arrays, csru2csrInfo_t info, std::size_t* bytes)
 {
     const bool has_work = shape.check_strictly();
     require_non_null(bytes, "bufferSize");
@@ -133,7 +143,7 @@ void size_reversible(call, sort_shape shape, const compressed_arrays& arrays, cs
         return;
     }
     require_non_null(info, "info");
-    *bytes = bytes_for<reversible_layout>(checked_lines(shape, HIPSPARSE_DIRECTION_ROW, arrays, 0));
+    *bytes = bytes_for<reversible_layout>(c.ctx, checked_lines(shape, HIPSPARSE_DIRECTION_ROW, arrays, 0));
 }
 
 csr_view check_reversible(call c, sort_shape shape, hipsparseMatDescr_t descr, const compressed_arrays& arrays,
@@ -153,7 +163,7 @@ void sort_reversibly(call c, sort_shape shape, hipsparseMatDescr_t descr, const 
         return;
     }
     csr_view a = check_reversible(c, shape, descr, arrays, info, buffer);
-    const scratch<reversible_layout> work(c.ctx, buffer, a);
+    const scratch<reversible_layout> work(c.ctx, buffer, c.ctx, a);
     if (info->length != shape.nnz) {
         require(!c.ctx.is_capturing(), "info must grow for this nnz, so call csru2csr once before capturing it",
                 SPROCKET_NOT_SUPPORTED);
@@ -163,10 +173,11 @@ void sort_reversibly(call c, sort_shape shape, hipsparseMatDescr_t descr, const 
     // Until it is whole, csr2csru must not scatter by it.
     info->length = 0;
     const int* const permutation = static_cast<int*>(info->permutation.get());
-    fill_sequence(c.ctx, index_array(permutation), shape.nnz, 0, 1);
+    routines_of(c.ctx).fill_sequence(c.ctx, index_array(permutation), shape.nnz, 0, 1);
     a.values = as_values(permutation);
-    sort_rows(c.ctx, a, a, work->memory);
-    gather(c.ctx, work->copy_of(c.ctx, arrays.values, shape.nnz), index_array(permutation), shape.nnz, arrays.values);
+    run(c.ctx, sort_in_place(a, work->memory));
+    routines_of(c.ctx).gather(c.ctx, work->copy_of(c.ctx, arrays.values, shape.nnz), index_array(permutation),
+                              shape.nnz, arrays.values);
     info->length = shape.nnz;
 }
 
@@ -179,10 +190,10 @@ void undo_sort(call c, sort_shape shape, hipsparseMatDescr_t descr, const compre
     const csr_view a = check_reversible(c, shape, descr, arrays, info, buffer);
     require(info->length == shape.nnz, "info holds no permutation of length nnz; csru2csr leaves one");
 
-    const scratch<reversible_layout> work(c.ctx, buffer, a);
+    const scratch<reversible_layout> work(c.ctx, buffer, c.ctx, a);
     const index_array permutation(static_cast<int*>(info->permutation.get()));
     for (const value_array array : {as_values(arrays.indices), arrays.values}) {
-        scatter(c.ctx, work->copy_of(c.ctx, array, shape.nnz), permutation, shape.nnz, array);
+        routines_of(c.ctx).scatter(c.ctx, work->copy_of(c.ctx, array, shape.nnz), permutation, shape.nnz, array);
     }
 }
 
@@ -193,7 +204,7 @@ hipsparseStatus_t hipsparseCreateIdentityPermutation(hipsparseHandle_t handle, i
     return api_call(handle, [&](call c) {
         require_non_negative(n, "n");
         require_array(p, n, "p");
-        fill_sequence(c.ctx, index_array(p), n, 0, 1);
+        routines_of(c.ctx).fill_sequence(c.ctx, index_array(p), n, 0, 1);
     });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/sprocket/handles.hpp"
+#include "backends/routines.hpp"
 #include "backends/workspace.hpp"
 #include "model/checks.hpp"
 #include "plan/in_form.hpp"
@@ -42,6 +43,7 @@ public:
     algebra_call(sprocket_context* context, const sprocket_algebra_options* options);
 
     context& ctx() const { return ctx_; }
+    const routines& algebra() const { return routines_of(ctx_); }
     const sprocket_algebra_options& options() const { return options_; }
     bool on_device() const { return options_.scalars_on_device != 0; }
 

@@ -1,19 +1,23 @@
 #include "api/sprocket/handles.hpp"
-#include "backends/gpu/platform/runtime.hpp"
+#include "backends/backend.hpp"
 #include "model/checks.hpp"
 
 using namespace sprocket::detail;
 
 namespace {
 
-int chosen_device(const sprocket_context_options& options)
+sprocket_context* create(const sprocket_context_options& options)
 {
-    require_between(options.device_type, SPROCKET_CURRENT_GPU, SPROCKET_GPU, "options.device_type");
-    if (options.device_type == SPROCKET_GPU) {
-        return options.device;
+    require_between(options.device_type, SPROCKET_CURRENT_GPU, SPROCKET_CPU, "options.device_type");
+    require(options.device == 0 || options.device_type == SPROCKET_GPU,
+            "options.device is set, which takes SPROCKET_GPU in options.device_type");
+    require(options.threads == 0 || options.device_type == SPROCKET_CPU,
+            "options.threads is set, which takes SPROCKET_CPU in options.device_type");
+    require(options.threads >= 0, "options.threads is negative");
+    if (options.device_type == SPROCKET_CPU) {
+        return new sprocket_context(on_cpu{static_cast<int>(lesser<int64_t>(options.threads, INT32_MAX))});
     }
-    require(options.device == 0, "options.device is set, which takes SPROCKET_GPU in options.device_type");
-    return current_device();
+    return new sprocket_context(options.device_type == SPROCKET_GPU ? options.device : current_device());
 }
 
 } // namespace
@@ -25,7 +29,7 @@ const char* sprocket_version()
 
 const char* sprocket_backend()
 {
-    return platform::backend_name();
+    return build_name();
 }
 
 const char* sprocket_last_error()
@@ -42,8 +46,7 @@ sprocket_status sprocket_context_create_with(const sprocket_context_options* opt
 {
     return guarded([&] {
         require(context != nullptr, "context is null");
-        *context = new sprocket_context(options != nullptr ? chosen_device(read_struct(options, "options"))
-                                                           : current_device());
+        *context = create(options != nullptr ? read_struct(options, "options") : sprocket_context_options{});
     });
 }
 
@@ -56,6 +59,7 @@ sprocket_status sprocket_context_set_stream(sprocket_context* context, void* str
 {
     return guarded([&] {
         require(context != nullptr, "context is null");
+        require(stream == nullptr || !context->is_cpu(), "stream is set, and a context for the CPU has none");
         context->set_stream(stream);
     });
 }

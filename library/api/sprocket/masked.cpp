@@ -91,7 +91,7 @@ void sprocket::detail::masked_product_by(dot_kernel kernel, sprocket_context* co
     masked_job job{
         semiring, csr_of(given.mask.view), vectors_of(given.a.view), vectors_of(given.b.view), csr_of(given.c), kernel};
     const auto operands = {&given.mask, &given.a, &given.b};
-    if (!call.proceeds_with(masked_product_bytes(job), operands)) {
+    if (!call.proceeds_with(call.algebra().masked_product_bytes(job), operands)) {
         return;
     }
     matrix_view written = given.c;
@@ -105,11 +105,11 @@ void sprocket::detail::masked_product_by(dot_kernel kernel, sprocket_context* co
 
     void* const buffer = call.options().workspace;
     if (call.on_device()) {
-        masked_product(call.ctx(), job, index_array(entries), buffer);
+        call.algebra().masked_product(call.ctx(), job, index_array(entries), buffer);
         return;
     }
     const int64_t total =
-        call.ctx().receive([&](index_array count) { masked_product(call.ctx(), job, count, buffer); });
+        call.ctx().receive([&](index_array count) { call.algebra().masked_product(call.ctx(), job, count, buffer); });
     if (entries != nullptr) {
         *entries = total;
     }

@@ -1,7 +1,7 @@
 // For tests, which must be able to try each kernel of the masked product on any input.
 #pragma once
 
-#include "backends/gpu/algebra/masked.hpp"
+#include "backends/routines.hpp"
 
 namespace sprocket::detail {
 

@@ -1,5 +1,4 @@
 // Reductions and dot products. A sum of duplicates is a part of a larger sum, so plus-times needs no order.
-#include "backends/gpu/algebra/reduce.hpp"
 #include "api/sprocket/algebra_call.hpp"
 
 using namespace sprocket::detail;
@@ -67,18 +66,20 @@ sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoi
         const std::optional<operand> indexed = with_duplicates_summed(matrix, monoid);
         if (!indexed) {
             const operand offsets = offsets_of(matrix);
-            if (call.proceeds_with(reduce_bytes() + offset_check::bytes(call.ctx(), offsets.view))) {
+            const std::size_t own_bytes = call.algebra().reduce_bytes();
+            if (call.proceeds_with(own_bytes + offset_check::bytes(call.ctx(), offsets.view))) {
                 if (call.on_device()) {
-                    call.look_at_offsets(offsets.view, reduce_bytes());
+                    call.look_at_offsets(offsets.view, own_bytes);
                 } else if (offset_check::is_needed(offsets.view)) {
                     inspected_form(call.ctx(), offsets.view, offsets.names);
                 }
-                reduce(call.ctx(), monoid, elements, {}, to, call.options().workspace);
+                call.algebra().reduce(call.ctx(), monoid, elements, {}, to, call.options().workspace);
             }
-        } else if (call.proceeds_with(reduce_bytes(), {&*indexed})) {
+        } else if (call.proceeds_with(call.algebra().reduce_bytes(), {&*indexed})) {
             const matrix_view& summed = call.prepared(*indexed);
-            reduce(call.ctx(), monoid, dense_view::row_major(1, summed.entries, summed.entries, values_of(summed)),
-                   summed.count, to, call.options().workspace);
+            call.algebra().reduce(call.ctx(), monoid,
+                                  dense_view::row_major(1, summed.entries, summed.entries, values_of(summed)),
+                                  summed.count, to, call.options().workspace);
         }
     });
 }
@@ -103,10 +104,10 @@ sprocket_status sprocket_dot(sprocket_context* context, sprocket_semiring semiri
         if (searches || semiring != SPROCKET_PLUS_TIMES || terms != nullptr) {
             first.wanted = second.wanted = form::canonical;
         }
-        if (call.proceeds_with(reduce_bytes(), {&first, &second})) {
+        if (call.proceeds_with(call.algebra().reduce_bytes(), {&first, &second})) {
             const vector_view left = vector_of(call.prepared(first));
-            dot(call.ctx(), semiring, left, operation == SPROCKET_CONJUGATE_TRANSPOSE, vector_of(call.prepared(second)),
-                to, call.options().workspace);
+            call.algebra().dot(call.ctx(), semiring, left, operation == SPROCKET_CONJUGATE_TRANSPOSE,
+                               vector_of(call.prepared(second)), to, call.options().workspace);
         }
     });
 }

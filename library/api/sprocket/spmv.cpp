@@ -1,6 +1,5 @@
 // A product takes entries in any order, and checks each index as it uses it. Only offsets need a look ahead of it.
 #include "api/sprocket/algebra_call.hpp"
-#include "backends/gpu/algebra/multiply.hpp"
 #include "model/overlap.hpp"
 
 using namespace sprocket::detail;
@@ -57,7 +56,7 @@ sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation oper
         require_supported(widens_to(given.view.type, out.type), "a.value_type does not widen to that of y");
         call.checked_scalar(alpha, out.type, "alpha");
         call.checked_scalar(beta, out.type, "beta");
-        const std::size_t own_bytes = multiply_bytes(given.matrix, out.type);
+        const std::size_t own_bytes = call.algebra().multiply_bytes(given.matrix, out.type);
         if (!call.proceeds_with(own_bytes + offset_check::bytes(call.ctx(), given.view))) {
             return;
         }
@@ -72,7 +71,7 @@ sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation oper
 
         p.defect = call.defect();
         p.offsets_found = call.look_at_offsets(given.view, own_bytes);
-        multiply(call.ctx(), given.matrix, p, call.options().workspace);
+        call.algebra().multiply(call.ctx(), given.matrix, p, call.options().workspace);
     });
 }
 
@@ -86,7 +85,8 @@ sprocket_status sprocket_spmv_prepare(sprocket_context* context, sprocket_operat
         require_between(type, SPROCKET_PATTERN, last_value_type, "type");
         require_supported(is_floating(type), "type is not float, double or one of their complex types");
         require_supported(widens_to(given.view.type, type), "a.value_type does not widen to type");
-        if (!call.proceeds_with(multiply_bytes(given.matrix, type) + offset_check::bytes(call.ctx(), given.view))) {
+        if (!call.proceeds_with(call.algebra().multiply_bytes(given.matrix, type) +
+                                offset_check::bytes(call.ctx(), given.view))) {
             return;
         }
         require(call.options().workspace != nullptr, "options.workspace is null, and the hints need one");
@@ -94,7 +94,7 @@ sprocket_status sprocket_spmv_prepare(sprocket_context* context, sprocket_operat
         if (!call.ctx().is_capturing()) {
             inspected_form(call.ctx(), given.view, given.names);
         }
-        options->hints =
-            static_cast<int64_t>(prepare_multiply(call.ctx(), given.matrix, type, call.options().workspace));
+        options->hints = static_cast<int64_t>(
+            call.algebra().prepare_multiply(call.ctx(), given.matrix, type, call.options().workspace));
     });
 }

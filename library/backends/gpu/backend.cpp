@@ -198,7 +198,7 @@ routine routine_for(operation op)
     throw error(SPROCKET_INTERNAL_ERROR, "a step has no operation");
 }
 
-class gpu_backend final : public backend {
+class kernels final : public backend {
 public:
     bool has(operation /*op*/) const override { return true; }
     std::size_t scratch_bytes(const step& work) const override { return routine_for(work.op).bytes(work); }
@@ -213,9 +213,9 @@ public:
 
 } // namespace
 
-const backend& backend_of(const context& /*ctx*/)
+const backend& gpu_backend()
 {
-    static const gpu_backend only;
+    static const kernels only;
     return only;
 }
 

@@ -23,7 +23,7 @@ device_memory make_event()
 } // namespace
 
 call_order::scope::scope(call_order& owner, const context& ctx)
-    : current_(ctx), owner_(ctx.is_capturing() ? nullptr : &owner)
+    : current_(ctx), owner_(ctx.is_cpu() || ctx.is_capturing() ? nullptr : &owner)
 {
     if (owner_ == nullptr) {
         return;

@@ -1,12 +1,16 @@
 #include "backends/context.hpp"
 
+#include "backends/backend.hpp"
 #include "backends/gpu/memory_pool.hpp"
 #include "backends/gpu/platform/capture.hpp"
+#include "backends/gpu/platform/stand_in.hpp"
 #include "backends/gpu/runtime.hpp"
+#include "backends/host_memory.hpp"
 #include "model/error.hpp"
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 #include <string_view>
 #include <tuple>
@@ -83,6 +87,11 @@ device_memory allocate_lasting(std::size_t bytes)
             }};
 }
 
+const char* build_name()
+{
+    return platform::backend_name();
+}
+
 int current_device()
 {
     int device = 0;
@@ -95,7 +104,8 @@ device_scope::device_scope(const context& ctx) noexcept
 {
     // The context was made on its device, so these fail only with a broken runtime, which the next call reports.
     int current = 0;
-    if (tolerate(hipGetDevice(&current)) && current != ctx.device() && tolerate(hipSetDevice(ctx.device()))) {
+    if (!ctx.is_cpu() && tolerate(hipGetDevice(&current)) && current != ctx.device() &&
+        tolerate(hipSetDevice(ctx.device()))) {
         previous_ = current;
     }
 }
@@ -107,7 +117,8 @@ device_scope::~device_scope()
     }
 }
 
-context::context(int device) : device_(device), checking_(is_checking_asked_for())
+context::context(int device)
+    : device_(device), runs_kernels_(platform::runs_kernels()), checking_(is_checking_asked_for())
 {
     const platform::outside_capture allowed; // the overlay may first meet a handle during one
     const std::string gpu = "GPU " + std::to_string(device);
@@ -128,8 +139,17 @@ context::context(int device) : device_(device), checking_(is_checking_asked_for(
     mailbox_ = {new (pinned) mailbox{}, [](void* owned) { tolerate(hipHostFree(owned)); }};
 }
 
+context::context(on_cpu wanted)
+    : device_(no_device), threads_(wanted.threads), checking_(is_checking_asked_for()),
+      mailbox_(new mailbox{}, [](void* owned) { delete static_cast<mailbox*>(owned); })
+{
+}
+
 context::~context()
 {
+    if (is_cpu()) {
+        return;
+    }
     const platform::outside_capture allowed;
     const device_scope current(*this);
     mailbox_.reset();
@@ -138,6 +158,9 @@ context::~context()
 
 bool context::is_capturing() const
 {
+    if (is_cpu()) {
+        return false;
+    }
     const device_scope current(*this);
     hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
     check(hipStreamIsCapturing(stream_of(*this), &status), "query the stream");
@@ -147,12 +170,33 @@ bool context::is_capturing() const
 device_memory context::allocate(std::size_t bytes)
 {
     const device_scope current(*this);
-    return allocator_.allocate != nullptr ? allocate_from(allocator_, *this, bytes) : pool_->allocate(bytes);
+    if (allocator_.allocate != nullptr) {
+        return allocate_from(allocator_, *this, bytes);
+    }
+    if (!is_cpu()) {
+        return pool_->allocate(bytes);
+    }
+    device_memory memory(allocate_on_host(bytes), std::free);
+    if (memory == nullptr) {
+        throw error(SPROCKET_OUT_OF_MEMORY, "could not allocate " + std::to_string(bytes) + " bytes of memory");
+    }
+    return memory;
+}
+
+void context::enqueue(std::function<void()> work)
+{
+    if (is_cpu()) {
+        return work();
+    }
+    const device_scope current(*this);
+    check(platform::enqueue_host_work(stream_of(*this), std::move(work)), "start work");
 }
 
 void context::clear(void* memory, std::size_t bytes)
 {
-    if (bytes != 0) {
+    if (bytes != 0 && is_cpu()) {
+        std::memset(memory, 0, bytes);
+    } else if (bytes != 0) {
         const device_scope current(*this);
         check(hipMemsetAsync(memory, 0, bytes, stream_of(*this)), "clear device memory");
     }
@@ -160,7 +204,9 @@ void context::clear(void* memory, std::size_t bytes)
 
 void context::copy(void* to, const void* from, std::size_t bytes)
 {
-    if (bytes != 0) {
+    if (bytes != 0 && is_cpu()) {
+        std::memcpy(to, from, bytes);
+    } else if (bytes != 0) {
         const device_scope current(*this);
         check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToDevice, stream_of(*this)), "copy device memory");
     }
@@ -168,15 +214,21 @@ void context::copy(void* to, const void* from, std::size_t bytes)
 
 void context::read(void* to, const void* from, std::size_t bytes)
 {
-    const device_scope current(*this);
-    check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_of(*this)), "read device memory");
+    if (is_cpu()) {
+        copy(to, from, bytes);
+    } else {
+        const device_scope current(*this);
+        check(hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream_of(*this)), "read device memory");
+    }
     wait();
 }
 
 void context::wait()
 {
-    const device_scope current(*this);
-    check(hipStreamSynchronize(stream_of(*this)), "finish the stream's work");
+    if (!is_cpu()) {
+        const device_scope current(*this);
+        check(hipStreamSynchronize(stream_of(*this)), "finish the stream's work");
+    }
     // In one step, since work on an earlier stream may still set the flag.
     const int32_t flag = __atomic_exchange_n(defect_flag(), SPROCKET_NO_DEFECT, __ATOMIC_RELAXED);
     require(flag != unseen_overflow,
@@ -204,7 +256,9 @@ void context::receive(int64_t* to, int words, const std::function<void(int64_t*)
         write(mail().words);
     } catch (...) {
         // What was launched must not write while a later call, on another stream, expects its own count.
-        tolerate(hipStreamSynchronize(stream_of(*this)));
+        if (!is_cpu()) {
+            tolerate(hipStreamSynchronize(stream_of(*this)));
+        }
         throw;
     }
     wait();

@@ -2,7 +2,7 @@
 // method(row of A, row of B, team, visit) calls visit(position in A's values, position in B's) for a lane's share.
 #include "backends/gpu/algebra/masked_dots.hpp"
 
-#include "backends/gpu/algebra/semiring.hpp"
+#include "backends/gpu/algebra/team_sum.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "backends/gpu/primitives/tuning.hpp"
 #include "model/dispatch.hpp"
@@ -204,7 +204,7 @@ SPROCKET_DEVICE void compute_dots(const group_job& job, const Method& method, sp
                 found = true;
             });
         }
-        sum.add_team(lanes.size());
+        add_team(sum, lanes.size());
         if ((ballot(found) & own_team) != 0 && lanes.member == 0) {
             job.out.values.set(position, sum.value());
             job.out.found[position] = 1;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/context.hpp"
-#include "backends/gpu/algebra/product.hpp"
+#include "model/product.hpp"
 #include "model/views.hpp"
 
 namespace sprocket::detail {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "backends/context.hpp"
-#include "backends/gpu/algebra/numbers.hpp"
+#include "backends/gpu/platform/kernel.hpp"
+#include "model/product_numbers.hpp"
 
 namespace sprocket::detail {
 

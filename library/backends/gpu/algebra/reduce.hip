@@ -2,7 +2,7 @@
 // source.add(slice, sum) adds the terms at a slice's positions, and returns how many there were.
 #include "backends/gpu/algebra/reduce.hpp"
 
-#include "backends/gpu/algebra/semiring.hpp"
+#include "backends/gpu/algebra/team_sum.hpp"
 #include "backends/gpu/primitives/elements.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "backends/gpu/primitives/tuning.hpp"
@@ -147,7 +147,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::reduce<Number>::threads, 0)
     for (int64_t first = block_index() * tile::size; first < end; first += block_count() * tile::size) {
         terms += source.add(wave_slice<tile::items>(first, end), sum);
     }
-    sum.add_team(wave_size);
+    add_team(sum, wave_size);
     terms = wave_reduce(terms);
 
     struct storage {

@@ -44,11 +44,4 @@ void count_cells(context& ctx, const bsr_view& a, int64_t rows, index_array tota
 /// its capacity is left out of it and of its offsets, but not out of the total.
 SPROCKET_PRIVATE void expand_blocks(context& ctx, const bsr_view& a, const csr_view& c, index_array total);
 
-/// Looks at shapes, widths and the value type of `t` only.
-SPROCKET_PRIVATE std::size_t transpose_blocks_bytes(const bsr_view& a, const csr_view& t);
-
-/// As transpose, on the pattern of blocks. Each block's values are copied as they are, so `t` holds the transposed
-/// matrix in blocks of `a.shape.transposed()`.
-SPROCKET_PRIVATE void transpose_blocks(context& ctx, const bsr_view& a, const csr_view& t, void* buffer);
-
 } // namespace sprocket::detail

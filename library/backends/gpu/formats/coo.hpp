@@ -7,14 +7,12 @@
 namespace sprocket::detail {
 
 /// `entries` may be unbounded.
-SPROCKET_PRIVATE void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent entries,
-                                      index_array row_indices);
+void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent entries, index_array row_indices);
 
 /// `row_indices` ascend. Writes rows + 1 offsets.
-SPROCKET_PRIVATE void rows_to_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows,
-                                      index_array offsets);
+void rows_to_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows, index_array offsets);
 
 /// Writes rows + 1 offsets, with scratch from the pool.
-SPROCKET_PRIVATE void counts_to_offsets(context& ctx, index_array counts, int64_t rows, index_array offsets);
+void counts_to_offsets(context& ctx, index_array counts, int64_t rows, index_array offsets);
 
 } // namespace sprocket::detail

@@ -6,17 +6,16 @@
 namespace sprocket::detail {
 
 /// to[i] = from[positions[i]] for i below `count`.
-SPROCKET_PRIVATE void gather(context& ctx, value_array from, index_array positions, extent count, value_array to);
+void gather(context& ctx, value_array from, index_array positions, extent count, value_array to);
 
 /// As gather, and then from[positions[i]] = 0. Positions are distinct.
-SPROCKET_PRIVATE void gather_and_clear(context& ctx, value_array from, index_array positions, extent count,
-                                       value_array to);
+void gather_and_clear(context& ctx, value_array from, index_array positions, extent count, value_array to);
 
 /// As gather, for elements that are each `group_size` values long.
-SPROCKET_PRIVATE void gather_groups(context& ctx, value_array from, index_array positions, extent count,
-                                    int64_t group_size, value_array to);
+void gather_groups(context& ctx, value_array from, index_array positions, extent count, int64_t group_size,
+                   value_array to);
 
 /// to[positions[i]] = from[i] for i below `count`. Of values with the same position, one wins.
-SPROCKET_PRIVATE void scatter(context& ctx, value_array from, index_array positions, extent count, value_array to);
+void scatter(context& ctx, value_array from, index_array positions, extent count, value_array to);
 
 } // namespace sprocket::detail

@@ -1,6 +1,7 @@
-// The host executor's allocations and copies.
+// The stand-in runtime's allocations and copies.
 #include "backends/gpu/platform/host/executor.hpp"
 #include "backends/gpu/platform/host/stream.hpp"
+#include "backends/host_memory.hpp"
 
 #include <sanitizer/asan_interface.h>
 #include <unistd.h>
@@ -14,7 +15,6 @@ using namespace sprocket::detail::host;
 
 namespace {
 
-constexpr std::size_t alignment = 256;
 /// GPU allocations are rounded up to pages, and some programs overrun theirs without ever noticing.
 constexpr std::size_t slack_bytes = 4096;
 
@@ -80,14 +80,16 @@ hipError_t sprocketHostMalloc(void** memory, size_t bytes)
         if (bytes == 0) {
             return hipSuccess;
         }
-        void* start = nullptr;
-        if (strikes(fault::allocation) || bytes > page_bytes(_SC_PHYS_PAGES) ||
-            posix_memalign(&start, alignment, bytes + slack_bytes) != 0) {
+        const bool is_refused = strikes(fault::allocation) || bytes > page_bytes(_SC_PHYS_PAGES);
+        void* const start = is_refused ? nullptr : sprocket::detail::allocate_on_host(bytes + slack_bytes);
+        if (start == nullptr) {
             return hipErrorOutOfMemory;
         }
         ++active_record().allocations;
         allocations().emplace(start, allocation{std::shared_ptr<void>(start, std::free), bytes});
+#ifndef SPROCKET_WITHOUT_KERNELS
         std::memset(start, garbage, bytes + slack_bytes);
+#endif
         ASAN_POISON_MEMORY_REGION(static_cast<char*>(start) + bytes, slack_bytes);
         *memory = start;
         return hipSuccess;

@@ -1,8 +1,9 @@
-// The host executor as one or more devices: their properties, errors and pools.
+// The stand-in runtime as one or more devices: their properties, errors and pools.
 #include "backends/gpu/platform/runtime.hpp"
 
 #include "backends/gpu/platform/host/executor.hpp"
 #include "backends/gpu/platform/host/stream.hpp"
+#include "backends/gpu/platform/stand_in.hpp"
 
 #include <algorithm>
 #include <array>
@@ -60,7 +61,7 @@ error_text text_of(hipError_t error)
         {hipErrorNotReady, "hipErrorNotReady", "the work has not finished"},
         {hipErrorLaunchOutOfResources, "hipErrorLaunchOutOfResources", "too few resources for a launch"},
         {hipErrorLaunchFailure, "hipErrorLaunchFailure", "a kernel failed"},
-        {hipErrorNotSupported, "hipErrorNotSupported", "not supported by the host executor"},
+        {hipErrorNotSupported, "hipErrorNotSupported", "not supported by the host build"},
         {hipErrorStreamCaptureUnsupported, "hipErrorStreamCaptureUnsupported", "not allowed in a stream capture"},
         {hipErrorStreamCaptureInvalidated, "hipErrorStreamCaptureInvalidated", "an earlier call broke the capture"},
     };
@@ -215,7 +216,8 @@ hipError_t sprocketHostSetDevice(int device)
 hipError_t sprocketHostGetDeviceProperties(hipDeviceProp_t* properties, int device)
 {
     *properties = {};
-    std::snprintf(properties->name, sizeof properties->name, "CPU executor, wave %d", wave_size);
+    std::snprintf(properties->name, sizeof properties->name,
+                  sprocket::detail::platform::runs_kernels() ? "Fiber executor, wave %d" : "CPU", wave_size);
     size_t available = 0;
     sprocketHostMemGetInfo(&available, &properties->totalGlobalMem);
     properties->sharedMemPerBlock = max_shared_bytes;

@@ -1,7 +1,5 @@
 #include "backends/gpu/platform/host/stream.hpp"
 
-#include "backends/gpu/platform/host/executor.hpp"
-
 #include <algorithm>
 #include <chrono>
 #include <deque>
@@ -37,8 +35,6 @@ std::vector<hipStream_t>& streams()
     return *all;
 }
 
-thread_local const char* kernel_fault = "a kernel failed";
-
 hipError_t first_failure(hipError_t earlier, hipError_t later)
 {
     return earlier != hipSuccess ? earlier : later;
@@ -73,11 +69,6 @@ hipError_t drain_streams(bool all)
     return result;
 }
 
-int device_of(hipStream_t stream)
-{
-    return stream != nullptr ? stream->device : active_device();
-}
-
 hipError_t reach(const std::shared_ptr<milestone>& point)
 {
     const auto reached = [&] { return !point || point->time.has_value(); };
@@ -97,6 +88,11 @@ std::recursive_mutex& device_lock()
 {
     static std::recursive_mutex lock;
     return lock;
+}
+
+int device_of(hipStream_t stream)
+{
+    return stream != nullptr ? stream->device : active_device();
 }
 
 bool is_capturing(hipStream_t stream)
@@ -133,26 +129,6 @@ hipError_t submit(hipStream_t stream, task work)
     });
 }
 
-hipError_t submit_kernel(hipStream_t stream, unsigned blocks, unsigned threads, std::function<void()> body)
-{
-    // AMD GPUs count a grid's threads in 32 bits.
-    const std::uint64_t all_threads = std::uint64_t{blocks} * threads;
-    if (all_threads == 0 || all_threads > UINT32_MAX || threads > max_block_threads || threads % wave_size != 0) {
-        return remember(hipErrorInvalidConfiguration);
-    }
-    if (device_of(stream) != active_device()) {
-        return remember(hipErrorInvalidResourceHandle);
-    }
-    return submit(stream, [=, body = std::move(body)] {
-        const char* const fault = run_grid(blocks, threads, body);
-        if (fault == nullptr) {
-            return hipSuccess;
-        }
-        kernel_fault = fault;
-        return hipErrorLaunchFailure;
-    });
-}
-
 hipError_t finish(hipStream_t stream)
 {
     if (is_capturing(stream)) {
@@ -167,9 +143,10 @@ hipError_t finish_all()
     return drain_streams(true);
 }
 
-const char* last_kernel_fault()
+const char*& last_kernel_fault()
 {
-    return kernel_fault;
+    thread_local const char* fault = "a kernel failed";
+    return fault;
 }
 
 } // namespace sprocket::detail::host

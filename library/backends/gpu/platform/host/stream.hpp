@@ -1,4 +1,4 @@
-// The host executor's streams. Work on the null stream runs at once; work on any other is held back until something
+// The stand-in runtime's streams. Work on the null stream runs at once; work on any other is held back until something
 // waits for it, so that a missing wait shows.
 #pragma once
 
@@ -49,10 +49,11 @@ hipError_t submit_kernel(hipStream_t stream, unsigned blocks, unsigned threads, 
 hipError_t finish(hipStream_t stream);
 hipError_t finish_all();
 
+int device_of(hipStream_t stream);
 bool is_capturing(hipStream_t stream);
 bool is_any_capturing();
 
 /// What the last failed kernel did wrong.
-const char* last_kernel_fault();
+const char*& last_kernel_fault();
 
 } // namespace sprocket::detail::host

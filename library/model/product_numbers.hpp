@@ -1,11 +1,10 @@
-// The types of products, on the device. A `Number` is what a product is computed in, and a `Factor` is what x is stored
+// The types of products. A `Number` is what a product is computed in, and a `Factor` is what x is stored
 // as: the Number itself, int8_t, or uint16_t for both half types.
 #pragma once
 
-#include "backends/gpu/algebra/product.hpp"
-#include "backends/gpu/platform/kernel.hpp"
 #include "model/error.hpp"
 #include "model/numbers.hpp"
+#include "model/product.hpp"
 
 #include <cmath>
 

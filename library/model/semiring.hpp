@@ -1,8 +1,7 @@
-// Monoids and semirings on the device. They are run-time values: the choice costs less than the loads around it.
+// Monoids and semirings. They are run-time values: the choice costs less than the loads around it.
 #pragma once
 
-#include "backends/gpu/algebra/numbers.hpp"
-#include "backends/gpu/primitives/wave.hpp"
+#include "model/product_numbers.hpp"
 
 namespace sprocket::detail {
 
@@ -70,14 +69,6 @@ public:
             value_ = monoid_ == SPROCKET_PLUS ? sum_of(value_, term) : replaces ? term : value_;
         } else {
             value_ = value_ + term;
-        }
-    }
-
-    /// Adds up each team of `lanes` neighbours, a power of two. By all lanes of the wave.
-    SPROCKET_DEVICE void add_team(int lanes)
-    {
-        for (int distance = 1; distance < lanes; distance *= 2) {
-            add(shuffle(value_, lane_index() ^ distance));
         }
     }
 

@@ -1,0 +1,286 @@
+// The largest magnitudes of a matrix, of each row or of each group, with ties going to the earlier entry.
+//
+// Histograms narrow a window of keys, a digit at a time, until the keys in it fit on the stack. Quickselect finishes.
+#include "backends/cpu/elements.hpp"
+#include "backends/cpu/mask.hpp"
+#include "model/dispatch.hpp"
+#include "model/numbers.hpp"
+
+#include <algorithm>
+
+namespace sprocket::detail::cpu {
+
+namespace {
+
+constexpr int most_held = 4096;
+constexpr int digit_bits = 12;
+/// Up to here, comparing every pair is faster than selecting.
+constexpr int most_compared = 16;
+
+/// The least key that is kept.
+template <class Key>
+struct cut {
+    Key key;
+    int64_t kept_ties;
+    int64_t ties;
+};
+
+/// Destroys the keys. No branch depends on one, but for the choice of a side.
+template <class Key>
+cut<Key> quickselect(Key* keys, int size, int64_t count)
+{
+    Key spare[most_held];
+    for (Key* above = spare;;) {
+        const Key a = keys[size / 4];
+        const Key b = keys[size / 2];
+        const Key pivot = greater(lesser(a, b), lesser(greater(a, b), keys[size - 1 - size / 4]));
+        int greater_count = 0;
+        int lesser_count = 0;
+        for (int i = 0; i < size; ++i) {
+            const Key key = keys[i];
+            above[greater_count] = keys[lesser_count] = key;
+            greater_count += key > pivot ? 1 : 0;
+            lesser_count += key < pivot ? 1 : 0;
+        }
+        if (count <= greater_count) {
+            std::swap(keys, above);
+            size = greater_count;
+        } else if (count > size - lesser_count) {
+            count -= size - lesser_count;
+            size = lesser_count;
+        } else {
+            return {pivot, count - greater_count, size - lesser_count - greater_count};
+        }
+    }
+}
+
+/// Only the making of keys knows the size of a value, so the rest is built twice and not five times.
+template <class Key>
+class selector {
+public:
+    template <class Word>
+    selector(const matrix_view& a, Word /*word*/) : values_(a), keys_(a.type), read_(read_as<Word>)
+    {
+    }
+
+    /// `count` is from 1 to the size of the range.
+    cut<Key> find_cut(team crew, range among, int64_t count) const
+    {
+        Key held[most_held];
+        if (among.size() <= most_held) {
+            const int size = static_cast<int>(among.size());
+            for (int k = 0; k < size; k += elements::block) {
+                read_(*this, among.first + k, lesser(size - k, elements::block), held + k);
+            }
+            return quickselect(held, size, count);
+        }
+        window found{0, key_bits(values_.type()), among.size(), count};
+        while (found.size > most_held && found.bits > 0) {
+            found = narrowed(crew, among, found);
+        }
+        if (found.bits == 0) {
+            return {found.least, found.count, found.size};
+        }
+        std::atomic<int> size = 0;
+        crew.split(among, [=, &held, &size](range share) {
+            for_each_block_in(share, found, [&](const Key* keys, int inside) {
+                std::copy_n(keys, inside, held + size.fetch_add(inside, std::memory_order_relaxed));
+            });
+        });
+        return quickselect(held, size.load(), found.count);
+    }
+
+    __attribute__((noinline)) void mark(team crew, range among, int64_t count, bit_mask mask) const
+    {
+        if (among.size() <= count) {
+            return crew.split(among, [=](range share) { mask.mark(share, [](int64_t /*i*/) { return true; }); });
+        }
+        if (among.size() <= most_compared) {
+            return mark_by_comparing(among, count, mask);
+        }
+        const cut<Key> least = find_cut(crew, among, count);
+        const int64_t ties_end = least.kept_ties == least.ties ? among.last : end_of_kept_ties(crew, among, least);
+        crew.split(among, [=](range share) {
+            for_each_block(share, [&](int64_t first, int size, const Key* keys) {
+                const int64_t middle = first + count_before(ties_end, first, size);
+                mask.mark({first, middle}, [=](int64_t i) { return keys[i - first] >= least.key; });
+                mask.mark({middle, first + size}, [=](int64_t i) { return keys[i - first] > least.key; });
+            });
+        });
+    }
+
+private:
+    /// The 2^bits keys from `least`. So many elements have one, and the largest `count` of those are kept.
+    struct window {
+        Key least;
+        int bits;
+        int64_t size;
+        int64_t count;
+    };
+
+    template <class Word>
+    static void read_as(const selector& self, int64_t first, int size, Key* keys)
+    {
+        Word gathered[elements::block];
+        const Word* const values = self.values_.read(first, size, gathered);
+        std::transform(values, values + size, keys, self.keys_);
+    }
+
+    template <class Visit>
+    void for_each_block(range among, Visit visit) const
+    {
+        Key keys[elements::block];
+        for (int64_t first = among.first; first < among.last;) {
+            const int size = count_before(among.last, first, elements::block - static_cast<int>(first % 64));
+            read_(*this, first, size, keys);
+            visit(first, size, keys);
+            first += size;
+        }
+    }
+
+    /// visit(keys, size), with only those that lie in a window.
+    template <class Visit>
+    void for_each_block_in(range among, window wanted, Visit visit) const
+    {
+        const auto span = static_cast<Key>(UINT64_MAX >> (64 - wanted.bits));
+        for_each_block(among, [&](int64_t /*first*/, int size, Key* keys) {
+            int inside = wanted.bits == key_bits(values_.type()) ? size : 0;
+            for (int k = inside; k < size; ++k) {
+                const Key key = keys[inside] = keys[k];
+                inside += static_cast<Key>(key - wanted.least) <= span ? 1 : 0;
+            }
+            visit(keys, inside);
+        });
+    }
+
+    window narrowed(team crew, range among, window wide) const
+    {
+        constexpr int digits = 1 << digit_bits;
+        const int shift = greater(wide.bits - digit_bits, 0);
+        int64_t totals[digits] = {};
+        crew.split(among, [=, &totals](range share) {
+            int64_t counts[digits] = {};
+            for_each_block_in(share, wide, [&](const Key* keys, int size) {
+                for (int k = 0; k < size; ++k) {
+                    ++counts[(keys[k] - wide.least) >> shift];
+                }
+            });
+            for (int digit = 0; digit < digits; ++digit) {
+                if (counts[digit] != 0) {
+                    __atomic_fetch_add(&totals[digit], counts[digit], __ATOMIC_RELAXED);
+                }
+            }
+        });
+        int digit = digits - 1;
+        for (; wide.count > totals[digit]; --digit) {
+            wide.count -= totals[digit];
+        }
+        return {wide.least + (static_cast<Key>(digit) << shift), shift, totals[digit], wide.count};
+    }
+
+    int64_t end_of_kept_ties(team crew, range among, cut<Key> least) const
+    {
+        const int parts = crew.parts_for(among.size());
+        int part = 0;
+        if (parts > 1) {
+            team::for_each_part<int64_t> ties{};
+            crew.run(parts, [=, &ties](int own) {
+                for_each_block(among.share(own, parts), [&](int64_t /*first*/, int size, const Key* keys) {
+                    ties[own] += std::count(keys, keys + size, least.key);
+                });
+            });
+            for (; least.kept_ties > ties[part]; ++part) {
+                least.kept_ties -= ties[part];
+            }
+        }
+        int64_t end = 0;
+        for_each_block(among.share(part, parts), [&](int64_t first, int size, const Key* keys) {
+            if (const int64_t ties = std::count(keys, keys + size, least.key); ties < least.kept_ties) {
+                least.kept_ties -= ties;
+                return;
+            }
+            for (int k = 0; least.kept_ties > 0; ++k) {
+                least.kept_ties -= keys[k] == least.key ? 1 : 0;
+                end = first + k + 1;
+            }
+        });
+        return end;
+    }
+
+    void mark_by_comparing(range among, int64_t count, bit_mask mask) const
+    {
+        Key keys[most_compared] = {};
+        int ahead[most_compared] = {};
+        const int size = static_cast<int>(among.size());
+        read_(*this, among.first, size, keys);
+        for (int other = 0; other < size; ++other) {
+            const Key rival = keys[other];
+#pragma GCC unroll 1
+            for (int k = 0; k < most_compared; ++k) {
+                ahead[k] += int{rival > keys[k]} | (int{rival == keys[k]} & int{other < k});
+            }
+        }
+        mask.mark(among, [&](int64_t i) { return ahead[i - among.first] < count; });
+    }
+
+    elements values_;
+    rank_keys keys_;
+    void (*read_)(const selector&, int64_t first, int size, Key* keys);
+};
+
+/// Columns ascend. A thread takes the groups that start in its share.
+template <class Key>
+void mark_groups(team crew, const selector<Key>& select, const matrix_view& a, const selection& keep, bit_mask mask)
+{
+    const row_starts rows = row_starts::of(a);
+    for_each_piece(crew, rows, [&, columns = a.column_indices, group = keep.group](int64_t row, range piece) {
+        const range whole = rows.entries_of(row);
+        const auto end_of_group = [&](int64_t i) {
+            const int64_t column = columns ? columns.get(i) : i - whole.first;
+            const range reach{i + 1, i + lesser(group - column % group, whole.last - i)};
+            return !columns ? reach.last
+                            : first_where(reach, [&](int64_t j) { return columns.get(j) / group != column / group; });
+        };
+        for (int64_t first = piece.first == whole.first ? piece.first : end_of_group(piece.first - 1);
+             first < piece.last;) {
+            const int64_t last = end_of_group(first);
+            select.mark(team(), {first, last}, keep.count, mask);
+            first = last;
+        }
+    });
+}
+
+template <class Key>
+void mark_with(team crew, const selector<Key>& select, const matrix_view& a, const selection& keep, bit_mask mask)
+{
+    switch (keep.within) {
+    case scope::entry: return; // which counts nothing
+    case scope::group: return mark_groups(crew, select, a, keep, mask);
+    case scope::matrix: return select.mark(crew, {0, count_of(a)}, keep.count, mask);
+    case scope::row:
+        return for_each_row(crew, row_starts::of(a), [&](team own, int64_t /*row*/, range entries) {
+            select.mark(own, entries, keep.count, mask);
+        });
+    }
+}
+
+} // namespace
+
+void mark_largest(team crew, const matrix_view& a, const selection& keep, bit_mask mask)
+{
+    with_word(a.type, [&](auto word) { mark_with(crew, selector<key_of<decltype(word)>>(a, word), a, keep, mask); });
+}
+
+uint64_t key_of_rank(team crew, const matrix_view& a, int64_t rank)
+{
+    const int64_t entries = count_of(a);
+    uint64_t key = 0;
+    if (rank < entries) {
+        with_word(a.type, [&](auto word) {
+            key = selector<key_of<decltype(word)>>(a, word).find_cut(crew, {0, entries}, entries - rank).key;
+        });
+    }
+    return key;
+}
+
+} // namespace sprocket::detail::cpu
