@@ -49,6 +49,11 @@ SPROCKET_DEVICE int highest_bit(std::uint64_t bits)
     return 63 - __clzll(static_cast<long long>(bits));
 }
 
+SPROCKET_DEVICE std::uint32_t multiply_high(std::uint32_t a, std::uint32_t b)
+{
+    return __umulhi(a, b);
+}
+
 SPROCKET_DEVICE std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b)
 {
     return __umul64hi(a, b);

@@ -20,7 +20,6 @@ struct grid {
     // Hints, which a chip may ignore.
     bool starts_early = false; ///< the kernel opens with await_previous_kernel, so it may be started before that ends
     int shared_percent = 0;    ///< if not 0, the most of the first-level cache that shared memory should take
-    int blocks_in_step = 1;    ///< the neighbours that fall_in_step waits for; `blocks` is a multiple
 
     grid early(bool wanted = true) const
     {

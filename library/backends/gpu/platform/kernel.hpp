@@ -6,13 +6,12 @@
 //   wave_uniform(number)         a number that all lanes share, in a form that lets the compiler know it
 //   shuffle_word(word, lane)     another lane's 32 bits
 //   wave_sync()                  orders the shared-memory accesses of a wave's lanes
-//   fall_in_step()               a hint: waits for the other `blocks_in_step` of its grid, if the chip can. It orders
-//                                no memory.
 //   admit_next_kernel()          lets the next kernel start, if its grid starts early
 //   await_previous_kernel()      the same, and waits until the previous one has ended
 //   spin_pause()                 belongs in every loop that waits for another wave
 //   load_relaxed, store_relaxed  64-bit device-scope atomics
 //   load_word_once(address)      a load of 4 or 8 bytes, or of a `wide_word` of 16, that the caches need not keep
+//   load_word_ahead(address)     a load of 4 or 8 bytes that, if it misses the cache, may fetch a longer stretch
 //   prefetch(address)            asks for the `prefetch_bytes` of memory around it, where the chip can
 //   block_shared<T>()            the block's one uninitialised T in shared memory
 //   launch_shared<T>()           the same in the bytes that the launch asked for, which may exceed 48 KiB
@@ -61,6 +60,21 @@ SPROCKET_DEVICE T load_once(const T* address)
         T value;
         __builtin_memcpy(&value, &bits, sizeof value);
         return value;
+    }
+}
+
+/// For a short run of data whose neighbours other blocks are about to read.
+template <class T>
+SPROCKET_DEVICE T load_ahead(const T* address)
+{
+    if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
+        using word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+        const word bits = load_word_ahead(reinterpret_cast<const word*>(address));
+        T value;
+        __builtin_memcpy(&value, &bits, sizeof value);
+        return value;
+    } else {
+        return *address;
     }
 }
 

@@ -55,19 +55,19 @@ SPROCKET_DEVICE void block_prefetch(const void* first, int bytes)
 
 /// store(i, load(i)) for i = first, first + step, ... below `end`, with several loads in flight before their stores.
 /// A load may be repeated. Unlike the rest of this file, threads may call it on their own.
-template <class Count, class Load, class Store>
+template <int Batch = tuning::batch, class Count, class Load, class Store>
 SPROCKET_DEVICE void batched(Count first, Count end, int step, Load load, Store store)
 {
     SPROCKET_KEEP_ROLLED
-    for (; first < end; first += tuning::batch * step) {
+    for (; first < end; first += Batch * step) {
         // Past the end, loads repeat the first: that is cheaper than a branch around each.
-        decltype(load(first)) loaded[tuning::batch];
+        decltype(load(first)) loaded[Batch];
         SPROCKET_UNROLL
-        for (int k = 0; k < tuning::batch; ++k) {
+        for (int k = 0; k < Batch; ++k) {
             loaded[k] = load(first + k * step < end ? first + k * step : first);
         }
         SPROCKET_UNROLL
-        for (int k = 0; k < tuning::batch; ++k) {
+        for (int k = 0; k < Batch; ++k) {
             if (first + k * step < end) {
                 store(first + k * step, loaded[k]);
             }

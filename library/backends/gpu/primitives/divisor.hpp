@@ -21,7 +21,7 @@ public:
     /// `dividend` is not negative, so the estimate is at most one too small.
     SPROCKET_DEVICE result divide(int64_t dividend) const
     {
-        const auto estimate = static_cast<int64_t>(multiply_high(dividend, reciprocal_));
+        const auto estimate = static_cast<int64_t>(multiply_high(static_cast<uint64_t>(dividend), reciprocal_));
         const int64_t rest = dividend - estimate * value_;
         return rest < value_ ? result{estimate, rest} : result{estimate + 1, rest - value_};
     }

@@ -51,24 +51,21 @@ struct row_number_label {
     SPROCKET_DEVICE int64_t operator()(int64_t row, interval /*entries*/) const { return row; }
 };
 
-/// Finds the row of each entry in this wave's slice of the tile [tile_first, tile_end), by the whole block.
-/// `marks` is shared memory for a tile; the caller's next barrier frees it. In place of the row's number, entries
-/// can get label(row, its offsets), which is not negative. find_span() passes a barrier, and returns rows that
-/// include the tile's.
-///
-/// Each row marks the entry where it starts, and entries take the nearest mark before them. Where empty rows would
-/// make that the slower way, entries search instead.
+template <class Index>
+constexpr Index unmarked = -1;
+
+/// The first half of find_rows_among: marks the place where each row starts, in the tile and in each wave's slice.
+/// Where empty rows would make that the slower way, every place searches for its row instead.
 template <class Tile, class Index, class FindSpan, class Label = row_number_label>
-SPROCKET_DEVICE void find_rows_among(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
-                                     Index (&rows)[Tile::items], FindSpan find_span, Label label = {})
+SPROCKET_DEVICE void mark_rows(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks, FindSpan find_span,
+                               Label label = {})
 {
-    constexpr Index unmarked = -1;
     constexpr int slice_size = Tile::items * wave_size;
     constexpr int most_rows_to_mark = 2 * Tile::size;
     const wave_slice<Tile::items> slice(tile_first, tile_end);
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
-        marks[slice.start + slice.offset(round)] = unmarked;
+        marks[slice.start + slice.offset(round)] = unmarked<Index>;
     }
     const interval span = find_span();
 
@@ -100,12 +97,25 @@ SPROCKET_DEVICE void find_rows_among(row_offsets a, int64_t tile_first, int64_t 
         }
     }
     __syncthreads();
+}
 
+/// Finds the row of each entry in this wave's slice of the tile [tile_first, tile_end), by the whole block.
+/// `marks` is shared memory for a tile; the caller's next barrier frees it. In place of the row's number, entries
+/// can get label(row, its offsets), which is not negative. find_span() passes a barrier, and returns rows that
+/// include the tile's.
+///
+/// Each row marks the entry where it starts, and entries take the nearest mark before them.
+template <class Tile, class Index, class FindSpan, class Label = row_number_label>
+SPROCKET_DEVICE void find_rows_among(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks,
+                                     Index (&rows)[Tile::items], FindSpan find_span, Label label = {})
+{
+    const wave_slice<Tile::items> slice(tile_first, tile_end);
+    mark_rows<Tile>(a, tile_first, tile_end, marks, find_span, label);
     Index carried = 0;
     SPROCKET_UNROLL
     for (int round = 0; round < Tile::items; ++round) {
         const Index mark = marks[slice.start + slice.offset(round)];
-        const lane_mask marked = ballot(mark != unmarked) & lanes_through();
+        const lane_mask marked = ballot(mark != unmarked<Index>) & lanes_through();
         const Index nearest = shuffle(mark, highest_bit(marked | 1));
         rows[round] = marked != 0 ? nearest : carried;
         carried = shuffle(rows[round], wave_size - 1);

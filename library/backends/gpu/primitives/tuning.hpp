@@ -131,16 +131,35 @@ constexpr int elements_per_scattered_entry = 128;
 /// Where rows run across memory, this many make a run long enough to write.
 constexpr int dense_tile_rows_across = 64;
 
+/// About the most that 64 KiB of shared memory holds at 4 bytes an entry. It takes all of a multiprocessor's registers.
+using bucket_tile = tile<512, 30, 1>;
+/// A bucket is as wide as to expect this many entries, which leaves room for chance and for uneven columns.
+constexpr int bucket_entries = 14500;
+constexpr int most_buckets = 8192;
+/// With more entries than those buckets hold, they are widened as far as both of these allow.
+constexpr int fewest_cut_buckets = 256;
+constexpr int widest_cut_bucket = 1024;
+constexpr int most_counting_teams = 5;
+/// Digits of so few bits are ranked by ballots.
+constexpr int most_balloted_bits = 3;
+constexpr int bands_in_flight = 5;
+template <class Word>
+constexpr int values_in_flight = sizeof(Word) == 8 ? 15 : 10;
+using transpose_runs = tile<256, 16, 8>;
+constexpr int count_columns_resident = 2;
+using sum_pieces = tile<512, 16>;
+/// With fewer entries, radix passes are faster than buckets.
+constexpr int64_t fewest_entries_to_transpose_in_buckets = 300000;
+constexpr int64_t fewest_entries_to_sort_in_buckets = 1000000;
+/// Where rows are longer on average, a second bucket sort is faster than sorting each row.
+constexpr int64_t longest_mean_row_to_sort = 4096;
+
 constexpr int radix_threads = 256;
-constexpr int radix_tiles_in_step = 8;
+/// Groups of so many neighbouring tiles are taken from so many regions of the source in turn.
+constexpr int radix_neighbours = 8;
 constexpr int radix_regions = 5;
-/// Where keys shrink from pass to pass.
-constexpr int shrinking_tiles_in_step = 4;
 template <class Index, class Word>
 using radix_pass = tile<radix_threads, items_of<Index, Word>(28), 2>;
-/// A wave counts keys for each of this many groups, which then fill a sector with each digit's offsets.
-constexpr int groups_split_together = 8;
-using split_groups = tile<256, 32>;
 constexpr int radix_bits = 8;
 
 /// Short rows are sorted by counting, medium ones by a wave each, and longer ones in chunks of a tile.

@@ -1,4 +1,4 @@
-// The step that every radix sort here is made of: a stable sort of one tile by one digit.
+// The step that the radix sorts are made of: a stable sort of one tile by a digit of up to 8 bits.
 #pragma once
 
 #include "backends/gpu/primitives/block.hpp"
@@ -33,8 +33,6 @@ struct digit_sequence {
         const int shift = bits * i / count;
         return {shift, bits * (i + 1) / count - shift};
     }
-
-    int bits_after(int i) const { return bits - (*this)[i + 1].shift; }
 };
 
 constexpr int most_digit_values = 1 << tuning::radix_bits;

@@ -1,21 +1,31 @@
 #include "backends/gpu/sort/radix_pass.hpp"
 
+#include "backends/gpu/primitives/for_each.hpp"
 #include "model/dispatch.hpp"
 
 namespace sprocket::detail {
 
 namespace {
 
-template <class Index, int Items>
-SPROCKET_DEVICE void count_digits(wave_slice<Items> slice, const Index (&keys)[Items], int32_t base, digit by,
-                                  int32_t* counts)
+/// visit(a's data as a typed pointer). The branch stays outside the visitor's loop.
+template <class Visit>
+SPROCKET_DEVICE void with_elements(index_array a, Visit visit)
 {
-    slice.for_each([&](int round) { atomic_add(&counts[by.of(keys[round] - base)], 1); });
+    a.wide ? visit(static_cast<int64_t*>(a.data)) : visit(static_cast<uint32_t*>(a.data));
+}
+
+/// With their base, because removing it would wait for the load.
+template <class Index, int Items>
+SPROCKET_DEVICE void load_indices(wave_slice<Items> slice, index_array a, Index (&items)[Items], Index filler = 0)
+{
+    with_elements(a, [&](const auto* elements) {
+        slice.load(items, [&](int64_t i) { return static_cast<Index>(elements[i]); }, filler);
+    });
 }
 
 template <class Index, class Tile>
 __global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, 0)
-    count_digits_kernel(packed_array keys, extent entries, digit by, index_array counts, row_offsets a,
+    count_digits_kernel(index_array keys, extent entries, digit by, index_array counts, row_offsets a,
                         int64_t* tile_rows)
 {
     struct storage {
@@ -26,12 +36,12 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, 0)
     const int64_t tile = block_count() - 1 - block_index();
     const wave_slice<Tile::items> slice(tile * Tile::size, entries.get());
     Index own[Tile::items];
-    load_packed<1>(slice, keys, own);
+    load_indices(slice, keys, own);
     if (thread_index() < by.values()) {
         shared.counts[thread_index()] = 0;
     }
     __syncthreads();
-    count_digits(slice, own, keys.base, by, shared.counts);
+    slice.for_each([&](int round) { atomic_add(&shared.counts[by.of(own[round] - keys.base)], 1); });
     __syncthreads();
     if (thread_index() < by.values()) {
         counts.set<Index>(thread_index() * block_count() + tile, shared.counts[thread_index()]);
@@ -50,7 +60,7 @@ template <class Index, class Word>
 struct scatter_storage {
     using tile = tuning::radix_pass<Index, Word>;
     union {
-        wave_slots counts;
+        digit_counts<tile::threads> counts;
         Index indices[tile::size];
         Word values[tile::size];
     };
@@ -73,48 +83,35 @@ template <class Tile, class Emit>
 SPROCKET_DEVICE void for_each_slot(Emit emit)
 {
     __syncthreads();
-    fall_in_step();
     SPROCKET_UNROLL
     for (int k = 0; k < Tile::items; ++k) {
         emit(k, k * Tile::threads + thread_index());
     }
 }
 
-/// Blocks that are in step take neighbouring tiles. Such groups take turns among several regions of the source: with
-/// one, digits of equal counts can lead all writes to the same few channels of memory, for the whole pass.
-struct tile_order {
-    uint32_t in_step = 1;
-    uint32_t regions = 1;
+/// Groups of blocks take neighbouring tiles, and take turns among several regions of the source: with one, digits of
+/// equal counts can lead all writes to the same few channels of memory, for the whole pass.
+constexpr int tiles_in_turn = tuning::radix_neighbours * tuning::radix_regions;
 
-    static tile_order of(const radix_job& job, int64_t tiles)
-    {
-        const tile_order tuned = job.drops_digit ? tile_order{tuning::shrinking_tiles_in_step}
-                                                 : tile_order{tuning::radix_tiles_in_step, tuning::radix_regions};
-        return tiles < tuned.round() ? tile_order{} : tuned;
-    }
-
-    /// The grid is a multiple of this.
-    int64_t round() const { return int64_t{in_step} * regions; }
-
-    SPROCKET_DEVICE int64_t tile_of_block() const
-    {
-        const uint32_t group = blockIdx.x / in_step;
-        return group % regions * (gridDim.x / regions) + group / regions * in_step + blockIdx.x % in_step;
-    }
-};
+SPROCKET_DEVICE int64_t tile_of_block()
+{
+    constexpr uint32_t neighbours = tuning::radix_neighbours;
+    constexpr uint32_t regions = tuning::radix_regions;
+    const uint32_t group = blockIdx.x / neighbours;
+    return group % regions * (gridDim.x / regions) + group / regions * neighbours + blockIdx.x % neighbours;
+}
 
 /// A digit's run of output ends in the middle of a sector, which costs as much as moving 200 bytes unless the next tile
-/// completes it at once. So tiles are large, and neighbours write in step.
+/// completes it at once. So tiles are large.
 template <class Index, class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads),
                                        (tuning::radix_pass<Index, Word>::resident))
-    scatter_digits_kernel(radix_job job, digit by, index_array starts, int64_t tiles, const int64_t* tile_rows,
-                          tile_order order)
+    scatter_digits_kernel(radix_job job, digit by, index_array starts, int64_t tiles, const int64_t* tile_rows)
 {
     using tile = tuning::radix_pass<Index, Word>;
     using Target = std::make_unsigned_t<Index>;
     auto& shared = block_shared<scatter_storage<Index, Word>>();
-    const int64_t own_tile = order.tile_of_block();
+    const int64_t own_tile = tile_of_block();
     const int64_t tile_first = own_tile * tile::size;
     const int count = count_before(job.entries.get(), tile_first, tile::size);
     if (count == 0) {
@@ -123,7 +120,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
     const wave_slice<tile::items> slice(tile_first, tile_first + count);
 
     Index keys[tile::items];
-    load_packed<1>(slice, job.from.keys, keys, last_key<Index> + job.from.keys.base);
+    load_indices(slice, job.from.keys, keys, last_key<Index> + job.from.keys.base);
     const bool owns_digit = thread_index() < by.values();
     const Index digit_start = owns_digit ? starts.get<Index>(thread_index() * tiles + own_tile) : 0;
     Index rows[tile::items];
@@ -136,7 +133,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
         });
         __syncthreads();
     } else {
-        load_packed<4>(slice, job.from.rows, rows);
+        load_indices(slice, job.from.rows, rows);
     }
     if constexpr (has_values<Word>) {
         block_prefetch<tile::threads>(static_cast<const Word*>(job.from.values.data) + tile_first,
@@ -153,23 +150,15 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
         shared.slot_to_target[thread_index()] = digit_start - first_slot;
     }
 
-    if (job.slots != nullptr) {
-        constexpr int words = sizeof(wave_slots) / sizeof(word128);
-        for (int i = thread_index(); i < words; i += tile::threads) {
-            reinterpret_cast<word128*>(job.slots + own_tile)[i] = reinterpret_cast<const word128*>(&shared.counts)[i];
-        }
-    }
-
     stage(keys, slots, shared.indices);
     Target targets[tile::items];
-    const int dropped_bits = job.drops_digit ? by.shift + by.bits : 0;
     const int keys_to_write = job.to.keys.data != nullptr ? count : 0;
-    with_elements<1>(job.to.keys, [&](auto* to) {
+    with_elements(job.to.keys, [&](auto* to) {
         for_each_slot<tile>([&](int k, int slot) {
             const Index key = shared.indices[slot];
             targets[k] = static_cast<Target>(shared.slot_to_target[by.of(key)]) + slot;
             if (slot < keys_to_write) {
-                to[targets[k]] = (key >> dropped_bits) + job.to.keys.base;
+                to[targets[k]] = key + job.to.keys.base;
             }
         });
     });
@@ -177,7 +166,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
     stage(rows, slots, shared.indices);
     Word values[tile::items];
     slice.load(values, [&](int64_t i) { return job.from.values.get<Word>(i); });
-    with_elements<4>(job.to.rows, [&](auto* to) {
+    with_elements(job.to.rows, [&](auto* to) {
         for_each_slot<tile>([&](int k, int slot) {
             if (slot < count) {
                 to[targets[k]] = shared.indices[slot] + (job.to.rows.base - job.from.rows.base);
@@ -193,62 +182,6 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
             }
         });
     }
-}
-
-struct tile_starts {
-    index_array at;
-    int64_t tiles;
-    int items;
-};
-
-/// A group's entries of one digit go where their tile's do, after those of earlier waves, and after those that precede
-/// the group in its own wave's slice. Only the last need counting.
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::split_groups::threads, 0)
-    split_groups_kernel(radix_job job, digit by, tile_starts starts, group_starts from, group_starts to)
-{
-    using tile = tuning::split_groups;
-    constexpr int groups = tuning::groups_split_together;
-    struct storage {
-        int32_t before[groups][most_digit_values + 1];
-        int64_t tiles[groups];
-    };
-    auto& shared = block_shared<storage>();
-    const int64_t first_group = block_index() * groups;
-    const int own_groups = count_before(from.count, first_group, groups);
-    const int slice_size = starts.items * wave_size;
-    constexpr int waves = tuning::radix_threads / wave_size;
-    for (int group = wave_uniform(wave_index()); group < own_groups; group += tile::threads / wave_size) {
-        const int64_t start = from.at ? from.at.get(first_group + group) : 0;
-        const int64_t slices_before = greater<int64_t>(start - 1, 0) / slice_size;
-        const auto slice = wave_slice<tile::items>::of(
-            slices_before * slice_size, wave_uniform(static_cast<int>(start - slices_before * slice_size)));
-        int32_t keys[tile::items];
-        load_packed<1>(slice, job.from.keys, keys);
-        const int64_t its_tile = slices_before / waves;
-        const int wave = static_cast<int>(slices_before % waves);
-        for (int value = lane_index(); value <= by.values(); value += wave_size) {
-            shared.before[group][value] = wave > 0 && value < by.values() ? job.slots[its_tile].seen[wave][value] -
-                                                                                job.slots[its_tile].seen[0][value]
-                                                                          : 0;
-        }
-        if (lane_index() == 0) {
-            shared.tiles[group] = its_tile;
-        }
-        wave_sync();
-        count_digits(slice, keys, job.from.keys.base, by, shared.before[group]);
-    }
-    __syncthreads();
-
-    const int group = thread_index() % groups;
-    const int values = by.values() + (first_group + group == 0 ? 1 : 0); // the end follows the last digit
-    batched(
-        thread_index() / groups, group < own_groups ? values : 0, tile::threads / groups,
-        [&](int value) { return starts.at.get(value * starts.tiles + shared.tiles[group]); },
-        [&](int value, int64_t tile_start) {
-            if (const int64_t split = value * from.count + first_group + group; split < to.count) {
-                to.at.set(split, tile_start + shared.before[group][value]);
-            }
-        });
 }
 
 template <class Visitor>
@@ -283,18 +216,16 @@ void radix_pass::operator()(context& ctx, const radix_job& job, digit by) const
         launch(ctx, count_digits_kernel<Index, tile>, {tiles_, tile::threads}, job.from.keys, job.entries, by, starts_,
                job.from_offsets, tile_rows_);
         scan_(ctx, starts_, tiles_ * by.values() + 1);
-        const tile_order order = tile_order::of(job, tiles_);
-        grid shape{round_up(tiles_, order.round()), tile::threads};
-        shape.blocks_in_step = static_cast<int>(order.in_step);
-        launch(ctx, scatter_digits_kernel<Index, Word>, shape, job, by, starts_, tiles_, tile_rows_, order);
+        launch(ctx, scatter_digits_kernel<Index, Word>, {round_up(tiles_, tiles_in_turn), tile::threads}, job, by,
+               starts_, tiles_, tile_rows_);
     });
 }
 
-void radix_pass::split_groups(context& ctx, const radix_job& job, digit by, group_starts from, group_starts to) const
+void radix_pass::write_starts(context& ctx, int64_t values, index_array offsets) const
 {
-    launch(ctx, split_groups_kernel,
-           {divide_up(from.count, tuning::groups_split_together), tuning::split_groups::threads}, job, by,
-           {starts_, tiles_, tile_size_ / tuning::radix_threads}, from, to);
+    const index_array starts = starts_;
+    const int64_t tiles = tiles_;
+    for_each(ctx, values + 1, [=] __device__(int64_t value) { offsets.set(value, starts.get(value * tiles)); });
 }
 
 } // namespace sprocket::detail

@@ -1,75 +1,79 @@
 #include "backends/gpu/sort/transpose.hpp"
 
+#include "backends/gpu/formats/coo.hpp"
+#include "backends/gpu/sort/bucket_sort.hpp"
 #include "backends/gpu/sort/radix_pass.hpp"
 
 namespace sprocket::detail {
 
 namespace {
 
-/// Passes alternate between a spare set of arrays and the target's own, so as to end in the target. The groups of
-/// entries that agree in the digits used so far end as the target's rows.
-struct transpose_layout {
+/// Passes alternate between a spare set of arrays and the target's own, so as to end in the target.
+struct radix_layout {
     digit_sequence digits;
     radix_pass pass;
-    packed_array spare_rows;
+    index_array spare_rows;
     value_array spare_values;
-    // Pass i writes those of index i % 2, unless it is the last.
-    packed_array keys[2];
-    index_array groups[2];
-    wave_slots* slots = nullptr;
+    index_array keys[2]; ///< pass i writes keys[i % 2], unless it is the only one
 
-    transpose_layout(workspace& memory, const csr_view& a, const csr_view& t)
+    radix_layout(workspace& memory, const csr_view& a, int64_t entries, value_type type)
         : digits(digit_sequence::for_keys_below(greater<int64_t>(a.columns, 2))),
-          pass(memory, a.entries.bound, greater(a.rows, a.columns), t.values.type)
+          pass(memory, entries, greater(a.rows, a.columns), type)
     {
-        if (digits.count == 1) {
-            return;
+        if (digits.count > 1) {
+            spare_rows = memory.take_indices(entries, a.rows > INT32_MAX);
+            spare_values = memory.take_values(entries, type);
+            for (index_array& each : keys) {
+                each = memory.take_indices(entries, a.columns > INT32_MAX);
+            }
         }
-        slots = pass.take_wave_slots(memory);
-        spare_rows = memory.take_indices(a.entries.bound, a.rows > INT32_MAX);
-        spare_values = memory.take_values(a.entries.bound, t.values.type);
-        for (int i = 0; i < lesser(2, digits.count - 1); ++i) {
-            keys[i] = {memory, a.entries.bound, digits.bits_after(i)};
-            groups[i] = memory.take_indices(int64_t{1} << digits[digits.count - 1].shift, t.offsets.wide);
-        }
-    }
-
-    records written_by(int i, const csr_view& t) const
-    {
-        const int passes_left = digits.count - 1 - i;
-        const packed_array own_keys = passes_left > 0 ? keys[i % 2].holding(digits.bits_after(i)) : packed_array();
-        return passes_left % 2 == 0 ? records{own_keys, t.indices, t.values}
-                                    : records{own_keys, spare_rows, spare_values};
-    }
-
-    group_starts groups_after(int i, const csr_view& t) const
-    {
-        return i + 1 < digits.count ? group_starts{groups[i % 2], int64_t{1} << digits[i + 1].shift}
-                                    : group_starts{t.offsets, t.rows + 1};
     }
 };
+
+void transpose_by_radix(context& ctx, const csr_view& a, const csr_view& t, void* buffer)
+{
+    const scratch<radix_layout> work(ctx, buffer, a, a.entries.bound, t.values.type);
+    const int passes = work->digits.count;
+    radix_job job{a.entries, records::of(entries_of(a)), {}, {a.offsets, a.rows}};
+    for (int i = 0; i < passes; ++i) {
+        job.to = (passes - i) % 2 == 1 ? records{work->keys[i % 2], t.indices, t.values}
+                                       : records{work->keys[i % 2], work->spare_rows, work->spare_values};
+        work->pass(ctx, job, work->digits[i]);
+        job.from = job.to;
+        job.from_offsets = {};
+    }
+    if (passes == 1) {
+        work->pass.write_starts(ctx, t.rows, t.offsets);
+    } else {
+        rows_to_offsets(ctx, job.to.keys, a.entries, t.rows, t.offsets);
+    }
+}
+
+/// Radix passes take the rest: columns that need only one, very few entries, and sizes beyond the buckets' reach.
+bool uses_buckets(const csr_view& a, int64_t entries)
+{
+    return a.columns > most_digit_values && fits_buckets(a.rows, a.columns) &&
+           entries >= tuning::fewest_entries_to_transpose_in_buckets && entries <= most_bucketed_entries;
+}
 
 } // namespace
 
 std::size_t transpose_bytes(const csr_view& a, const csr_view& t)
 {
-    return bytes_for<transpose_layout>(a, t);
+    // Fewer entries may take the other route.
+    const int64_t entries = a.entries.bound;
+    const int64_t bucketed = lesser(entries, most_bucketed_entries);
+    const int64_t passed = uses_buckets(a, entries) ? tuning::fewest_entries_to_transpose_in_buckets : entries;
+    return greater(bytes_for<radix_layout>(a, passed, t.values.type),
+                   uses_buckets(a, bucketed) ? bucket_sort_bytes(a.rows, a.columns, bucketed, t.values.type) : 0);
 }
 
 void transpose(context& ctx, const csr_view& a, const csr_view& t, void* buffer)
 {
-    const scratch<transpose_layout> work(ctx, buffer, a, t);
-    radix_job job{a.entries, records::of(entries_of(a)), {}, {a.offsets, a.rows}, true};
-    group_starts groups;
-    for (int i = 0; i < work->digits.count; ++i) {
-        const digit lowest{0, work->digits[i].bits};
-        job.to = work->written_by(i, t);
-        work->pass(ctx, job, lowest);
-        work->pass.split_groups(ctx, job, lowest, groups, work->groups_after(i, t));
-        groups = work->groups_after(i, t);
-        job.from = job.to;
-        job.from_offsets = {};
-        job.slots = work->slots;
+    if (uses_buckets(a, a.entries.bound)) {
+        bucket_sort(ctx, entries_of(a), a.offsets, t, buffer);
+    } else {
+        transpose_by_radix(ctx, a, t, buffer);
     }
 }
 

@@ -44,6 +44,12 @@ SPROCKET_DEVICE Word load_word_once(const Word* address)
     return __builtin_nontemporal_load(address);
 }
 
+template <class Word>
+SPROCKET_DEVICE Word load_word_ahead(const Word* address)
+{
+    return *address;
+}
+
 SPROCKET_DEVICE void prefetch(const void* /*address*/) {}
 
 SPROCKET_DEVICE int wave_uniform(int number)
@@ -58,7 +64,6 @@ SPROCKET_DEVICE void wave_sync()
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-SPROCKET_DEVICE void fall_in_step() {}
 SPROCKET_DEVICE void admit_next_kernel() {}
 SPROCKET_DEVICE void await_previous_kernel() {}
 

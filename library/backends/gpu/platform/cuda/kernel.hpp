@@ -60,6 +60,22 @@ SPROCKET_DEVICE Word load_word_once(const Word* address)
     return __ldcs(address);
 }
 
+template <class Word>
+SPROCKET_DEVICE Word load_word_ahead(const Word* address)
+{
+#if __CUDA_ARCH__ >= 800
+    Word word;
+    if constexpr (sizeof(Word) == 4) {
+        asm("ld.global.L2::256B.b32 %0, [%1];" : "=r"(word) : "l"(address));
+    } else {
+        asm("ld.global.L2::256B.b64 %0, [%1];" : "=l"(word) : "l"(address));
+    }
+    return word;
+#else
+    return *address;
+#endif
+}
+
 SPROCKET_DEVICE void prefetch(const void* address)
 {
     asm volatile("prefetch.L2 [%0];" : : "l"(address));
@@ -73,13 +89,6 @@ SPROCKET_DEVICE int wave_uniform(int number)
 SPROCKET_DEVICE void wave_sync()
 {
     __syncwarp();
-}
-
-SPROCKET_DEVICE void fall_in_step()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;");
-#endif
 }
 
 SPROCKET_DEVICE void admit_next_kernel()

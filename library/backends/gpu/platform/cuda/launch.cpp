@@ -15,15 +15,14 @@ namespace {
 struct abilities {
     bool splits_cache = false;
     bool starts_early = false;
-    int largest_cluster = 1;
 };
 
 /// Asked beforehand, since a launch that fails may spoil a capture.
-abilities find_abilities(const void* kernel, const cudaLaunchConfig_t& config, int device)
+abilities find_abilities(const void* kernel)
 {
     // A runtime also runs on the older drivers of its major version, which do not know all of these hints.
     constexpr int first_driver = 12080;
-    // Code for an older chip lacks the waits that early starts and clusters need, even when it runs on a newer one.
+    // Code for an older chip lacks the waits that an early start needs, even when it runs on a newer one.
     constexpr int first_ptx = 90;
 
     abilities found;
@@ -32,17 +31,10 @@ abilities find_abilities(const void* kernel, const cudaLaunchConfig_t& config, i
     cudaFuncAttributes built{};
     found.starts_early =
         found.splits_cache && tolerate(cudaFuncGetAttributes(&built, kernel)) && built.ptxVersion >= first_ptx;
-    // A slice of a GPU may have smaller clusters than the whole, or none.
-    int has_clusters = 0;
-    int largest = 0;
-    if (found.starts_early && tolerate(cudaDeviceGetAttribute(&has_clusters, cudaDevAttrClusterLaunch, device)) &&
-        has_clusters != 0 && tolerate(cudaOccupancyMaxPotentialClusterSize(&largest, kernel, &config))) {
-        found.largest_cluster = largest;
-    }
     return found;
 }
 
-abilities abilities_of(const void* kernel, const cudaLaunchConfig_t& config)
+abilities abilities_of(const void* kernel)
 {
     // Never destroyed, since programs launch from their own exit handlers.
     static auto* const known = new std::map<std::pair<const void*, int>, abilities>;
@@ -53,7 +45,7 @@ abilities abilities_of(const void* kernel, const cudaLaunchConfig_t& config)
     const std::lock_guard lock(mutex);
     const auto [place, is_new] = known->try_emplace({kernel, device});
     if (is_new) {
-        place->second = find_abilities(kernel, config, device);
+        place->second = find_abilities(kernel);
     }
     return place->second;
 }
@@ -69,19 +61,16 @@ hipError_t launch_erased(const void* kernel, grid shape, hipStream_t stream, voi
             return allowed;
         }
     }
-    std::array<cudaLaunchAttribute, 3> hints{};
+    std::array<cudaLaunchAttribute, 2> hints{};
     cudaLaunchConfig_t config{dim3(shape.blocks), dim3(shape.threads), shape.shared_bytes, stream, hints.data(), 0};
-    const bool is_hinted = shape.starts_early || shape.blocks_in_step > 1 || shape.shared_percent != 0;
-    const abilities can = is_hinted ? abilities_of(kernel, config) : abilities();
+    const bool is_hinted = shape.starts_early || shape.shared_percent != 0;
+    const abilities can = is_hinted ? abilities_of(kernel) : abilities();
     const auto hint = [&](cudaLaunchAttributeID id) -> cudaLaunchAttributeValue& {
         hints[config.numAttrs].id = id;
         return hints[config.numAttrs++].val;
     };
     if (shape.starts_early && can.starts_early) {
         hint(cudaLaunchAttributeProgrammaticStreamSerialization).programmaticStreamSerializationAllowed = 1;
-    }
-    if (shape.blocks_in_step > 1 && shape.blocks_in_step <= can.largest_cluster) {
-        hint(cudaLaunchAttributeClusterDimension).clusterDim = {static_cast<unsigned>(shape.blocks_in_step), 1, 1};
     }
     if (shape.shared_percent != 0 && can.splits_cache) {
         hint(cudaLaunchAttributePreferredSharedMemoryCarveout).sharedMemCarveout = shape.shared_percent;

@@ -52,9 +52,14 @@ inline Word load_word_once(const Word* address)
     return *address;
 }
 
+template <class Word>
+inline Word load_word_ahead(const Word* address)
+{
+    return *address;
+}
+
 inline void prefetch(const void* /*address*/) {}
 
-inline void fall_in_step() {}
 inline void admit_next_kernel() {}
 inline void await_previous_kernel() {}
 
@@ -104,6 +109,11 @@ inline int lowest_bit(std::uint64_t bits)
 inline int highest_bit(std::uint64_t bits)
 {
     return 63 - __builtin_clzll(bits);
+}
+
+inline std::uint32_t multiply_high(std::uint32_t a, std::uint32_t b)
+{
+    return static_cast<std::uint32_t>(std::uint64_t{a} * b >> 32);
 }
 
 inline std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b)

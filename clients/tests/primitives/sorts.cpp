@@ -1,0 +1,160 @@
+// Transposition and the COO sort, at the sizes and shapes where their work changes.
+#include "backends/gpu/primitives/tuning.hpp"
+#include "backends/gpu/sort/bucket_sort.hpp"
+#include "backends/gpu/sort/sort.hpp"
+#include "backends/gpu/sort/transpose.hpp"
+#include "tests/primitives/stored.hpp"
+
+namespace sprocket::detail::tests {
+namespace {
+
+constexpr int64_t tile = tuning::bucket_tile::size;
+
+std::string describe(const matrix& a, form how)
+{
+    return (testing::Message() << a.rows << " x " << a.columns << " with " << a.entries.size() << " values of "
+                               << bytes_of(how.type) << " bytes")
+        .GetString();
+}
+
+/// From CSR and from COO, whatever route `transpose` would take.
+void expect_bucket_sorted(const matrix& unordered, form how = {})
+{
+    SCOPED_TRACE(describe(unordered, how));
+    context ctx;
+    for (const bool from_csr : {true, false}) {
+        const matrix a = from_csr ? unordered.grouped_by_row() : unordered;
+        const stored source(a, how, from_csr);
+        const stored target(a.transposed().grouped_by_row(), how, true);
+        const device_array<uint8_t> buffer(bucket_sort_bytes(a.rows, a.columns, source.coo().entries.bound, how.type));
+        target.erase();
+        bucket_sort(ctx, from_csr ? entries_of(source.csr()) : source.coo(),
+                    from_csr ? source.csr().offsets : index_array(), target.csr(), buffer.data());
+        target.expect_in(target);
+    }
+}
+
+void expect_transposed(const matrix& unordered, form how = {})
+{
+    SCOPED_TRACE(describe(unordered, how));
+    const matrix a = unordered.grouped_by_row();
+    const stored source(a, how, true);
+    const stored target(a.transposed().grouped_by_row(), how, true);
+    const device_array<uint8_t> buffer(transpose_bytes(source.csr(), target.csr()));
+    context ctx;
+    target.erase();
+    transpose(ctx, source.csr(), target.csr(), buffer.data());
+    target.expect_in(target);
+}
+
+void expect_sorted(const matrix& a, form how, bool in_place)
+{
+    SCOPED_TRACE(describe(a, how));
+    const stored source(a, how, false);
+    const stored expected(a.sorted(), how, false);
+    const stored& target = in_place ? source : expected;
+    const device_array<uint8_t> buffer(sort_bytes(source.coo(), target.coo()));
+    context ctx;
+    expected.erase();
+    sort_entries(ctx, source.coo(), target.coo(), buffer.data());
+    expected.expect_in(target);
+}
+
+TEST(BucketSort, MovesValuesOfEverySizeWithEitherWidthAndBase)
+{
+    int turn = 0;
+    for (const value_type type :
+         {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_COMPLEX128}) {
+        expect_bucket_sorted(matrix::drawn(3000, 5000, 2 * tile + 77, 40), {type, turn % 2 == 1, turn / 2 % 2});
+        ++turn;
+    }
+}
+
+TEST(BucketSort, TakesAnyNumberOfEntriesAroundATile)
+{
+    for (const int64_t count : numbers{0, 1, 33, tile - 32, tile - 31, tile, tile + 1}) {
+        expect_bucket_sorted(matrix::drawn(700, 900, count, 100));
+        expect_bucket_sorted(matrix::drawn(700, 900, count));
+    }
+}
+
+TEST(BucketSort, KeepsDuplicatesInOrderInHugeRowsAndColumns)
+{
+    const matrix a = matrix::drawn(50, 4000, 4 * tile, 100);
+    expect_bucket_sorted(a);
+    expect_bucket_sorted(a.transposed());
+    for (const int64_t columns : {1, 2, 7}) {
+        expect_bucket_sorted(matrix::drawn(1000, columns, 2 * tile + 5));
+    }
+}
+
+TEST(BucketSort, TakesRowsTooManyToShareAWordWithTheirColumns)
+{
+    expect_bucket_sorted(matrix::drawn(1 << 20, 1 << 16, 3 * tile, 40));
+    expect_bucket_sorted(matrix::drawn(1 << 20, 1 << 15, 2 * tile, 60), {SPROCKET_FLOAT64});
+}
+
+TEST(BucketSort, StopsAtACountOnTheDevice)
+{
+    for (const int64_t count : numbers{0, 5, 2 * tile + 9}) {
+        expect_bucket_sorted(matrix::drawn(2000, 3000, count, 60), {SPROCKET_FLOAT32, false, 1, 70 * tile});
+    }
+}
+
+TEST(Sorts, TransposeByEveryRoute)
+{
+    expect_transposed(matrix::drawn(1 << 18, 1 << 18, 66 * tile, 5)); // more than a band of tiles
+    for (const int64_t columns : {1, 256, 257, 70000}) {
+        expect_transposed(matrix::drawn(100, columns, 9000), {SPROCKET_FLOAT16, true, 1});
+        expect_transposed(matrix::drawn(100, columns, 0), {SPROCKET_FLOAT32, false, 1, 9000});
+    }
+}
+
+// A bound far above the count leads few entries down the routes of many.
+constexpr int64_t large_slack = tuning::fewest_entries_to_sort_in_buckets;
+
+TEST(Sorts, SortByEveryRoute)
+{
+    const matrix a = matrix::drawn(2000, 3000, 2 * tile, 30);
+    expect_sorted(a, {SPROCKET_FLOAT32, false, 0, large_slack}, true);
+    expect_sorted(a.transposed(), {SPROCKET_FLOAT64, true, 1, large_slack}, false);
+    expect_sorted(a, {SPROCKET_INT8, false, 1, large_slack}, true);
+    expect_sorted(matrix::drawn(20, 3000, 2 * tile), {SPROCKET_PATTERN, true, 0, large_slack}, false);
+    expect_sorted(matrix::drawn(int64_t{1} << 40, int64_t{1} << 40, 1000), {SPROCKET_FLOAT32, true}, true);
+}
+
+TEST(Sorts, WriteNothingForACountOfZero)
+{
+    for (const form& how : {form{SPROCKET_FLOAT32, false, 0, 100}, form{SPROCKET_FLOAT32, false, 0, large_slack},
+                            form{SPROCKET_INT8, false, 0, large_slack}}) {
+        expect_sorted(matrix::drawn(2000, 3000, 0), how, false);
+    }
+}
+
+TEST(Sorts, NeedNoLargerBufferForFewerOrNarrowerEntries)
+{
+    const numbers sizes = {1, 97, 300, 16384, 1 << 20, (1 << 22) + 1, 50000000, INT32_MAX};
+    for (const value_type type : {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT32, SPROCKET_FLOAT64}) {
+        for (const int64_t rows : sizes) {
+            for (const int64_t columns : sizes) {
+                std::size_t needed[2] = {};
+                for (int64_t entries = 1000; entries < int64_t{1} << 32; entries += entries / 8) {
+                    for (const bool wide : {false, true}) {
+                        const index_array indices(nullptr, wide, 0);
+                        const csr_view a{rows, columns, entries, indices, indices, {nullptr, type}};
+                        const coo_view b{rows, columns, entries, indices, indices, {nullptr, type}};
+                        const std::size_t offered[] = {transpose_bytes(a, a), sort_bytes(b, b)};
+                        for (int i = 0; i < 2; ++i) {
+                            ASSERT_TRUE(!wide || offered[i] >= needed[i])
+                                << i << ": " << rows << " x " << columns << " with " << entries << " of type " << type;
+                            needed[i] = std::max(needed[i], offered[i]);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+} // namespace
+} // namespace sprocket::detail::tests
