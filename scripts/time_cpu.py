@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
 """Times a context for the CPU beside SciPy and SuiteSparse:GraphBLAS, and checks every output against SciPy's.
 
-Each side's time includes allocating its result, and Sprocket's includes planning and inspecting the source. A time is
+Each side's time includes allocating its result, and Sprocket's includes planning. A time is
 the least of the repetitions. With one thread it is CPU time, which other programs disturb less, else wall time.
 """
 
 import argparse
 import ctypes
 import ctypes.util
+import os
 import re
 import statistics
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from ctypes import byref, c_double, c_float, c_int32, c_int64, c_size_t, c_uint64, c_void_p
 from dataclasses import dataclass
@@ -22,6 +24,7 @@ from scipy import sparse  # type: ignore[import-not-found,import-untyped,unused-
 DENSE, CSR, CSC, COO, BSR = range(1, 6)
 NONZERO, LARGEST, LARGEST_PER_ROW = 1, 3, 4
 SORT, SUM = 1, 2
+WELL_FORMED, CANONICAL = 1, 3
 FLOAT32, CPU, BLOCK = 3, 2, 3
 
 
@@ -36,6 +39,7 @@ class Matrix(ctypes.Structure):
         (c_int32, "block_height block_width"),
         (c_int64, "slice_height"),
         (c_void_p, "offsets row_indices column_indices values"),
+        (c_int32, "known reserved"),
     )
 
 
@@ -59,17 +63,21 @@ def described(kind: int, shape: tuple[int, ...], entries: int = 0, **arrays: Any
     return Matrix(ctypes.sizeof(Matrix), kind, FLOAT32, **size, **sides, **pointers)
 
 
-def view(a: Any) -> Matrix:
+def view(a: Any, states_form: bool = False) -> Matrix:
     if isinstance(a, np.ndarray):
         return described(DENSE, a.shape, values=a)
     if a.format == "coo":
-        return described(COO, a.shape, a.nnz, row_indices=a.row, column_indices=a.col, values=a.data)
-    return described(CSR, a.shape, a.nnz, offsets=a.indptr, column_indices=a.indices, values=a.data)
+        matrix = described(COO, a.shape, a.nnz, row_indices=a.row, column_indices=a.col, values=a.data)
+    else:
+        matrix = described(CSR, a.shape, a.nnz, offsets=a.indptr, column_indices=a.indices, values=a.data)
+    if states_form:
+        matrix.known = CANONICAL if a.has_canonical_format else WELL_FORMED
+    return matrix
 
 
 class Sprocket:
-    def __init__(self, path: str, threads: int) -> None:
-        self.library, self.context = ctypes.CDLL(path), c_void_p()
+    def __init__(self, path: str, threads: int, states_form: bool) -> None:
+        self.library, self.context, self.states_form = ctypes.CDLL(path), c_void_p(), states_form
         self.library.sprocket_last_error.restype = ctypes.c_char_p
         self.call("context_create_with", byref(Options(ctypes.sizeof(Options), CPU, 0, threads)), byref(self.context))
 
@@ -79,7 +87,8 @@ class Sprocket:
 
     def convert(self, a: Any, kind: int = CSR, **rule: int) -> list[Any]:
         plan, count, how = c_void_p(), c_int64(), Rule(ctypes.sizeof(Rule), **rule)
-        self.call("plan_create", self.context, byref(view(a)), byref(how), byref(described(kind, a.shape)), byref(plan))
+        source = view(a, self.states_form)
+        self.call("plan_create", self.context, byref(source), byref(how), byref(described(kind, a.shape)), byref(plan))
         self.call("count", plan, byref(count))
         side = BLOCK if kind == BSR else 1
         arrays: dict[str, Any] = {"values": np.empty(count.value * side**2, np.float32)}
@@ -92,7 +101,8 @@ class Sprocket:
 
     def multiply(self, a: Any, x: Any) -> Any:
         y = np.empty(a.shape[0], np.float32)
-        factors = byref(c_float(1)), byref(view(a)), byref(view(x[None])), byref(c_float(0)), byref(view(y[None]))
+        matrix = view(a, self.states_form)
+        factors = byref(c_float(1)), byref(matrix), byref(view(x[None])), byref(c_float(0)), byref(view(y[None]))
         self.call("spmv", self.context, 0, *factors, None)
         return y
 
@@ -100,10 +110,9 @@ class Sprocket:
 class GraphBLAS:
     """Operands are imported outside the time, and results stay in its own format, unchecked."""
 
-    def __init__(self, path: str, threads: int) -> None:
+    def __init__(self, path: str) -> None:
         self.library = ctypes.CDLL(path)
         self.call("GrB_init", 1)  # blocking, so that no work is put off
-        self.call("GxB_Global_Option_set", 5, threads)
 
     def call(self, name: str, *arguments: Any) -> None:
         """A string is one of its objects, and an array its address."""
@@ -165,14 +174,25 @@ def inputs(entries: int, random: Any) -> Iterator[tuple[str, Callable[[], Any]]]
     def even(rows: int) -> Any:
         return (np.arange(entries) * rows // entries).astype(np.int32)
 
-    def stencil() -> Any:
-        side = round((entries / 27) ** (1 / 3) / BLOCK) * BLOCK
+    def stencil(unknowns: int) -> Any:
+        side = round((entries / 27 / unknowns**2) ** (1 / 3) / BLOCK) * BLOCK
         line = sparse.diags([1, 1, 1], [-1, 0, 1], (side, side), "csr", np.float32)
-        return sparse.kron(sparse.kron(line, line, "csr"), line, "csr")
+        grid = sparse.kron(sparse.kron(line, line, "csr"), line, "csr")
+        return sparse.kron(grid, np.ones((unknowns, unknowns), np.float32), "csr")
+
+    def rmat() -> Any:
+        scale, row, column = (entries // 16).bit_length() - 1, np.zeros(entries, np.int32), np.zeros(entries, np.int32)
+        for _ in range(scale):
+            draw = random.random(entries, np.float32)
+            row, column = 2 * row + (draw >= 0.76), 2 * column + ((draw >= 0.57) & (draw < 0.76) | (draw >= 0.95))
+        order = -(-(1 << scale) // BLOCK) * BLOCK
+        return sparse.csr_matrix((np.ones(entries, np.float32), (row, column)), (order, order))
 
     side = 2 * int(entries**0.5)
     yield "uniform", lambda: drawn(entries // 16, entries // 16, even)
-    yield "stencil", stencil
+    yield "stencil", lambda: stencil(1)
+    yield "fem", lambda: stencil(BLOCK)
+    yield "rmat", rmat
     yield "weights", lambda: drawn(side, side, even)
     yield "long-row", lambda: drawn(entries // 32, entries, lambda rows: even(rows) * (np.arange(entries) % 2))
 
@@ -245,12 +265,14 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--entries", type=int, default=10_000_000)
     parser.add_argument("--repetitions", type=int, default=3)
+    parser.add_argument("--state-form", action="store_true", help="trust the sources, as SciPy does")
     parser.add_argument("--filter", default="", help="a regular expression for JOB/INPUT")
     parser.add_argument("--inputs", default="", help="a regular expression for the inputs to make")
     parser.add_argument("--graphblas", default=ctypes.util.find_library("graphblas"), help="its library; '' for none")
     options = parser.parse_args()
-    ours = Sprocket(options.library, options.threads)
-    peer = GraphBLAS(options.graphblas, options.threads) if options.graphblas else None
+    os.environ["OMP_NUM_THREADS"] = str(options.threads)  # for GraphBLAS, before any OpenMP is loaded
+    ours = Sprocket(options.library, options.threads, options.state_form)
+    peer = GraphBLAS(options.graphblas) if options.graphblas else None
     clock = time.process_time if options.threads == 1 else time.perf_counter
 
     def measure(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -262,7 +284,9 @@ def main() -> None:
         return min(times), result
 
     print(f"{'Milliseconds':28} Sprocket    SciPy GraphBLAS  times SciPy's speed")
-    random, ratios = np.random.default_rng(1), []
+    random = np.random.default_rng(1)
+    over_scipy: dict[str, list[float]] = defaultdict(list)
+    over_graphblas: dict[str, list[float]] = defaultdict(list)
     for name, make in inputs(options.entries, random):
 
         def is_wanted(job: str, name: str = name) -> Any:
@@ -274,10 +298,18 @@ def main() -> None:
                 if not agree(job, result, expected):
                     raise SystemExit(f"{job.name}/{name}: the result is not SciPy's")
                 other = peer.job(job.name, job.source) if peer else None
-                third = f"{measure(other)[0]:.1f}" if other else ""
-                ratios.append(theirs / own)
-                print(f"{job.name + '/' + name:28} {own:8.1f} {theirs:8.1f} {third:>9} {ratios[-1]:6.2f}", flush=True)
-    print(f"Geometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
+                over_scipy[job.name].append(theirs / own)
+                third = ""
+                if other:
+                    over_graphblas[job.name].append((taken := measure(other)[0]) / own)
+                    third = f"{taken:.1f}"
+                print(f"{job.name + '/' + name:28} {own:8.1f} {theirs:8.1f} {third:>9} {theirs / own:6.2f}", flush=True)
+
+    mean = statistics.geometric_mean
+    print(f"\n{'Times the speed of':28}    SciPy GraphBLAS  (geometric means)")
+    for name, ratios in over_scipy.items():
+        print(f"{name:28} {mean(ratios):8.2f}", f"{mean(over_graphblas[name]):9.2f}" if name in over_graphblas else "")
+    print(f"{'All jobs':28} {mean(map(mean, over_scipy.values())):8.2f}")
 
 
 if __name__ == "__main__":

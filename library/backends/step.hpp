@@ -48,6 +48,7 @@ enum class operation {
     // Fast paths, which a back end need not have.
     filter,      ///< mark a dense matrix by a threshold and compact it, in one pass; also fills `outcome`
     two_of_four, ///< mark and compact, and perhaps pack_dense, for whole groups of a row-major matrix
+    try_regroup, ///< the offsets of COO of unknown form; sets `doubt` unless it is in range and grouped by row
 };
 
 constexpr int64_t most_columns_to_sort_rows = int64_t{1} << 54;
@@ -90,6 +91,7 @@ constexpr operation_traits traits_of(operation op)
     case operation::report: return {"report"};
     case operation::filter: return {"filter"};
     case operation::two_of_four: return {"2:4"};
+    case operation::try_regroup: return {"try to regroup", form::unknown};
     }
     return {};
 }

@@ -1,7 +1,10 @@
 #include "plan/plan.hpp"
 
+#include "backends/workspace.hpp"
 #include "model/checks.hpp"
 #include "model/overlap.hpp"
+
+#include <algorithm>
 
 namespace sprocket::detail {
 
@@ -20,6 +23,16 @@ int64_t most_entries(const matrix_view& target)
 void require_no_capture(const context& ctx, const char* sentence)
 {
     require(!ctx.is_capturing(), sentence, SPROCKET_NOT_SUPPORTED);
+}
+
+/// Whether the first step makes the target's offsets, and the others only copy.
+bool only_regroups(const program& work)
+{
+    const std::vector<planned_step>& steps = work.steps;
+    return steps.size() >= 2 && work.workspace_bytes <= workspace::alignment && steps[0].op == operation::copy_rows &&
+           steps[0].out.offsets && steps[1].op == operation::copy_columns && work.is_of_target(steps[0].out) &&
+           std::all_of(steps.begin() + 2, steps.end(),
+                       [](const planned_step& s) { return s.op == operation::map_values; });
 }
 
 } // namespace
@@ -177,10 +190,40 @@ int64_t plan::count()
     return counted_.emplace(run_count()).arrays.entries.value_or(0);
 }
 
+std::optional<plan::progress> plan::count_by_regrouping()
+{
+    const matrix_view& source = job_.source;
+    if (source.known != form::unknown || source.kind != structure::coordinates || source.rows > source.entries ||
+        source.entries > most_entries(job_.target) || !backend_of(ctx_).has(operation::try_regroup)) {
+        return std::nullopt;
+    }
+    const program& work = program_for(form::grouped, false);
+    const bool wide = source.entries > INT32_MAX;
+    workspace measure;
+    measure.take_indices(source.rows + 1, wide);
+    if (!only_regroups(work) || (lent_ != nullptr && measure.buffer_bytes() > workspace_bytes())) {
+        return std::nullopt;
+    }
+    void* const memory = lent_ != nullptr ? lent_ : reserve(pooled_, measure.buffer_bytes());
+    progress run = start(work, memory);
+    run.offsets = workspace(memory).take_indices(source.rows + 1, wide);
+    run.arrays.entries = source.entries;
+    const int64_t doubt = ctx_.receive([&](index_array flag) {
+        step look{operation::try_regroup, source};
+        look.out.offsets = run.offsets;
+        look.doubt = &(*static_cast<int64_t*>(flag.data) = 0);
+        detail::run(ctx_, look);
+    });
+    return doubt == 0 ? std::optional(run) : std::nullopt;
+}
+
 plan::progress plan::run_count()
 {
     counted_.reset();
     check_statement(ctx_, job_.source, names_);
+    if (const std::optional<progress> regrouped = count_by_regrouping()) {
+        return *regrouped;
+    }
     const form found = inspected_form(ctx_, job_.source, names_);
     // Once a graph may hold its convert, a refreshable plan keeps to that program, so that all runs share one record.
     const program& work = program_for(job_.refreshable && has_converted_ ? job_.source.known : found, false);
@@ -208,6 +251,12 @@ void plan::finish(progress& run, std::size_t first, const matrix_view& target)
     run.arrays.set_target(target);
     if (job_.refreshable) {
         run.arrays[home::positions] = reserve(positions_, target.value_count() * bytes_of(work.result.type));
+    }
+    if (run.offsets) {
+        step copy = run.arrays.bind(work, work.steps[first++]);
+        copy.in.kind = structure::compressed;
+        copy.in.offsets = run.offsets;
+        detail::run(ctx_, copy);
     }
     if (target.entries != 0) {
         run.arrays.run(ctx_, work, first, work.steps.size());

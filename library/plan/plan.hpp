@@ -40,6 +40,7 @@ private:
     struct progress {
         const program* work;
         bindings arrays;
+        index_array offsets = {}; ///< of a COO source, if the count found them
     };
 
     /// `at_once` if nothing stops for the count.
@@ -50,6 +51,8 @@ private:
     void release(block& held);
     void* reserve(block& held, std::size_t bytes);
     progress start(const program& work, void* workspace);
+    /// COO that is grouped by row only needs offsets to become CSR, and the kernel that finds those can check it too.
+    std::optional<progress> count_by_regrouping();
     progress run_count();
     /// Runs the steps from `first` on.
     void finish(progress& run, std::size_t first, const matrix_view& target);

@@ -111,7 +111,7 @@ def test_duplicates_are_summed_before_the_rule_judges_them(sprocket):
 @pytest.mark.parametrize("scale", [1, 1e300, 1e-300])
 def test_the_report_has_entries_norm_and_device(sprocket, scale):
     report = sprocket("prune", save("in.npy", scale * np.array([[3.0, 0], [0, -4]])), "out.mtx", "--top-k", 1)
-    version = dict(line.split(": ") for line in sprocket("--version").splitlines()[1:])
+    version = dict(line.split(": ", 1) for line in sprocket("--version").splitlines()[1:])
     assert "entries: 2 -> 1 (50% kept)\n" in report
     assert "Frobenius norm kept: 80%\n" in report
     device = version["device"] if os.environ.get("SPROCKET_DEVICE") == "gpu" else "CPU"

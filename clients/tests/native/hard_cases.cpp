@@ -41,6 +41,38 @@ TEST(native_hard_cases, order_is_not_trusted)
     expect_result(unsorted, csr, rule().keep_n_of_m(1, 4), csr, {2, 4, {0, 1}, {0, 1}, {2, 3}});
 }
 
+/// The positions straddle the ends of waves and tiles.
+TEST(native_hard_cases, one_entry_out_of_place_in_coo_is_found_wherever_it_is)
+{
+    constexpr int64_t size = 8200;
+    coo_matrix sorted{size / 4, size};
+    for (int64_t i = 0; i < size; ++i) {
+        sorted.row_indices.push_back(i / 4 * 4 / 5);
+        sorted.column_indices.push_back(i);
+        sorted.values.emplace_back(static_cast<double>(i));
+    }
+    const form coo(SPROCKET_COO);
+    const form csr(SPROCKET_CSR);
+    expect_result(sorted, coo, rule(), csr, sorted);
+    for (const int64_t place : {0, 8, 64, 512, 1024, 2048, 4096, 8192, 8199}) {
+        SCOPED_TRACE(place);
+        coo_matrix moved = sorted;
+        moved.row_indices[place] = place == 0 ? 1 : sorted.row_indices[place - 1] - 1;
+        expect_result(moved, coo, rule(), csr, reference::to_coo(reference::to_csr(moved)));
+        for (const int64_t bad : {int64_t{-1}, size}) {
+            for (const bool in_row : {false, true}) {
+                reference::stored_matrix damaged = reference::store(sorted, coo);
+                (in_row ? damaged.row_indices : damaged.column_indices)[place] = bad;
+                const device_matrix source(sorted.rows, size, damaged, coo);
+                const device_matrix target(sorted.rows, size, csr, size);
+                const sprocket::plan plan(test_context(), source.view, rule(), target.view);
+                EXPECT_EQ(sprocket_fill(plan.get(), &target.view), SPROCKET_INVALID_MATRIX);
+                EXPECT_TRUE(target.is_blank());
+            }
+        }
+    }
+}
+
 TEST(native_hard_cases, duplicates_are_summed_where_they_cannot_stay)
 {
     const coo_matrix twice{2, 2, {0, 0}, {0, 0}, {1, 2}};

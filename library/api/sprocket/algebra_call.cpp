@@ -66,6 +66,19 @@ const form* algebra_call::look_at_offsets(const matrix_view& a, std::size_t own_
     return static_cast<const form*>(look.verdict);
 }
 
+void algebra_call::check_offsets(const operand& given, std::size_t own_bytes)
+{
+    if (!given.view.offsets) {
+        return;
+    }
+    check_statement(ctx_, given.view, given.names);
+    if (on_device()) {
+        look_at_offsets(given.view, own_bytes);
+    } else {
+        inspected_form(ctx_, given.view, given.names);
+    }
+}
+
 void require_supported(bool holds, const std::string& sentence)
 {
     require(holds, sentence.c_str(), SPROCKET_NOT_SUPPORTED);

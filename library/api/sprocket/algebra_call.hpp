@@ -72,6 +72,8 @@ public:
 
     /// Enqueues a look at the offsets of `a`, and returns where its verdict will be: null if none is needed.
     const form* look_at_offsets(const matrix_view& a, std::size_t own_bytes);
+    /// The same for a call that needs no verdict. If its result goes to the host, this waits, and throws for a defect.
+    void check_offsets(const operand& given, std::size_t own_bytes);
 
 private:
     context& ctx_;

@@ -68,11 +68,7 @@ sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoi
             const operand offsets = offsets_of(matrix);
             const std::size_t own_bytes = call.algebra().reduce_bytes();
             if (call.proceeds_with(own_bytes + offset_check::bytes(call.ctx(), offsets.view))) {
-                if (call.on_device()) {
-                    call.look_at_offsets(offsets.view, own_bytes);
-                } else if (offset_check::is_needed(offsets.view)) {
-                    inspected_form(call.ctx(), offsets.view, offsets.names);
-                }
+                call.check_offsets(offsets, own_bytes);
                 call.algebra().reduce(call.ctx(), monoid, elements, {}, to, call.options().workspace);
             }
         } else if (call.proceeds_with(call.algebra().reduce_bytes(), {&*indexed})) {

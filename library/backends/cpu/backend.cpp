@@ -44,7 +44,10 @@ void report(team /*crew*/, const step& work)
     if (work.outcome != nullptr) {
         *static_cast<sprocket_outcome*>(work.outcome) = {needed, overflows ? 1 : 0};
     } else if (overflows) {
-        raise(work.defect, context::unseen_overflow);
+        // A report of damage stays, since it may be the cause.
+        int32_t none = SPROCKET_NO_DEFECT;
+        __atomic_compare_exchange_n(static_cast<int32_t*>(work.defect), &none, context::unseen_overflow, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     }
 }
 
@@ -131,7 +134,8 @@ routine routine_for(operation op)
     case operation::pack_dense: return {after_inspection<pack_dense>, token_bytes};
     case operation::report: return {report};
     case operation::filter: return {filter, mark_bytes};
-    case operation::two_of_four: break;
+    case operation::two_of_four:
+    case operation::try_regroup: break;
     }
     return {nullptr};
 }

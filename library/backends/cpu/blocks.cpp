@@ -1,5 +1,7 @@
-// Between CSR and block rows. The blocks of a block row come from merging its rows, which takes no scratch.
+// Between CSR and block rows. The blocks of a block row are numbered on the stack or, if they are many, come
+// from merging its rows. Neither takes scratch.
 #include "backends/cpu/any_order.hpp"
+#include "backends/cpu/block_numbers.hpp"
 #include "backends/cpu/steps.hpp"
 #include "model/dispatch.hpp"
 
@@ -147,6 +149,16 @@ template <class Rows>
 void count_merged(team crew, const Rows& a, const bsr_view& c)
 {
     for_each_block_row(crew, a, c, [&](team own, int64_t block_row, range entries) {
+        if constexpr (std::is_same_v<Rows, csr_rows>) {
+            const block_row_keys keys(a.a, c.shape, block_row);
+            const auto count = [&](auto& numbers) {
+                c.blocks.offsets.without_base().set(block_row, numbers.number(keys, [](int, int32_t) {}));
+                return true;
+            };
+            if (own.parts_for(entries.size()) == 1 && with_block_numbers(keys, count)) {
+                return;
+            }
+        }
         team::for_each_part<int64_t> starts;
         const block_row_parts parts(own, a, c.shape, block_row, entries.size());
         c.blocks.offsets.without_base().set(block_row, entries.size() == 0 ? 0 : parts.count_blocks(own, starts));
@@ -162,6 +174,40 @@ void clear_blocks(const bsr_view& c, range blocks)
     }
 }
 
+/// Returns false if `room` lacks a place for some block.
+template <class Word, class Numbers>
+__attribute__((noinline, flatten)) bool pack_numbered(const csr_view& a, const bsr_view& c, const block_row_keys& given,
+                                                      Numbers& numbers, range room)
+{
+    // Copies, which the compiler need not read again after each store.
+    const block_row_keys keys = given;
+    const index_array columns = c.blocks.indices.from(room.first);
+    const auto on_block = [=](int number, int32_t key) {
+        if (number < room.size()) {
+            columns.set(number, keys.left + key);
+        }
+    };
+    if (numbers.number(keys, on_block) > room.size()) {
+        return false;
+    }
+    if constexpr (has_values<Word>) {
+        clear_blocks<Word>(c, room);
+        const int64_t cells = c.shape.cells();
+        const int64_t stride = c.shape.column_stride();
+        const auto* const from = static_cast<const Word*>(a.values.data);
+        for (int64_t row = keys.rows.first; row < keys.rows.last; ++row) {
+            Word* const to = static_cast<Word*>(c.blocks.values.data) + room.first * cells +
+                             (row - keys.rows.first) * c.shape.row_stride();
+            for (int64_t i = a.offsets.get(row), end = a.offsets.get(row + 1); i < end; ++i) {
+                const int64_t column = keys.column_of(i);
+                const int32_t key = keys.key_of(column);
+                to[numbers.of(i - keys.entries.first, key) * cells + (column - key * keys.width) * stride] = from[i];
+            }
+        }
+    }
+    return true;
+}
+
 template <class Word, class Rows>
 void pack_merged(team crew, const Rows& a, value_array values, const bsr_view& c)
 {
@@ -170,6 +216,13 @@ void pack_merged(team crew, const Rows& a, value_array values, const bsr_view& c
         const range room{c.blocks.offsets.get(block_row), c.blocks.offsets.get(block_row + 1)};
         if (room.size() <= 0) {
             return;
+        }
+        if constexpr (std::is_same_v<Rows, csr_rows>) {
+            const block_row_keys keys(a.a, c.shape, block_row);
+            const auto pack = [&](auto& numbers) { return pack_numbered<Word>(a.a, c, keys, numbers, room); };
+            if (own.parts_for(entries.size()) == 1 && with_block_numbers(keys, pack)) {
+                return;
+            }
         }
         team::for_each_part<int64_t> starts;
         starts[0] = 0;

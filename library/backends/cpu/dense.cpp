@@ -39,8 +39,12 @@ void pack(team crew, const matrix_view& source, const dense_view& d)
             if (columns.first != 0) {
                 entries.first = first_where(entries, [&](int64_t i) { return a.indices.get(i) >= columns.first; });
             }
-            for (int64_t i = entries.first; i < entries.last && a.indices.get(i) < columns.last; ++i) {
-                place(row, i);
+            if (columns.last != d.columns) {
+                entries.last = first_where(entries, [&](int64_t i) { return a.indices.get(i) >= columns.last; });
+            }
+            Word* const to = static_cast<Word*>(d.values.data) + d.position(row, 0);
+            for (int64_t i = entries.first; i < entries.last; ++i) {
+                to[a.indices.get(i)] = a.values.get<Word>(i);
             }
         });
     }

@@ -1,5 +1,6 @@
 // y = alpha op(A) x + beta y, with the same bits at any thread count. Threads share the rows of y where A is stored by
 // rows. Otherwise terms go all over y, and one thread adds them.
+#include "backends/cpu/locality.hpp"
 #include "backends/cpu/steps.hpp"
 #include "backends/cpu/sum.hpp"
 #include "model/product_numbers.hpp"
@@ -29,6 +30,12 @@ public:
     void multiply_rows(team crew, row_starts rows, index_array indices, int64_t columns) const
     {
         constexpr int ahead = 256;
+        // Reads of x that miss the cache are started early, and so overlap across the ends of rows.
+        constexpr int x_ahead = 32;
+        constexpr int64_t cached_bytes = 1 << 20;
+        const bool x_misses =
+            columns > cached_bytes / int64_t{sizeof(Factor)} && !stays_in_cache(indices, rows.entries);
+        const int64_t fetches_end = x_misses ? rows.entries - x_ahead - 3 : 0;
         const auto dot = [=, *this, value_bytes = values_.element_bytes()](range entries) {
             bool has_bad_index = false;
             const auto checked_term = [&](int64_t i) {
@@ -46,6 +53,13 @@ public:
             for (; i + 3 < entries.last; i += 4) {
                 __builtin_prefetch(static_cast<const Index*>(indices.data) + i + ahead);
                 __builtin_prefetch(static_cast<const char*>(values_.data) + (i + ahead) * value_bytes);
+                for (int k = 0; k < 4 && i < fetches_end; ++k) {
+                    // Any address will do for a prefetch.
+                    const auto column = static_cast<uintptr_t>(indices.without_base().get<Index>(i + x_ahead + k));
+                    __builtin_prefetch(
+                        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(p_.x.data) +
+                                                      column * sizeof(Factor))); // NOLINT(performance-no-int-to-ptr)
+                }
                 even = even + (checked_term(i) + checked_term(i + 2));
                 odd = odd + (checked_term(i + 1) + checked_term(i + 3));
             }

@@ -13,7 +13,6 @@ namespace {
 
 constexpr int most_digit_bits = 11;
 constexpr int most_digits = 1 << most_digit_bits;
-constexpr int most_on_stack = 2048;
 /// Up to here, comparing every pair in vectors is the fastest sort.
 constexpr int most_compared = 64;
 constexpr int position_bits = bits_for(most_compared);
@@ -94,18 +93,6 @@ void place_by_dealing(const Index* keys, int size, Index least, int bits, int32_
     }
 }
 
-/// Where each key goes in a stable sort.
-template <class Index>
-__attribute__((noinline)) void find_places(const Index* keys, int size, Index least, Index greatest, int32_t* places)
-{
-    const int bits = 64 - __builtin_clzll((static_cast<uint64_t>(greatest) - static_cast<uint64_t>(least)) | 1);
-    if (size > most_compared || bits + position_bits > 31) {
-        place_by_dealing(keys, size, least, bits, places);
-    } else {
-        place_by_comparing(keys, size, least, places);
-    }
-}
-
 /// All of the key if one pass can take it. Otherwise buckets should come out small enough for the stack, or for a
 /// second pass to be the last.
 int digit_bits_for(int64_t size, int bits)
@@ -163,6 +150,19 @@ void copy_records(team crew, const records& from, const records& to, range among
 }
 
 } // namespace
+
+template <class Index>
+__attribute__((noinline)) void find_places(const Index* keys, int size, Index least, Index greatest, int32_t* places)
+{
+    const int bits = 64 - __builtin_clzll((static_cast<uint64_t>(greatest) - static_cast<uint64_t>(least)) | 1);
+    if (size > most_compared || bits + position_bits > 31) {
+        place_by_dealing(keys, size, least, bits, places);
+    } else {
+        place_by_comparing(keys, size, least, places);
+    }
+}
+
+template void find_places(const int32_t*, int, int32_t, int32_t, int32_t*);
 
 template <class Index, class Word>
 class sorter {

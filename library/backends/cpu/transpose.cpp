@@ -1,11 +1,11 @@
 // CSR to CSC. Where neighbouring rows have their entries in the same few columns, as in a mesh, each entry goes
 // straight to its place. Elsewhere each such write would miss the cache, and the radix sort is faster.
+#include "backends/cpu/locality.hpp"
 #include "backends/cpu/radix_sort.hpp"
 #include "backends/cpu/steps.hpp"
 #include "model/dispatch.hpp"
 
 #include <algorithm>
-#include <bitset>
 
 namespace sprocket::detail::cpu {
 
@@ -22,25 +22,6 @@ struct transpose_layout {
     {
     }
 };
-
-/// Whether the whole target fits in the cache, or samples of the entries each touch few of its cache lines.
-bool stays_in_cache(index_array columns, int64_t entries)
-{
-    constexpr int64_t cached_entries = 1 << 17;
-    constexpr int samples = 7;
-    constexpr int sample_size = 1 << 13;
-    constexpr int hash_bits = 15;
-    std::size_t lines = 0;
-    for (int sample = 0; sample < samples && entries > cached_entries; ++sample) {
-        std::bitset<1 << hash_bits> seen;
-        const int64_t first = range{0, entries}.share(sample, samples).first;
-        for (int64_t i = first; i < first + sample_size; ++i) {
-            seen[static_cast<uint32_t>(columns.get(i) / 2) * 0x9e3779b9U >> (32 - hash_bits)] = true;
-        }
-        lines += seen.count();
-    }
-    return lines <= samples * sample_size / 2;
-}
 
 /// Each part of the entries has a counter for each column between its first and its last.
 template <class Index>

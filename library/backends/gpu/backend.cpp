@@ -194,6 +194,10 @@ routine routine_for(operation op)
     case operation::report: return {report};
     case operation::filter: return {filter, filter_bytes};
     case operation::two_of_four: return {two_of_four};
+    case operation::try_regroup:
+        return {[](on ctx, of work) {
+            try_regroup(ctx, coo_of(work.in), work.out.offsets, static_cast<int64_t*>(work.doubt));
+        }};
     }
     throw error(SPROCKET_INTERNAL_ERROR, "a step has no operation");
 }

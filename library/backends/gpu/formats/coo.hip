@@ -2,6 +2,7 @@
 
 #include "backends/gpu/primitives/arrays.hpp"
 #include "backends/gpu/primitives/entry_walk.hpp"
+#include "backends/gpu/primitives/for_each.hpp"
 #include "backends/gpu/primitives/scan.hpp"
 #include "model/dispatch.hpp"
 
@@ -17,9 +18,11 @@ struct write_row {
 
 /// A tile of entries knows the offsets of the rows after its predecessor's last, through its own last. It leaves any
 /// whole group of those rows to a block of that group's own, so that no run of empty rows falls to one block.
-template <class Index>
+/// With `Checks`, a row that falls or is out of range sets `doubt`.
+template <class Index, bool Checks>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tuning::find_offsets<Index>::resident)
-    find_offsets_kernel(index_array row_indices, extent entries, int64_t rows, int64_t groups, index_array offsets)
+    find_offsets_kernel(index_array row_indices, extent entries, int64_t rows, int64_t groups, index_array offsets,
+                        int64_t* doubt)
 {
     using tile = tuning::find_offsets<Index>;
     constexpr int group_size = tile::size;
@@ -55,6 +58,21 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tun
     }
     __syncthreads();
 
+    if (Checks && !for_group) {
+        const auto least = static_cast<Index>(greater<int64_t>(known.first - 1, 0));
+        int faults = 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            const int place = slice.start + slice.offset(round);
+            const Index before = place == 0 ? least : shared.rows[place - 1];
+            faults += slice.has(round) && (loaded[round] < before || loaded[round] >= rows);
+        }
+        // The flag may be in host memory, so a block writes it once.
+        if (block_exclusive_sum<tile::threads>(faults).total != 0 && thread_index() == 0) {
+            *doubt = 1;
+        }
+    }
+
     const auto write = [&](int64_t first_row, int64_t end_row) {
         for (int64_t row = greater<int64_t>(first_row, 0) + thread_index(); row < end_row; row += tile::threads) {
             int before = 0;
@@ -74,6 +92,19 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tun
     }
 }
 
+template <bool Checks>
+void find_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows, index_array offsets,
+                  int64_t* doubt)
+{
+    with_index(row_indices.wide || rows > INT32_MAX, [&](auto index) {
+        using tile = tuning::find_offsets<decltype(index)>;
+        const int64_t groups = (rows + 1) / tile::size;
+        launch(ctx, find_offsets_kernel<decltype(index), Checks>,
+               {groups + entries.bound / tile::size + 1, tile::threads}, row_indices, entries, rows, groups, offsets,
+               doubt);
+    });
+}
+
 } // namespace
 
 void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent entries, index_array row_indices)
@@ -86,12 +117,21 @@ void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent ent
 
 void rows_to_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows, index_array offsets)
 {
-    with_index(row_indices.wide || rows > INT32_MAX, [&](auto index) {
-        using tile = tuning::find_offsets<decltype(index)>;
-        const int64_t groups = (rows + 1) / tile::size;
-        launch(ctx, find_offsets_kernel<decltype(index)>, {groups + entries.bound / tile::size + 1, tile::threads},
-               row_indices, entries, rows, groups, offsets);
-    });
+    find_offsets<false>(ctx, row_indices, entries, rows, offsets, nullptr);
+}
+
+void try_regroup(context& ctx, const coo_view& a, index_array offsets, int64_t* doubt)
+{
+    find_offsets<true>(ctx, a.row_indices, a.entries, a.rows, offsets, doubt);
+    const index_array indices = a.column_indices;
+    const int64_t columns = a.columns;
+    for_each_loaded(
+        ctx, a.entries, [=] __device__(int64_t i) { return indices.get(i); },
+        [=] __device__(int64_t /*i*/, int64_t column) {
+            if (column < 0 || column >= columns) {
+                *doubt = 1;
+            }
+        });
 }
 
 void counts_to_offsets(context& ctx, index_array counts, int64_t rows, index_array offsets)

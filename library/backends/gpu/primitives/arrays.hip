@@ -18,6 +18,12 @@ void copy_offsets(context& ctx, index_array from, index_array to, extent count, 
 
 void copy_indices(context& ctx, index_array from, index_array to, extent count)
 {
+    // The runtime's copy is a little faster, and slower to start.
+    constexpr int64_t long_copy = 1 << 22;
+    if (count.bound >= long_copy && !count.on_device && from.wide == to.wide && from.base == to.base &&
+        from.data != to.data) {
+        return ctx.copy(to.data, from.data, count.bound * to.element_bytes());
+    }
     copy_offsets(ctx, from, to, count, INT64_MAX);
 }
 
