@@ -264,7 +264,7 @@ def main() -> None:
     parser.add_argument("library", help="the path of libsprocket.so")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--entries", type=int, default=10_000_000)
-    parser.add_argument("--repetitions", type=int, default=3)
+    parser.add_argument("--repetitions", type=int, default=3, help="the fewest; short jobs go on for 0.1 s")
     parser.add_argument("--state-form", action="store_true", help="trust the sources, as SciPy does")
     parser.add_argument("--filter", default="", help="a regular expression for JOB/INPUT")
     parser.add_argument("--inputs", default="", help="a regular expression for the inputs to make")
@@ -276,8 +276,9 @@ def main() -> None:
     clock = time.process_time if options.threads == 1 else time.perf_counter
 
     def measure(work: Callable[[], Any]) -> tuple[float, Any]:
-        times, result = [], None
-        for _ in range(options.repetitions):
+        times: list[float] = []
+        result = None
+        while len(times) < options.repetitions or sum(times) < 100:
             result, start = None, clock()
             result = work()
             times.append(1000 * (clock() - start))

@@ -76,6 +76,10 @@ public:
     /// The same for several words, which hold anything until the work writes them.
     void receive(int64_t* to, int words, const std::function<void(int64_t*)>& write);
 
+    /// The same for work that writes each word once, and never INT64_MIN. It returns as soon as they are all there,
+    /// which is a few microseconds before the stream would say that the work has ended.
+    void receive_early(int64_t* to, int words, const std::function<void(int64_t*)>& write);
+
     /// A kernel that meets a bad offset or index stores a sprocket_defect here, for the next wait to report.
     int32_t* defect_flag() { return &mail().defect; }
 
@@ -88,6 +92,8 @@ private:
         int32_t defect;
     };
 
+    void start_mail(int words, const std::function<void(int64_t*)>& write);
+    void report_defect();
     mailbox& mail() { return *static_cast<mailbox*>(mailbox_.get()); }
 
     int device_;

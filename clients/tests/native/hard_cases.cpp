@@ -54,7 +54,7 @@ TEST(native_hard_cases, one_entry_out_of_place_in_coo_is_found_wherever_it_is)
     const form coo(SPROCKET_COO);
     const form csr(SPROCKET_CSR);
     expect_result(sorted, coo, rule(), csr, sorted);
-    for (const int64_t place : {0, 8, 64, 512, 1024, 2048, 4096, 8192, 8199}) {
+    for (const int64_t place : {0, 12, 64, 512, 1024, 2048, 4096, 8192, 8199}) {
         SCOPED_TRACE(place);
         coo_matrix moved = sorted;
         moved.row_indices[place] = place == 0 ? 1 : sorted.row_indices[place - 1] - 1;

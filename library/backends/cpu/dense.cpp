@@ -43,9 +43,12 @@ void pack(team crew, const matrix_view& source, const dense_view& d)
                 entries.last = first_where(entries, [&](int64_t i) { return a.indices.get(i) >= columns.last; });
             }
             Word* const to = static_cast<Word*>(d.values.data) + d.position(row, 0);
-            for (int64_t i = entries.first; i < entries.last; ++i) {
-                to[a.indices.get(i)] = a.values.get<Word>(i);
-            }
+            with_index(a.indices.wide, [&](auto index) {
+#pragma GCC unroll 4
+                for (int64_t i = entries.first; i < entries.last; ++i) {
+                    to[a.indices.get<decltype(index)>(i)] = a.values.get<Word>(i);
+                }
+            });
         });
     }
     clear_rows(crew, d.column_stride == 1 ? d : d.transposed(), [](int64_t /*row*/, range /*columns*/) {});

@@ -12,7 +12,7 @@ namespace sprocket::detail::cpu {
 inline bool stays_in_cache(index_array indices, int64_t entries)
 {
     constexpr int64_t cached_entries = 1 << 17;
-    constexpr int samples = 7;
+    constexpr int samples = 3;
     constexpr int sample_size = 1 << 13;
     constexpr int hash_bits = 15;
     std::size_t lines = 0;

@@ -9,6 +9,7 @@
 #include "model/error.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -229,6 +230,11 @@ void context::wait()
         const device_scope current(*this);
         check(hipStreamSynchronize(stream_of(*this)), "finish the stream's work");
     }
+    report_defect();
+}
+
+void context::report_defect()
+{
     // In one step, since work on an earlier stream may still set the flag.
     const int32_t flag = __atomic_exchange_n(defect_flag(), SPROCKET_NO_DEFECT, __ATOMIC_RELAXED);
     require(flag != unseen_overflow,
@@ -247,7 +253,7 @@ int64_t context::receive(const std::function<void(index_array)>& write)
     return count;
 }
 
-void context::receive(int64_t* to, int words, const std::function<void(int64_t*)>& write)
+void context::start_mail(int words, const std::function<void(int64_t*)>& write)
 {
     require(words <= most_received_words, "the mailbox is too small", SPROCKET_INTERNAL_ERROR);
     const device_scope current(*this);
@@ -261,7 +267,31 @@ void context::receive(int64_t* to, int words, const std::function<void(int64_t*)
         }
         throw;
     }
+}
+
+void context::receive(int64_t* to, int words, const std::function<void(int64_t*)>& write)
+{
+    start_mail(words, write);
     wait();
+    std::copy_n(mail().words, words, to);
+}
+
+void context::receive_early(int64_t* to, int words, const std::function<void(int64_t*)>& write)
+{
+    constexpr int64_t unwritten = INT64_MIN;
+    start_mail(words, [&](int64_t* box) {
+        std::fill_n(box, words, unwritten);
+        write(box);
+    });
+    // Longer work is left to the runtime, which also reports its failures.
+    const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(30);
+    int arrived = 0;
+    while (arrived < words && std::chrono::steady_clock::now() < give_up) {
+        while (arrived < words && __atomic_load_n(&mail().words[arrived], __ATOMIC_ACQUIRE) != unwritten) {
+            ++arrived;
+        }
+    }
+    arrived == words ? report_defect() : wait();
     std::copy_n(mail().words, words, to);
 }
 

@@ -2,7 +2,6 @@
 
 #include "backends/gpu/primitives/arrays.hpp"
 #include "backends/gpu/primitives/entry_walk.hpp"
-#include "backends/gpu/primitives/for_each.hpp"
 #include "backends/gpu/primitives/scan.hpp"
 #include "model/dispatch.hpp"
 
@@ -16,13 +15,19 @@ struct write_row {
     SPROCKET_DEVICE void operator()(int64_t entry, Index row) const { row_indices.set<Index>(entry, row); }
 };
 
+/// A row that falls, or an index that is out of range, sets `doubt`.
+struct entry_check {
+    index_array column_indices;
+    int64_t columns;
+    int64_t* doubt;
+};
+
 /// A tile of entries knows the offsets of the rows after its predecessor's last, through its own last. It leaves any
 /// whole group of those rows to a block of that group's own, so that no run of empty rows falls to one block.
-/// With `Checks`, a row that falls or is out of range sets `doubt`.
 template <class Index, bool Checks>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tuning::find_offsets<Index>::resident)
     find_offsets_kernel(index_array row_indices, extent entries, int64_t rows, int64_t groups, index_array offsets,
-                        int64_t* doubt)
+                        entry_check check)
 {
     using tile = tuning::find_offsets<Index>;
     constexpr int group_size = tile::size;
@@ -38,9 +43,11 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tun
 
     const bool for_group = block_index() < groups;
     const int64_t group_first = block_index() * group_size;
+    // A check goes backwards, and so leaves in the cache what the copy after it reads first.
+    const int64_t own_tile = Checks ? block_count() - 1 - block_index() : block_index() - groups;
     const int64_t tile_index =
         for_group ? wave_first_where(0, end / tile::size, [&](int64_t t) { return first_row_of(t + 1) > group_first; })
-                  : block_index() - groups;
+                  : own_tile;
     const interval known{first_row_of(tile_index), first_row_of(tile_index + 1)};
     if (for_group && known.last < group_first + group_size) {
         return;
@@ -49,6 +56,15 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tun
     const int64_t first = tile_index * tile::size;
     const wave_slice<tile::items> slice(first, end);
     Index loaded[tile::items];
+    bool has_fault = false;
+    if constexpr (Checks) {
+        slice.load(loaded, [&](int64_t entry) { return check.column_indices.get<Index>(entry); });
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            has_fault |=
+                slice.has(round) && static_cast<uint64_t>(loaded[round]) >= static_cast<uint64_t>(check.columns);
+        }
+    }
     slice.load(
         loaded, [&](int64_t entry) { return row_indices.get<Index>(entry); },
         static_cast<Index>(sizeof(Index) == 4 ? INT32_MAX : INT64_MAX));
@@ -58,18 +74,16 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tun
     }
     __syncthreads();
 
-    if (Checks && !for_group) {
+    if constexpr (Checks) {
         const auto least = static_cast<Index>(greater<int64_t>(known.first - 1, 0));
-        int faults = 0;
-        SPROCKET_UNROLL
-        for (int round = 0; round < tile::items; ++round) {
+        slice.for_each([&](int round) {
             const int place = slice.start + slice.offset(round);
-            const Index before = place == 0 ? least : shared.rows[place - 1];
-            faults += slice.has(round) && (loaded[round] < before || loaded[round] >= rows);
-        }
+            has_fault |=
+                shared.rows[place] < (place == 0 ? least : shared.rows[place - 1]) || shared.rows[place] >= rows;
+        });
         // The flag may be in host memory, so a block writes it once.
-        if (block_exclusive_sum<tile::threads>(faults).total != 0 && thread_index() == 0) {
-            *doubt = 1;
+        if (block_exclusive_sum<tile::threads>(int{has_fault}).total != 0 && thread_index() == 0) {
+            *check.doubt = 1;
         }
     }
 
@@ -94,14 +108,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tun
 
 template <bool Checks>
 void find_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows, index_array offsets,
-                  int64_t* doubt)
+                  entry_check check)
 {
     with_index(row_indices.wide || rows > INT32_MAX, [&](auto index) {
         using tile = tuning::find_offsets<decltype(index)>;
         const int64_t groups = (rows + 1) / tile::size;
         launch(ctx, find_offsets_kernel<decltype(index), Checks>,
                {groups + entries.bound / tile::size + 1, tile::threads}, row_indices, entries, rows, groups, offsets,
-               doubt);
+               check);
     });
 }
 
@@ -117,21 +131,12 @@ void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent ent
 
 void rows_to_offsets(context& ctx, index_array row_indices, extent entries, int64_t rows, index_array offsets)
 {
-    find_offsets<false>(ctx, row_indices, entries, rows, offsets, nullptr);
+    find_offsets<false>(ctx, row_indices, entries, rows, offsets, {});
 }
 
 void try_regroup(context& ctx, const coo_view& a, index_array offsets, int64_t* doubt)
 {
-    find_offsets<true>(ctx, a.row_indices, a.entries, a.rows, offsets, doubt);
-    const index_array indices = a.column_indices;
-    const int64_t columns = a.columns;
-    for_each_loaded(
-        ctx, a.entries, [=] __device__(int64_t i) { return indices.get(i); },
-        [=] __device__(int64_t /*i*/, int64_t column) {
-            if (column < 0 || column >= columns) {
-                *doubt = 1;
-            }
-        });
+    find_offsets<true>(ctx, a.row_indices, a.entries, a.rows, offsets, {a.column_indices, a.columns, doubt});
 }
 
 void counts_to_offsets(context& ctx, index_array counts, int64_t rows, index_array offsets)

@@ -295,8 +295,8 @@ form find_form(context& ctx, const matrix_view& a)
 {
     const int blocks = blocks_for(ctx, a);
     tally tallies[tuning::most_tallies];
-    ctx.receive(reinterpret_cast<int64_t*>(tallies), blocks * tally_words,
-                [&](int64_t* words) { take_tallies(ctx, a, blocks, reinterpret_cast<tally*>(words)); });
+    ctx.receive_early(reinterpret_cast<int64_t*>(tallies), blocks * tally_words,
+                      [&](int64_t* words) { take_tallies(ctx, a, blocks, reinterpret_cast<tally*>(words)); });
     tally sum{};
     for (int block = 0; block < blocks; ++block) {
         sum.add(tallies[block]);
