@@ -3,11 +3,23 @@
 # shellcheck disable=SC2154 # .ci/run sets jobs and venv.
 
 # shellcheck disable=SC2034
-slow_stages=(sanitize_full cards amd_full gfx942 gfx1201 threads coverage planted analyzer fuzz model)
+slow_stages=(packaging sanitize_full cuda_full cards amd amd_full gfx942 gfx1201 threads coverage planted analyzer fuzz model)
+
+stage_packaging() {
+    build host
+    cmake -DBUILD="$PWD/build/host" -P clients/tests/abi/cpack.cmake
+    cmake -P clients/tests/abi/embed.cmake
+}
 
 stage_sanitize_full() {
     build sanitize
     ctest --preset sanitize --parallel "$jobs"
+}
+
+stage_cuda_full() {
+    build cuda
+    check_install cuda
+    ctest --preset cuda --tests-regex no-device
 }
 
 # The oldest and the newest NVIDIA chips of a default build. Both hold fewer threads than the one that `cuda` is built for.
@@ -15,6 +27,13 @@ stage_cards() {
     cmake --preset cuda -B build/cards -DSPROCKET_WARNINGS_AS_ERRORS=ON -DSPROCKET_BUILD_CLIENTS=OFF \
         -DSPROCKET_BUILD_TESTS=OFF "-DCMAKE_CUDA_ARCHITECTURES=75-real;120-real" >/dev/null
     cmake --build build/cards --target sprocket
+}
+
+# Debian's own ROCm, for a chip with waves of 32.
+stage_amd() {
+    build amd
+    check_install amd
+    python3 scripts/check_code_objects.py build/amd/lib/libsprocket.so
 }
 
 # Debian's own ROCm, with the tests and its real runtime, which finds no GPU.

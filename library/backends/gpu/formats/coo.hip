@@ -25,7 +25,8 @@ struct entry_check {
 /// A tile of entries knows the offsets of the rows after its predecessor's last, through its own last. It leaves any
 /// whole group of those rows to a block of that group's own, so that no run of empty rows falls to one block.
 template <class Index, bool Checks>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads, tuning::find_offsets<Index>::resident)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads,
+                                       tuning::find_offsets<Index>::resident - 2 * Checks)
     find_offsets_kernel(index_array row_indices, extent entries, int64_t rows, int64_t groups, index_array offsets,
                         entry_check check)
 {
