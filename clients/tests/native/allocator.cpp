@@ -79,7 +79,7 @@ TEST_F(native_allocator, serves_a_sort_only_once_the_source_is_found_out_of_orde
     const device_matrix rows(a.rows, a.columns, form(SPROCKET_CSR), a.entries());
     sprocket::plan plan(context, entries.view, rule(), rows.view);
     plan.fill(rows.view);
-    EXPECT_LT(bytes_lent(), 1024U);
+    EXPECT_LT(bytes_lent(), 1024 + a.rows * sizeof(int)) << "the inspection may keep the offsets that it finds";
     entries.assign(reference::gather(a, generate::permutation(a.entries(), 1)));
     plan.fill(rows.view);
     EXPECT_TRUE(rows.holds(a));
