@@ -65,7 +65,11 @@ run_demo() {
 }
 
 run_test() {
-    configure
+    # The distribution has all that the Python package's tests need but nanobind.
+    local python=$build/venv/bin/python
+    [[ -x $build/venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$build/venv"
+    "$python" -m pip install --quiet 'nanobind>=2.9'
+    configure -DSPROCKET_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$python"
     cmake --build "$build"
     cd "$root"
     ctest --preset "$backend" --parallel "$(nproc)"

@@ -26,5 +26,6 @@ packages_for() {
     echo g++ cmake ninja-build libcli11-dev nlohmann-json3-dev
     echo libarchive-dev libbz2-dev liblzma-dev libzstd-dev nettle-dev libpng-dev zlib1g-dev
     [[ $1 == demo ]] || echo libgtest-dev libgraphblas-dev pkgconf python3-scipy python3-pil python3-pytest
+    [[ $1 == demo ]] || echo python3-dev python3-hypothesis python3-venv
     [[ $2 != amd || -d ${ROCM_PATH:-/opt/rocm} ]] || echo hipcc libamdhip64-dev librocprim-dev rocm-device-libs
 }

@@ -3,7 +3,7 @@
 
 import statistics
 
-import torch  # type: ignore[import-not-found]
+import torch
 
 REPETITIONS = 7
 

@@ -2,10 +2,10 @@
 
 import sys
 
-import cupy  # type: ignore[import-not-found]
+import cupy
 import numpy as np
-import scipy.sparse  # type: ignore[import-untyped]
-from cupyx.scipy import sparse  # type: ignore[import-not-found]
+import scipy.sparse
+from cupyx.scipy import sparse
 
 agreed = True
 for dtype in (np.float32, np.float64):

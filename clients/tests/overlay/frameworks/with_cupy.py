@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-import cupy  # type: ignore[import-not-found]
+import cupy
 import numpy as np
-from cupyx.scipy import sparse  # type: ignore[import-not-found]
+from cupyx.scipy import sparse
 
 
 def shuffled_matrix(rows: int, per_row: int, dtype: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import hashlib
 
-import torch  # type: ignore[import-not-found]
+import torch
 
 
 def show(name: str, result: torch.Tensor) -> None:

@@ -1,0 +1,108 @@
+// The C API's structs, filled from Python dicts. A field takes one line here, and its type decides how it is read.
+#pragma once
+
+#include <sprocket/sprocket.h>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string_view.h>
+
+#include <string_view>
+#include <type_traits>
+#include <unordered_map>
+#include <vector>
+
+namespace sprocket::python {
+
+namespace nb = nanobind;
+
+/// A DLPack tensor, which keeps its memory alive. The package has checked its device, type and layout.
+using array = nb::ndarray<nb::ro>;
+using arrays = std::vector<array>;
+
+inline void* address_of(const array& given)
+{
+    return const_cast<void*>(given.data());
+}
+
+/// By its name without the prefix. CMake lists them from the header.
+inline int enumerator(std::string_view name)
+{
+#define ENUMERATOR(word) {#word, SPROCKET_##word},
+    static const std::unordered_map<std::string_view, int> all = {
+#include "enumerators.inc"
+    };
+#undef ENUMERATOR
+    return all.at(name);
+}
+
+template <class Field>
+void assign(Field& field, nb::handle value, arrays& kept)
+{
+    if constexpr (std::is_pointer_v<Field>) {
+        field = static_cast<Field>(address_of(kept.emplace_back(nb::cast<array>(value, false))));
+    } else if constexpr (std::is_enum_v<Field>) {
+        field = static_cast<Field>(enumerator(nb::cast<std::string_view>(value)));
+    } else {
+        field = nb::cast<Field>(value);
+    }
+}
+
+template <class Struct>
+using setters = std::unordered_map<std::string_view, void (*)(Struct&, nb::handle, arrays&)>;
+
+template <class Struct>
+inline const setters<Struct> fields = {};
+
+// clang-format off
+#define FIELD(name) {#name, [](auto& to, nb::handle value, arrays& kept) { assign(to.name, value, kept); }}
+
+template <>
+inline const setters<sprocket_matrix> fields<sprocket_matrix> = {
+    FIELD(format),
+    FIELD(value_type),
+    FIELD(offset_type),
+    FIELD(index_type),
+    FIELD(order),
+    FIELD(rows),
+    FIELD(columns),
+    FIELD(entries),
+    FIELD(leading_dimension),
+    FIELD(block_height),
+    FIELD(block_width),
+    FIELD(offsets),
+    FIELD(row_indices),
+    FIELD(column_indices),
+    FIELD(values),
+    FIELD(known),
+};
+
+template <>
+inline const setters<sprocket_rule> fields<sprocket_rule> = {
+    FIELD(assembly),
+    FIELD(keep),
+    FIELD(operation),
+    FIELD(refreshable),
+    FIELD(threshold),
+    FIELD(count),
+    FIELD(group),
+    FIELD(lowest_diagonal),
+    FIELD(highest_diagonal),
+    FIELD(mask),
+};
+
+#undef FIELD
+// clang-format on
+
+/// Sets the fields that `given` names. The arrays that they point to go into `kept`.
+template <class Struct>
+Struct updated(Struct to, const nb::dict& given, arrays& kept)
+{
+    for (const auto [name, value] : given) {
+        fields<Struct>.at(nb::cast<std::string_view>(name))(to, value, kept);
+    }
+    to.struct_size = sizeof to;
+    return to;
+}
+
+} // namespace sprocket::python

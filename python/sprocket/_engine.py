@@ -1,0 +1,167 @@
+"""Runs one conversion through the C API: describe, plan, count, allocate, fill."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from . import _native
+from ._frameworks import Framework
+from ._frameworks.base import name_of_dtype
+from ._matrix import FORMATS, INDEX_TYPES, INT32_MAX, VALUE_TYPES, Array, Fields, Matrix
+
+LIBRARY_ERRORS = (ValueError, OverflowError)
+
+# The library's sentences name its structs' fields. Most of a rule's are keywords too.
+WORDS = {
+    "source.offsets": "the array of offsets",
+    "source.row_indices": "the row index",
+    "source.column_indices": "the column index",
+    "source.entries": "the number of entries",
+    "target.index_type": "index_dtype",
+    "target.offset_type": "index_dtype",
+    "target.value_type": "dtype",
+    "target.values": "out",
+    "target.format": "format",
+    "target.block_height": "blocksize",
+    "rule.assembly": "duplicates",
+    "rule.keep": "the rule",
+    "rule.refreshable": "return_refresh",
+}
+
+
+def reworded(error: Exception, words: Mapping[str, str]) -> Exception:
+    def word(found: re.Match[str]) -> str:
+        return words.get(found[0]) or WORDS.get(found[0]) or found[1] or found[2].lower()
+
+    return type(error)(re.sub(r"\b(?:source|rule|target)\.(\w+)|\bSPROCKET_(?:\w+_)?(\w+)", word, str(error)))
+
+
+@dataclass(slots=True)
+class Target:
+    format: str
+    shape: tuple[int, ...]
+    dtype: str | None  # None for no values
+    index: str = "int64"
+    block: tuple[int, int] | tuple[()] = ()
+    out: Array = None  # for a dense one, in a layout that the library takes
+
+
+@dataclass(slots=True)
+class Outcome:
+    matrix: Matrix
+    plan: _native.Plan
+
+
+def layout_of(framework: Framework, array: Array, format: str = "dense") -> Fields | None:
+    """The fields for the strides of a matrix's values, or None if the library does not take them."""
+    if framework.is_contiguous(array):
+        return {}
+    strides = framework.strides(array)
+    if strides is not None and format == "dense" and array.ndim == 2:
+        if strides[1] == 1 and strides[0] >= array.shape[1]:
+            return {"leading_dimension": strides[0]}
+        if strides[0] == 1 and strides[1] >= array.shape[0]:
+            return {"leading_dimension": strides[1], "order": "COLUMN_MAJOR"}
+    if format == "bsr" and strides == (array.shape[1] * array.shape[2], 1, array.shape[1]):
+        return {"order": "COLUMN_MAJOR"}
+    return None
+
+
+def exported_alike(framework: Framework, source: Matrix, arrays: Iterable[Array]) -> list[Any]:
+    """Exports arrays that go with a source's values, and must lie as those do. This may copy all of them."""
+    arrays = list(arrays)
+    if not all(map(framework.is_contiguous, [source.values, *arrays])):
+        strides = framework.strides(source.values)
+        is_taken = layout_of(framework, source.values, source.format) is not None
+        if not is_taken or any(framework.strides(array) != strides for array in arrays):
+            source.values = framework.contiguous(source.values)
+            arrays = [framework.contiguous(array) for array in arrays]
+    return [framework.export(array) for array in arrays]
+
+
+def exported_indices(framework: Framework, arrays: Mapping[str, Array], lines: int = 0) -> tuple[str, Fields]:
+    """Exports index arrays in one type, which is wide enough for so many lines."""
+    is_wide = lines > INT32_MAX or any(name_of_dtype(array.dtype) == "int64" for array in arrays.values())
+    dtype = "int64" if is_wide else "int32"
+    fields = {}
+    for name, array in arrays.items():
+        if name_of_dtype(array.dtype) != dtype:
+            array = framework.astype(array, dtype)
+        if name_of_dtype(array.dtype) != dtype:
+            raise OverflowError(f"the shape needs 64-bit indices, which {framework.name} is not set to have")
+        fields[name] = framework.export(framework.contiguous(array))
+    return INDEX_TYPES[dtype], fields
+
+
+def _outline(format: str, shape: tuple[int, ...], dtype: str | None, block: tuple[int, ...]) -> Fields:
+    fields = {
+        "format": FORMATS[format],
+        "rows": math.prod(shape[:-1]),
+        "columns": shape[-1],
+        "value_type": "PATTERN" if dtype is None else VALUE_TYPES[dtype].enumerator,
+    }
+    if block:
+        fields["block_height"], fields["block_width"] = block
+    return fields
+
+
+def _index_arrays(matrix: Matrix) -> Fields:
+    arrays = {"offsets": matrix.offsets, "row_indices": matrix.rows, "column_indices": matrix.columns}
+    return {name: array for name, array in arrays.items() if array is not None}
+
+
+def describe(framework: Framework, source: Matrix) -> Fields:
+    values = source.values
+    dtype = None if values is None else name_of_dtype(values.dtype)
+    fields = _outline(source.format, source.shape, dtype, values.shape[1:] if source.format == "bsr" else ())
+    if values is not None:
+        layout = layout_of(framework, values, source.format)
+        fields.update(layout or {}, values=framework.export(framework.copy(values) if layout is None else values))
+    if source.format != "dense":
+        index, arrays = exported_indices(framework, _index_arrays(source), max(source.shape))
+        entries = (source.rows if source.columns is None else source.columns).shape[0]
+        fields.update(arrays, index_type=index, offset_type=index, entries=entries, known=source.known)
+    return fields
+
+
+def _allocate(framework: Framework, target: Target, entries: int) -> Matrix:
+    matrix = Matrix(target.format, target.shape, target.out)
+    shape = (entries, *target.block)
+    match target.format:
+        case "dense":
+            shape = target.shape
+        case "coo":
+            framework.allocate_coordinates(matrix, entries, target.index)
+        case "csc":
+            matrix.offsets = framework.empty((target.shape[1] + 1,), target.index)
+            matrix.rows = framework.empty((entries,), target.index)
+        case _:
+            lines = target.shape[0] // (target.block[0] if target.block else 1)
+            matrix.offsets = framework.empty((lines + 1,), target.index)
+            matrix.columns = framework.empty((entries,), target.index)
+    if target.dtype is not None and matrix.values is None:
+        matrix.values = framework.empty(shape, target.dtype)
+    return matrix
+
+
+def run(framework: Framework, source: Matrix, rule: Fields, target: Target) -> Outcome:
+    """The arrays of `rule` are exported. A refreshable source has contiguous values."""
+    outline = _outline(target.format, target.shape, target.dtype, target.block)
+    outline["index_type"] = outline["offset_type"] = INDEX_TYPES[target.index]
+    if target.out is not None:
+        outline.update(layout_of(framework, target.out) or {})
+    plan = _native.Plan(framework.queue(), describe(framework, source), rule, outline)
+
+    # Here nothing can be damaged or overflow, so no wait is needed, and a graph can capture the call.
+    is_certain = source.format == target.format == "dense"
+    entries = 0 if is_certain else plan.count()
+    matrix = _allocate(framework, target, entries)
+    arrays = _index_arrays(matrix)
+    if target.dtype is not None:
+        arrays["values"] = matrix.values
+    fields = {name: framework.export(array) for name, array in arrays.items()}
+    fields["entries"] = entries
+    (plan.convert if is_certain else plan.fill)(fields)
+    return Outcome(matrix, plan)

@@ -1,0 +1,52 @@
+"""What the adapters and the engine hand each other: the arrays of a matrix, and the names of types."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Array = Any
+"""A dense array of NumPy, CuPy, PyTorch or JAX."""
+Fields = dict[str, Any]
+"""A struct of the C API."""
+
+INT32_MAX = 2**31 - 1
+INT64_MAX = 2**63 - 1
+
+FORMATS = {"dense": "DENSE", "csr": "CSR", "csc": "CSC", "coo": "COO", "bsr": "BSR"}
+INDEX_TYPES = {"int32": "INDEX32", "int64": "INDEX64"}
+
+
+class ValueType(NamedTuple):
+    enumerator: str
+    bytes: int
+    digits: int = 0  # binary, of a floating type
+    exponents: tuple[int, int] = (0, 0)  # of its normal numbers, as math.frexp gives them
+
+
+VALUE_TYPES = {
+    "bool": ValueType("BOOL", 1),
+    "int8": ValueType("INT8", 1),
+    "int16": ValueType("INT16", 2),
+    "int32": ValueType("INT32", 4),
+    "int64": ValueType("INT64", 8),
+    "uint8": ValueType("UINT8", 1),
+    "float16": ValueType("FLOAT16", 2, 11, (-13, 16)),
+    "bfloat16": ValueType("BFLOAT16", 2, 8, (-125, 128)),
+    "float32": ValueType("FLOAT32", 4, 24, (-125, 128)),
+    "float64": ValueType("FLOAT64", 8, 53, (-1021, 1024)),
+    "complex64": ValueType("COMPLEX64", 8, 24, (-125, 128)),
+    "complex128": ValueType("COMPLEX128", 16, 53, (-1021, 1024)),
+}
+
+
+@dataclass(slots=True)
+class Matrix:
+    """A dense one may have any number of dimensions. The values of BSR have three: block, row and column."""
+
+    format: str
+    shape: tuple[int, ...]
+    values: Array = None
+    offsets: Array = None
+    rows: Array = None
+    columns: Array = None
+    known: str = "KNOWN_NOTHING"
+    coordinates: Array = None  # the one array that `rows` and `columns` are views of, for PyTorch

@@ -1,0 +1,156 @@
+"""From the keywords that describe a result to the object that the caller gets."""
+
+import dataclasses
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import _arguments as arguments
+from ._engine import LIBRARY_ERRORS, Outcome, Target, reworded, run
+from ._frameworks import Framework
+from ._frameworks.base import name_of_dtype
+from ._matrix import FORMATS, INDEX_TYPES, INT32_MAX, Array, Fields, Matrix
+
+
+@dataclass(slots=True)
+class Request:
+    """The caller's keywords, unchecked."""
+
+    shape: tuple[int, ...]
+    format: str | None = None
+    blocksize: Any = None
+    index_dtype: Any = None
+    return_refresh: bool = False
+    words: Mapping[str, str] = field(default_factory=dict)  # for the library's sentences
+
+
+class Refresh:
+    """Rewrites the values of a result in one pass, from new values of its source. The same entries are kept.
+
+    >>> matrix, refresh = sprocket.assemble([0, 0, 1], [1, 1, 0], [1.0, 2.0, 3.0], shape=(2, 2), return_refresh=True)
+    >>> refresh([10.0, 20.0, 30.0]) is matrix
+    True
+    >>> matrix.data
+    array([30., 30.])
+    """
+
+    def __init__(self, framework: Framework, source: Matrix, outcome: Outcome, result: Any) -> None:
+        self._framework = framework
+        self._plan, self._matrix, self._result = outcome.plan, outcome.matrix, result
+        self._source_shape, self._source_dtype = tuple(source.values.shape), name_of_dtype(source.values.dtype)
+        self._lock = threading.Lock()
+        # The plan's memory is freed on this stream. It comes last, since attributes are dropped in their order.
+        self._stream = framework.stream()
+
+    def __call__(self, values: Array) -> Any:
+        """Takes values that are shaped as the source's, and returns the result. For JAX, that is a new one."""
+        framework = self._framework
+        values = arguments.companion(framework, values, "values")
+        if tuple(values.shape) != self._source_shape:
+            raise ValueError(f"values must have the shape {self._source_shape}, not {tuple(values.shape)}")
+        if framework.needs_gradient(values):
+            raise ValueError("values requires a gradient, which a refresh does not carry: detach it")
+        dtype = arguments.dtype_of(values, "values")
+        if dtype != self._source_dtype:
+            if _kind(dtype) > _kind(self._source_dtype):
+                raise TypeError(f"values has the dtype {dtype}, which does not fit the source's {self._source_dtype}")
+            values = framework.astype(values, self._source_dtype)
+
+        matrix = dataclasses.replace(self._matrix, values=self._values_to_write())
+        new = framework.export(framework.contiguous(values))
+        with self._lock:
+            try:
+                self._plan.refresh(framework.stream()[0], new, framework.export(matrix.values))
+            except LIBRARY_ERRORS as error:
+                raise reworded(error, {"target.values": "the result"}) from None
+        framework.mark_written(matrix.values)
+        return self._result if framework.is_mutable else _built(framework, matrix, self._result)
+
+    def _values_to_write(self) -> Array:
+        framework, first = self._framework, self._matrix.values
+        if not framework.is_mutable:
+            return framework.empty(first.shape, name_of_dtype(first.dtype))
+        # The caller may have given the matrix another array, as SciPy's own methods do.
+        values = arguments.source_of(self._result, "the result")[1].values
+        if (values.shape, values.dtype) != (first.shape, first.dtype) or not framework.is_contiguous(values):
+            raise ValueError("the result has lost its entries or its dtype, so it cannot be refreshed")
+        framework.require_writable(values, "the result")
+        return values
+
+
+def _kind(dtype: str) -> int:
+    return next(rank for rank, word in enumerate(("bool", "int", "float", "complex")) if word in dtype)
+
+
+def _built(framework: Framework, matrix: Matrix, like: Any) -> Any:
+    if matrix.format == "dense":
+        return matrix.values
+    return framework.build(matrix, like)
+
+
+def _index_for(framework: Framework, source: Matrix, request: Request, format: str) -> str:
+    required = framework.required_index(format)
+    if request.index_dtype is not None:
+        index = arguments.dtype_name(request.index_dtype, "index_dtype", INDEX_TYPES)
+        if required not in (None, index):
+            raise ValueError(f"index_dtype must be {required}, since {framework.name} has no other for {format}")
+        return index
+    if required is not None or max(request.shape) > INT32_MAX:
+        return required or "int64"
+    if source.format == "dense":
+        return framework.default_index
+    indices = (source.rows, source.columns)
+    return max(name_of_dtype(array.dtype) for array in indices if array is not None)
+
+
+def _block_for(source: Matrix, request: Request) -> tuple[int, int]:
+    if request.blocksize is None and source.format != "bsr":
+        raise ValueError('blocksize is needed for the format "bsr"')
+    given = source.values.shape[1:] if request.blocksize is None else request.blocksize
+    block = arguments.block_shape(given, "blocksize")
+    if any(size % step for size, step in zip(request.shape, block, strict=True)):
+        raise ValueError(f"blocksize {block} does not divide the shape {request.shape}")
+    return block
+
+
+def target_for(framework: Framework, source: Matrix, request: Request) -> Target:
+    format = source.format if request.format is None else request.format
+    arguments.choice(format, FORMATS, "format")
+    dtype = name_of_dtype(source.values.dtype)
+    target = Target(format, request.shape, dtype)
+
+    if format == "dense":
+        if request.index_dtype is not None:
+            raise ValueError(f"index_dtype is given, and the format {format!r} has no indices")
+    elif format not in framework.formats:
+        raise ValueError(f"format is {format!r}, which {framework.name} does not have")
+    elif dtype not in framework.sparse_dtypes:
+        raise TypeError(f"the sparse matrices of {framework.name} cannot hold {dtype}")
+    else:
+        target.index = _index_for(framework, source, request, format)
+    if format == "bsr":
+        target.block = _block_for(source, request)
+    elif request.blocksize is not None:
+        raise ValueError('blocksize is given, and format is not "bsr"')
+    return target
+
+
+def deliver(framework: Framework, given: Any, source: Matrix, rule: Fields, request: Request) -> Any:
+    """Converts `source`, which was read from `given`, and returns all that was requested."""
+    target = target_for(framework, source, request)
+    if framework.needs_gradient(given):
+        raise ValueError("the input requires a gradient, which Sprocket does not carry: detach it")
+    if request.return_refresh:
+        source.values = framework.contiguous(source.values)
+        rule["refreshable"] = 1
+
+    try:
+        outcome = run(framework, source, rule, target)
+    except LIBRARY_ERRORS as error:
+        if isinstance(error, OverflowError) and target.index == "int32" and request.index_dtype is None:
+            return deliver(framework, given, source, rule, dataclasses.replace(request, index_dtype="int64"))
+        raise reworded(error, request.words) from None
+
+    result = _built(framework, outcome.matrix, given)
+    return (result, Refresh(framework, source, outcome, result)) if request.return_refresh else result
