@@ -54,11 +54,8 @@ public:
                 __builtin_prefetch(static_cast<const Index*>(indices.data) + i + ahead);
                 __builtin_prefetch(static_cast<const char*>(values_.data) + (i + ahead) * value_bytes);
                 for (int k = 0; k < 4 && i < fetches_end; ++k) {
-                    // Any address will do for a prefetch.
-                    const auto column = static_cast<uintptr_t>(indices.without_base().get<Index>(i + x_ahead + k));
-                    __builtin_prefetch(
-                        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(p_.x.data) +
-                                                      column * sizeof(Factor))); // NOLINT(performance-no-int-to-ptr)
+                    const auto column = lesser<uint64_t>(indices.get<Index>(i + x_ahead + k), columns);
+                    __builtin_prefetch(static_cast<const Factor*>(p_.x.data) + column);
                 }
                 even = even + (checked_term(i) + checked_term(i + 2));
                 odd = odd + (checked_term(i + 1) + checked_term(i + 3));
