@@ -344,7 +344,7 @@ SPROCKET_API sprocket_status sprocket_convert(sprocket_plan* plan, const sprocke
                                               sprocket_outcome* outcome);
 
 /**
- * Redoes the latest fill or convert of a refreshable plan for new values, in one pass and with no wait. The same
+ * Redoes the latest fill or convert of a refreshable plan for new values, moving only those, with no wait. The same
  * entries are kept, whatever the new values are. The two arrays are laid out as the source's and the target's were.
  */
 SPROCKET_API sprocket_status sprocket_refresh(sprocket_plan* plan, const void* source_values, void* target_values);

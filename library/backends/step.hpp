@@ -46,12 +46,18 @@ enum class operation {
     report, ///< whether the count of `in` fits `out`: to `outcome` or, if that is null and it does not, to the context
 
     // Fast paths, which a back end need not have.
+    sort_to_rows, ///< sort, and copy_rows as CSR
+    merge,        ///< compact the first of each position, list_marked, and map_values by `route.merge`
+    zero_dropped, ///< filter and pack_dense, between matrices that are stored the same way round
+    n_of_m,       ///< as two_of_four, for groups of up to `widest_fused_group`, whole or not
+
     filter,      ///< mark a dense matrix by a threshold and compact it, in one pass; also fills `outcome`
     two_of_four, ///< mark and compact, and perhaps pack_dense, for whole groups of a row-major matrix
     try_regroup, ///< the offsets of COO of unknown form; sets `doubt` unless it is in range and grouped by row
 };
 
 constexpr int64_t most_columns_to_sort_rows = int64_t{1} << 54;
+constexpr int widest_fused_group = 32;
 
 struct operation_traits {
     const char* name = nullptr;
@@ -89,12 +95,20 @@ constexpr operation_traits traits_of(operation op)
     case operation::pack_slices: return {"pack slices", form::grouped};
     case operation::pack_dense: return {"pack dense", form::canonical};
     case operation::report: return {"report"};
+    case operation::sort_to_rows: return {"sort to CSR", form::in_range, form::sorted};
+    case operation::merge: return {"merge duplicates", form::sorted, form::canonical};
+    case operation::zero_dropped: return {"zero what is dropped"};
+    case operation::n_of_m: return {"N:M"};
     case operation::filter: return {"filter"};
     case operation::two_of_four: return {"2:4"};
     case operation::try_regroup: return {"try to regroup", form::unknown};
     }
     return {};
 }
+
+/// A refresh takes one route many times. If that reorders the values, its first run may rewrite the sources and leave
+/// tables in its scratch for the later ones.
+enum class route_use { once, first, again };
 
 /// to[i] = the merge of from[order[j]] for j from starts[sources[i]] to before starts[sources[i] + 1].
 /// A null array leaves out its look-up.
@@ -109,6 +123,7 @@ struct basic_route {
     Indices starts = {};
     Indices order = {};
     sprocket_assembly merge = SPROCKET_ASSEMBLE_NONE;
+    route_use use = route_use::once;
 };
 
 using value_route = basic_route<index_array>;

@@ -80,7 +80,7 @@ step bindings::bind(const program& work, const planned_step& planned) const
             bind(work, planned.out),
             at(planned.scratch).data,
             planned.keep,
-            {route.conjugate, at(route.sources), at(route.starts), at(route.order), route.merge},
+            {route.conjugate, at(route.sources), at(route.starts), at(route.order), route.merge, route.use},
             planned.passes,
             at(planned.verdict).data,
             at(planned.defect).data,

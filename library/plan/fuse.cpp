@@ -1,6 +1,8 @@
 // Fast paths: each replaces two neighbouring steps by one.
 #include "plan/program.hpp"
 
+#include <algorithm>
+
 namespace sprocket::detail {
 
 namespace {
@@ -17,27 +19,80 @@ bool is_filter(const planned_step& mark, const planned_step& compact)
     return prunes_dense(mark, compact) && mark.keep.keeps == criterion::threshold;
 }
 
-bool is_two_of_four(const planned_step& mark, const planned_step& compact)
+bool prunes_groups(const planned_step& mark, const planned_step& compact)
 {
-    return prunes_dense(mark, compact) && mark.keep.within == scope::group && mark.keep.count == 2 &&
-           mark.keep.group == 4 && mark.in.columns % 4 == 0 && !mark.in.column_major;
+    return prunes_dense(mark, compact) && mark.keep.within == scope::group && !mark.in.column_major;
 }
 
-bool is_two_of_four_to_dense(const planned_step& prune, const planned_step& pack)
+bool is_two_of_four(const planned_step& mark, const planned_step& compact)
 {
-    return prune.op == operation::two_of_four && pack.op == operation::pack_dense && !pack.out.column_major;
+    return prunes_groups(mark, compact) && mark.keep.count == 2 && mark.keep.group == 4 && mark.in.columns % 4 == 0;
+}
+
+bool is_n_of_m(const planned_step& mark, const planned_step& compact)
+{
+    return prunes_groups(mark, compact) && mark.keep.group <= widest_fused_group && bytes_of(mark.in.type) <= 8;
+}
+
+template <operation Prune>
+bool returns_to_dense(const planned_step& prune, const planned_step& pack)
+{
+    return prune.op == Prune && pack.op == operation::pack_dense && pack.out.column_major == prune.in.column_major &&
+           pack.out.type == prune.in.type;
+}
+
+bool is_sort_to_rows(const planned_step& sort, const planned_step& copy)
+{
+    return sort.op == operation::sort && copy.op == operation::copy_rows &&
+           copy.in.row_indices == sort.out.row_indices && copy.out.kind == structure::compressed;
+}
+
+bool merges_listed(const planned_step& list, const planned_step& map)
+{
+    return list.op == operation::list_marked && map.op == operation::map_values &&
+           map.route.starts == list.out.offsets && !map.route.sources && !map.route.order && !map.route.conjugate &&
+           map.out.type == map.in.type;
+}
+
+bool merges_compacted(const planned_step& compact, const planned_step& merge)
+{
+    return compact.op == operation::compact && merge.op == operation::merge && merge.scratch == compact.scratch;
 }
 
 struct fast_path {
     operation op;
     bool (*fits)(const planned_step& first, const planned_step& second);
+    bool reads_as_second = false; ///< whether its source is the second step's
 };
 
 constexpr fast_path fast_paths[] = {
     {operation::filter, is_filter},
+    {operation::zero_dropped, returns_to_dense<operation::filter>},
     {operation::two_of_four, is_two_of_four},
-    {operation::two_of_four, is_two_of_four_to_dense},
+    {operation::two_of_four, returns_to_dense<operation::two_of_four>},
+    {operation::n_of_m, is_n_of_m},
+    {operation::n_of_m, returns_to_dense<operation::n_of_m>},
+    {operation::sort_to_rows, is_sort_to_rows},
+    {operation::merge, merges_listed, true},
+    {operation::merge, merges_compacted, true},
 };
+
+/// Whether an array that only the step before `second` writes is needed later.
+bool hides_needed_array(const program& work, std::size_t second)
+{
+    bool found = false;
+    for_each_buffer(work.steps[second - 1].out, [&](buffer_id written) {
+        const auto is_in = [&](const auto& user) {
+            bool is_used = false;
+            for_each_buffer(user, [&](buffer_id id) { is_used = is_used || id == written; });
+            return is_used;
+        };
+        const auto later = work.steps.begin() + static_cast<std::ptrdiff_t>(second) + 1;
+        found = found ||
+                (!is_in(work.steps[second].out) && (is_in(work.result) || std::any_of(later, work.steps.end(), is_in)));
+    });
+    return found;
+}
 
 } // namespace
 
@@ -47,8 +102,13 @@ void fuse(program& work, const backend& runner, bool at_once)
     for (const fast_path& path : fast_paths) {
         for (std::size_t second = 1; second < steps.size() && runner.has(path.op); ++second) {
             planned_step& first = steps[second - 1];
-            if ((at_once || second != work.count_point) && path.fits(first, steps[second])) {
+            if ((at_once || second != work.count_point) && path.fits(first, steps[second]) &&
+                !hides_needed_array(work, second)) {
                 first.op = path.op;
+                if (path.reads_as_second) {
+                    first.in = steps[second].in;
+                    first.route.merge = steps[second].route.merge;
+                }
                 first.out = steps[second].out;
                 steps.erase(steps.begin() + static_cast<std::ptrdiff_t>(second));
                 work.count_point -= work.count_point > second ? 1 : 0;

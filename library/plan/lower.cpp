@@ -470,8 +470,13 @@ private:
     {
         planned_step refresh = gather(a_, a_.with_values(given(home::target_values), source_.type));
         refresh.route.conjugate = job_.conjugates && is_complex(source_.type);
+        const auto reorders = [](const planned_step& s) {
+            return s.op == operation::sort || s.op == operation::transpose;
+        };
+        refresh.route.use =
+            std::any_of(work.steps.begin(), work.steps.end(), reorders) ? route_use::first : route_use::once;
         add(refresh);
-        for (const buffer_id id : {route_.starts, route_.order, a_.count}) {
+        for (const buffer_id id : {route_.starts, route_.order, a_.count, work.steps.back().scratch}) {
             if (id) {
                 work[id].lives_in = home::record;
             }

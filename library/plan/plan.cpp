@@ -344,6 +344,7 @@ void plan::refresh(const void* source_values, void* target_values)
     }
     const program& work = *refreshable_->work;
     step gather = refreshable_->arrays.bind(work, work.steps.back());
+    gather.route.use = gather.route.use == route_use::first ? route_use::again : route_use::once;
     gather.in.values = checked_values(source_values, gather.in.type, gather.in.value_count(), "source_values").data;
     gather.out.values = checked_values(target_values, gather.in.type, gather.out.value_count(), "target_values").data;
     require_apart({footprints_of(gather.out, "target").back()}, {footprints_of(gather.in, "source").back()});

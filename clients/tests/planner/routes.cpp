@@ -15,10 +15,7 @@ class paper_backend : public backend {
 public:
     explicit paper_backend(bool is_fast) : is_fast_(is_fast) {}
 
-    bool has(operation op) const override
-    {
-        return is_fast_ || (op != operation::filter && op != operation::two_of_four);
-    }
+    bool has(operation op) const override { return is_fast_ || op <= operation::report; }
     std::size_t scratch_bytes(const step& /*work*/) const override { return 0; }
     void run(context& /*ctx*/, const step& /*work*/) const override { throw std::logic_error("a step ran"); }
     form find_form(context& /*ctx*/, const matrix_view& /*a*/) const override { throw std::logic_error("inspected"); }
@@ -83,6 +80,9 @@ TEST(routes, from_dense)
     EXPECT_EQ(route({DENSE, canonical, rule(), CSC, true}), "filter -> target; (the count is known)");
     EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(2, 4), CSR}), "2:4 -> target");
     EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(2, 4), DENSE}), "2:4 -> target");
+    EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(5, 20), CSR}), "N:M -> target");
+    EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(16, 32), DENSE}), "N:M -> target");
+    EXPECT_EQ(route({DENSE, canonical, rule().keep_above(1), DENSE}), "zero what is dropped -> target");
     EXPECT_EQ(route({DENSE, canonical, rule().keep_largest(9), COO}),
               "mark the largest 9 of each matrix; compact -> target");
 }
@@ -91,6 +91,9 @@ TEST(routes, a_back_end_without_fast_paths_gets_the_plain_steps)
 {
     EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(2, 4), DENSE, true, 1024, false}),
               "mark the largest 2 of each group; compact; pack dense -> target");
+    EXPECT_EQ(route({COO, form::in_range, rule().assemble(SPROCKET_ASSEMBLE_SUM), CSR, false, 1024, false}),
+              "sort; copy rows as CSR; mark the first of each position; (the count is known); compact -> target; "
+              "list marked; map values, merging duplicates -> target");
 }
 
 TEST(routes, from_a_canonical_source_nothing_is_sorted_or_copied_twice)
@@ -111,15 +114,13 @@ TEST(routes, from_a_canonical_source_nothing_is_sorted_or_copied_twice)
 TEST(routes, a_sort_or_a_merge_comes_only_where_its_property_is_missing)
 {
     EXPECT_EQ(route({CSR, form::grouped, rule(), CSC}), "transpose -> target");
-    EXPECT_EQ(route({COO, form::in_range, rule(), CSC}), "sort -> target; copy rows as CSR -> target");
+    EXPECT_EQ(route({COO, form::in_range, rule(), CSC}), "sort to CSR -> target");
     EXPECT_EQ(route({COO, form::grouped, rule().assemble(SPROCKET_ASSEMBLE_SORT), CSR}),
               "copy rows as CSR -> target; sort rows -> target");
-    EXPECT_EQ(
-        route({CSR, form::sorted, rule(), DENSE}),
-        "mark the first of each position; compact; list marked; map values, merging duplicates; pack dense -> target");
+    EXPECT_EQ(route({CSR, form::sorted, rule(), DENSE}),
+              "mark the first of each position; merge duplicates; pack dense -> target");
     EXPECT_EQ(route({COO, form::in_range, rule().assemble(SPROCKET_ASSEMBLE_SUM), CSR}),
-              "sort; copy rows as CSR; mark the first of each position; (the count is known); compact -> target; "
-              "list marked; map values, merging duplicates -> target");
+              "sort to CSR; mark the first of each position; (the count is known); merge duplicates -> target");
 }
 
 TEST(routes, with_no_wait_both_routes_are_enqueued)

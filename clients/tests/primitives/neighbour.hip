@@ -1,47 +1,18 @@
-// Calls must make progress beside a kernel that holds nearly all of the GPU and waits for their result.
+// At the sizes of their other routes too, the sorts must make progress
+// beside a kernel that holds nearly all of the GPU and waits for their result.
+#include "tests/support/neighbour.hpp"
+
 #include "backends/gpu/primitives/arrays.hpp"
-#include "backends/gpu/primitives/wave.hpp"
 #include "backends/gpu/sort/sort.hpp"
 #include "backends/gpu/sort/transpose.hpp"
 #include "tests/primitives/stored.hpp"
 
-#include <chrono>
 #include <functional>
 
 namespace sprocket::detail::tests {
 namespace {
 
 using clients::check_hip;
-
-constexpr int spared_multiprocessors = 4;
-constexpr int64_t most_cycles = 4000000000; // two or three seconds
-
-enum signal_word : uint8_t { arrived, work_is_done, gave_up, signal_words };
-
-__global__ void hold_kernel(int64_t* signals)
-{
-    atomic_add(&signals[arrived], int64_t{1});
-    const int64_t start = clock64();
-    while (load_relaxed(reinterpret_cast<const uint64_t*>(&signals[work_is_done])) == 0) {
-        if (clock64() - start > most_cycles) {
-            signals[gave_up] = 1;
-            return;
-        }
-        spin_pause();
-    }
-}
-
-/// A block that takes so much leaves no room for another on its multiprocessor.
-std::size_t all_shared_bytes([[maybe_unused]] const context& ctx)
-{
-#ifdef SPROCKET_BACKEND_CUDA
-    int bytes = 0;
-    check_hip(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
-    return bytes;
-#else
-    return ctx.spare_shared_bytes();
-#endif
-}
 
 struct own_stream {
     context ctx;
@@ -65,28 +36,14 @@ struct own_stream {
 /// `work` must leave in `target` what that holds now.
 void expect_progress(const stored& target, const std::function<void(context&)>& work)
 {
-    const device_array<int64_t> signals{numbers(signal_words)};
-    own_stream holder;
     own_stream worker;
-    const auto work_and_signal = [&] {
+    const auto work_and_wait = [&] {
         work(worker.ctx);
-        fill_sequence(worker.ctx, index_array(signals.data() + work_is_done), 1, 1, 0);
         worker.ctx.wait();
     };
-    work_and_signal(); // loading a kernel waits for those that run
-    signals.upload(numbers(signal_words));
+    work_and_wait();
     target.erase();
-
-    const int holders = std::max(holder.ctx.multiprocessors() - spared_multiprocessors, 1);
-    launch(holder.ctx, hold_kernel, {holders, 1, all_shared_bytes(holder.ctx)}, signals.data());
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
-    for (int64_t present = 0; present < holders;) {
-        ASSERT_LT(std::chrono::steady_clock::now(), deadline);
-        worker.ctx.read(&present, signals.data() + arrived, sizeof present);
-    }
-    work_and_signal();
-    holder.ctx.wait();
-    EXPECT_EQ(signals.download()[gave_up], 0);
+    EXPECT_TRUE(clients::tests::finishes_beside_a_neighbour(work_and_wait));
     target.expect_in(target);
 }
 

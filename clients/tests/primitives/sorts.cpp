@@ -1,4 +1,5 @@
-// Transposition and the COO sort, at the sizes and shapes where their work changes.
+// Transposition and the sorts, at the sizes and shapes where their work changes.
+#include "backends/gpu/primitives/arrays.hpp"
 #include "backends/gpu/primitives/tuning.hpp"
 #include "backends/gpu/sort/bucket_sort.hpp"
 #include "backends/gpu/sort/sort.hpp"
@@ -60,6 +61,86 @@ void expect_sorted(const matrix& a, form how, bool in_place)
     expected.expect_in(target);
 }
 
+void expect_sorted_to_rows(const matrix& a, form how)
+{
+    SCOPED_TRACE(describe(a, how));
+    const stored source(a, how, false);
+    const stored target(a.sorted(), how, true);
+    const device_array<uint8_t> buffer(sort_to_rows_bytes(source.coo(), target.csr()));
+    context ctx;
+    target.erase();
+    sort_to_rows(ctx, source.coo(), target.csr(), buffer.data());
+    target.expect_in(target);
+}
+
+void expect_rows_sorted(const matrix& a, form how, bool in_place)
+{
+    SCOPED_TRACE(describe(a, how));
+    const stored source(a.grouped_by_row(), how, true);
+    // Another target has the other base and, if its columns allow, the other width.
+    const form other{how.type, how.wide == (a.columns > INT32_MAX), 1 - how.base, how.slack};
+    const stored expected(a.sorted(), in_place ? how : other, true);
+    const stored& target = in_place ? source : expected;
+    const device_array<uint8_t> buffer(sort_rows_bytes(source.csr(), target.csr()));
+    context ctx;
+    expected.erase();
+    copy_indices(ctx, source.csr().offsets, expected.csr().offsets, a.rows + 1);
+    sort_rows(ctx, source.csr(), target.csr(), buffer.data());
+    expected.expect_in(target);
+}
+
+matrix with_rows_of(const numbers& lengths, int64_t columns)
+{
+    matrix a = matrix::drawn(1, columns, std::accumulate(lengths.begin(), lengths.end(), int64_t{0}), 5);
+    a.rows = static_cast<int64_t>(lengths.size());
+    auto each = a.entries.begin();
+    for (int64_t row = 0; row < a.rows; ++row) {
+        each = std::for_each_n(each, lengths[row], [&](entry& own) { own.row = row; });
+    }
+    return a;
+}
+
+// A bound far above the count leads few entries down the routes of many.
+constexpr int64_t medium_slack = 250000;
+constexpr int64_t large_slack = tuning::fewest_entries_to_sort_in_buckets;
+
+TEST(SmallSort, TakesAnyNumberOfEntriesAroundItsTiles)
+{
+    constexpr int64_t small_tile = 4096;
+    int turn = 0;
+    for (const int64_t count : numbers{0, 1, small_tile - 1, small_tile, small_tile + 1, 9 * small_tile + 5}) {
+        const value_type types[] = {SPROCKET_PATTERN, SPROCKET_INT8,       SPROCKET_FLOAT16,
+                                    SPROCKET_FLOAT64, SPROCKET_COMPLEX128, SPROCKET_FLOAT32};
+        const form how{types[turn], turn % 2 == 1, turn / 2 % 2, turn % 3 == 0 ? 5000 : 0};
+        const matrix a = matrix::drawn(70, turn % 2 == 0 ? 300 : 1 << 30, count, 30);
+        expect_sorted(a, how, turn % 2 == 0);
+        expect_sorted_to_rows(a, how);
+        expect_rows_sorted(a, {SPROCKET_FLOAT32, how.wide, how.base, how.slack}, turn % 2 == 1);
+        expect_transposed(matrix::drawn(turn % 2 == 0 ? 1 << 20 : 50, 3000, count, 30), how);
+        ++turn;
+    }
+}
+
+TEST(RowSort, TakesRowsOfEveryLengthWithKeysOfEveryWidth)
+{
+    const numbers lengths = {0, 1, 2, 40, 41, 64, 65, 0, 128, 200, 257, 513, 1024, 1025, 4400, 3, 9000};
+    for (const int64_t columns : {int64_t{1000}, int64_t{1} << 30}) {
+        expect_rows_sorted(with_rows_of(lengths, columns), {SPROCKET_FLOAT32, false, 1, medium_slack}, true);
+        expect_rows_sorted(with_rows_of(lengths, columns), {SPROCKET_PATTERN, true, 0, medium_slack}, false);
+        expect_rows_sorted(with_rows_of(lengths, columns), {SPROCKET_FLOAT64, false, 0, medium_slack}, false);
+    }
+    expect_rows_sorted(with_rows_of(lengths, int64_t{1} << 40), {SPROCKET_FLOAT64, true, 1, medium_slack}, true);
+}
+
+TEST(RowSort, TakesHugeRowsInAnOddOrEvenNumberOfPasses)
+{
+    const numbers lengths = {5, 36000, 0, 18000, 40001};
+    expect_rows_sorted(with_rows_of(lengths, 200), {SPROCKET_FLOAT32, false, 1, medium_slack}, true);
+    expect_rows_sorted(with_rows_of(lengths, 60000), {SPROCKET_FLOAT32, true, 1, medium_slack}, true);
+    expect_rows_sorted(with_rows_of(lengths, 70000), {SPROCKET_PATTERN, false, 0, medium_slack}, false);
+    expect_rows_sorted(with_rows_of(lengths, 100), {SPROCKET_FLOAT64, true, 0, medium_slack}, true);
+}
+
 TEST(BucketSort, MovesValuesOfEverySizeWithEitherWidthAndBase)
 {
     int turn = 0;
@@ -105,13 +186,27 @@ TEST(Sorts, TransposeByEveryRoute)
 {
     expect_transposed(matrix::drawn(1 << 18, 1 << 18, 66 * tile, 5)); // more than a band of tiles
     for (const int64_t columns : {1, 256, 257, 70000}) {
-        expect_transposed(matrix::drawn(100, columns, 9000), {SPROCKET_FLOAT16, true, 1});
-        expect_transposed(matrix::drawn(100, columns, 0), {SPROCKET_FLOAT32, false, 1, 9000});
+        expect_transposed(matrix::drawn(100, columns, 9000), {SPROCKET_FLOAT16, true, 1, medium_slack});
+        expect_transposed(matrix::drawn(100, columns, 0), {SPROCKET_FLOAT32, false, 1, medium_slack});
     }
 }
 
-// A bound far above the count leads few entries down the routes of many.
-constexpr int64_t large_slack = tuning::fewest_entries_to_sort_in_buckets;
+TEST(Sorts, SortToRowsByEveryRoute)
+{
+    const matrix a = matrix::drawn(2000, 3000, tile + 9, 30);
+    expect_sorted_to_rows(a, {SPROCKET_FLOAT32, false, 1, medium_slack});
+    expect_sorted_to_rows(a, {SPROCKET_FLOAT32, true, 1, large_slack});
+    expect_sorted_to_rows(a, {SPROCKET_FLOAT16, false, 0, large_slack});
+}
+
+TEST(Sorts, RadixPassesMoveValuesOfEverySize)
+{
+    for (const value_type type :
+         {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_COMPLEX128}) {
+        expect_sorted(matrix::drawn(300, 200, 8000), {type, false, 1, medium_slack}, true);
+        expect_sorted(matrix::drawn(int64_t{1} << 32, 3, 4000), {type, true}, false);
+    }
+}
 
 TEST(Sorts, SortByEveryRoute)
 {

@@ -133,6 +133,10 @@ routine routine_for(operation op)
     case operation::pack_slices: return {pack_slices};
     case operation::pack_dense: return {after_inspection<pack_dense>, token_bytes};
     case operation::report: return {report};
+    case operation::sort_to_rows:
+    case operation::merge:
+    case operation::zero_dropped:
+    case operation::n_of_m: break;
     case operation::filter: return {filter, mark_bytes};
     case operation::two_of_four:
     case operation::try_regroup: break;

@@ -59,13 +59,6 @@ void copy_rows(context& ctx, const step& work)
     }
 }
 
-void route_values(context& ctx, const step& work)
-{
-    const matrix_view& c = work.out;
-    const extent groups = c.is_dense() ? extent(c.value_count()) : extent_of(c);
-    map_values(ctx, work.route, values_of(work.in), groups, c.values_per_entry(), values_of(c));
-}
-
 /// The row sorts move values of 4 or 8 bytes. Others are gathered afterwards, by positions that went in their place.
 class row_sort {
 public:
@@ -164,7 +157,7 @@ routine routine_for(operation op)
         return {[](on ctx, of work) {
             copy_indices(ctx, work.in.column_indices, work.out.column_indices, extent_of(work.out));
         }};
-    case operation::map_values: return {route_values};
+    case operation::map_values: return {map_values, map_values_bytes};
     case operation::sort:
         return {
             [](on ctx, of work) { sort_entries(ctx, coo_of(fitting_source(work)), coo_of(work.out), work.scratch); },
@@ -192,6 +185,13 @@ routine routine_for(operation op)
     case operation::pack_slices: return {pack_slices};
     case operation::pack_dense: return {pack_dense, pack_dense_bytes};
     case operation::report: return {report};
+    case operation::sort_to_rows:
+        return {
+            [](on ctx, of work) { sort_to_rows(ctx, coo_of(fitting_source(work)), csr_of(work.out), work.scratch); },
+            [](of work) { return sort_to_rows_bytes(coo_of(work.in), csr_of(work.out)); }};
+    case operation::merge: return {merge, merge_bytes};
+    case operation::zero_dropped: return {zero_dropped};
+    case operation::n_of_m: return {n_of_m};
     case operation::filter: return {filter, filter_bytes};
     case operation::two_of_four: return {two_of_four};
     case operation::try_regroup:

@@ -32,20 +32,85 @@ struct scale_row {
     }
 };
 
+/// Adds each term to its row of y, unless that is negative. By the whole wave.
+///
+/// Atomics on one address run one after another. So each wave counts its rows by a hash, and first sums the terms of
+/// any row that it meets often.
+template <int Threads, class Number, class Factor, int Items>
+SPROCKET_DEVICE void add_terms(const typed_product<Number, Factor>& product, int64_t (&rows)[Items],
+                               const Number (&terms)[Items])
+{
+    constexpr uint32_t bins = Items * wave_size;
+    struct tallies {
+        int32_t counts[Threads / wave_size][bins];
+    };
+    int32_t* const counts = block_shared<tallies>().counts[wave_index()];
+    wave_sync();
+    SPROCKET_UNROLL
+    for (int round = 0; round < Items; ++round) {
+        counts[round * wave_size + lane_index()] = 0;
+    }
+    wave_sync();
+    uint32_t frequent = 0;
+    SPROCKET_UNROLL
+    for (int round = 0; round < Items; ++round) {
+        constexpr uint32_t golden_ratio = 2654435761U;
+        const uint32_t bin = multiply_high(static_cast<uint32_t>(rows[round]) * golden_ratio, bins);
+        frequent |= rows[round] >= 0 && atomic_add(counts + bin, 1) >= tuning::frequent_row_terms ? 1U << round : 0;
+    }
+    for (lane_mask waiting = ballot(frequent != 0); waiting != 0; waiting = ballot(frequent != 0)) {
+        int64_t chosen = 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            chosen = (frequent >> round & 1) != 0 ? rows[round] : chosen;
+        }
+        chosen = shuffle(chosen, lowest_bit(waiting));
+        Number sum{};
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            if (rows[round] == chosen) {
+                sum = sum + terms[round];
+                rows[round] = -1;
+                frequent &= ~(1U << round);
+            }
+        }
+        sum = wave_reduce(sum);
+        if (lane_index() == 0) {
+            product.add(chosen, sum);
+        }
+    }
+    SPROCKET_UNROLL
+    for (int round = 0; round < Items; ++round) {
+        if (rows[round] >= 0) {
+            product.add(rows[round], terms[round]);
+        }
+    }
+}
+
 template <class Number, class Factor>
-struct add_column_entry {
+struct add_column_entries {
     typed_product<Number, Factor> product;
-    index_array rows;
+    index_array row_indices;
     int64_t row_count;
     bool skips_diagonal;
 
-    SPROCKET_DEVICE void operator()(int64_t entry, int64_t column) const
+    template <int Items>
+    SPROCKET_DEVICE void operator()(wave_slice<Items> slice, const int64_t (&columns)[Items]) const
     {
-        const int64_t row = rows.get(entry);
-        product.p.report_if(!is_below(row, row_count));
-        if (is_below(row, row_count) && (!skips_diagonal || row != column)) {
-            product.add(row, product.term(entry, column));
+        int64_t rows[Items];
+        slice.load(rows, [&](int64_t entry) { return row_indices.get(entry); });
+        Number terms[Items] = {};
+        slice.for_each([&](int round) { terms[round] = product.term(slice.position(round), columns[round]); });
+        bool has_bad_index = false;
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            const bool is_inside = is_below(rows[round], row_count);
+            has_bad_index |= !is_inside;
+            const bool counts = slice.has(round) && is_inside && (!skips_diagonal || rows[round] != columns[round]);
+            rows[round] = counts ? rows[round] : -1;
         }
+        product.p.report_if(has_bad_index);
+        add_terms<tuning::entry_walk<int64_t>::threads>(product, rows, terms);
     }
 };
 
@@ -107,10 +172,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_entries::threads, 0)
             sum = distance <= run_before ? earlier + sum : sum;
         }
         const bool ends_run = lane_index() == wave_size - 1 || (heads >> lane_index() & 2) != 0;
-        if (ends_run && slice.has(round)) {
-            product.add(rows[round], sum);
-        }
+        rows[round] = ends_run ? rows[round] : -1;
+        terms[round] = sum;
     }
+    add_terms<tile::threads>(product, rows, terms);
 }
 
 void scale(context& ctx, int64_t rows, const product& p)
@@ -122,9 +187,9 @@ void scale(context& ctx, int64_t rows, const product& p)
 void add_columns(context& ctx, const coo_view& a, index_array offsets, bool skips_diagonal, const product& p)
 {
     with_factor(p.x.type, p.y.type, [&](auto number, auto factor) {
-        for_each_entry(
-            ctx, {offsets, a.columns}, a.entries,
-            add_column_entry<decltype(number), decltype(factor)>{{p, a.values}, a.row_indices, a.rows, skips_diagonal});
+        for_each_slice<int64_t>(ctx, {offsets, a.columns}, a.entries,
+                                add_column_entries<decltype(number), decltype(factor)>{
+                                    {p, a.values}, a.row_indices, a.rows, skips_diagonal});
     });
 }
 

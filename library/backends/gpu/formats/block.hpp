@@ -19,7 +19,8 @@ struct order_check {
     const form* verdict = nullptr;
 };
 
-/// Enough for count_blocks and fill_blocks: 8 bytes a block row, and at most 2 MiB. Looks at shapes only.
+/// Enough for count_blocks and fill_blocks: 8 bytes a block row and at most 2 MiB, or for tall blocks up to 5 bytes an
+/// entry, if `entries` has a bound. Looks at shapes only.
 SPROCKET_PRIVATE std::size_t to_blocks_bytes(const csr_view& a, block_shape shape);
 SPROCKET_PRIVATE std::size_t to_blocks_bytes(const bsr_view& a, block_shape shape);
 

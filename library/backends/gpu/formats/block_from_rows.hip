@@ -4,6 +4,7 @@
 #include "backends/gpu/formats/block.hpp"
 #include "backends/gpu/formats/block_cells.hpp"
 #include "backends/gpu/formats/block_merge.hpp"
+#include "backends/gpu/formats/block_tall.hpp"
 #include "backends/gpu/primitives/arrays.hpp"
 #include "model/dispatch.hpp"
 
@@ -141,6 +142,12 @@ void with_rows(const csr_view& a, const bsr_view& c, Visitor visit)
     with_index(wide, [&](auto index) { visit(csr_rows<decltype(index)>(a)); });
 }
 
+bool goes_by_mask(const csr_view& a, const bsr_view& c)
+{
+    require_supported(c.shape);
+    return has_tall_blocks(a, c.shape);
+}
+
 expanded_rows rows_of(const bsr_view& a, const bsr_view& c)
 {
     require_supported(a.shape);
@@ -152,7 +159,7 @@ expanded_rows rows_of(const bsr_view& a, const bsr_view& c)
 
 std::size_t to_blocks_bytes(const csr_view& a, block_shape shape)
 {
-    return bytes_for<to_blocks_layout>(source_size(a), shape);
+    return greater(bytes_for<to_blocks_layout>(source_size(a), shape), tall_blocks_bytes(a, shape));
 }
 
 std::size_t to_blocks_bytes(const bsr_view& a, block_shape shape)
@@ -163,6 +170,10 @@ std::size_t to_blocks_bytes(const bsr_view& a, block_shape shape)
 void count_blocks(context& ctx, const csr_view& a, const bsr_view& c, index_array total, void* buffer,
                   order_check order)
 {
+    if (goes_by_mask(a, c)) {
+        fill_sequence(ctx, index_array(order.doubt), 1, 1, 0); // it does not look at the order
+        return count_tall_blocks(ctx, a, c, total, buffer);
+    }
     with_rows(a, c, [&](const auto& rows) {
         count(ctx, rows, source_size(a), c, total, buffer, order.doubt, [&](int64_t* counts) {
             if (order.verdict != nullptr) {
@@ -179,7 +190,11 @@ void count_blocks(context& ctx, const bsr_view& a, const bsr_view& c, index_arra
 
 void fill_blocks(context& ctx, const csr_view& a, const bsr_view& c, void* buffer, order_check order)
 {
-    with_rows(a, c, [&](const auto& rows) { fill(ctx, rows, source_size(a), a.values, c, buffer, order.doubt); });
+    if (goes_by_mask(a, c) && order.doubt == nullptr) {
+        fill_tall_blocks(ctx, a, c, buffer);
+    } else {
+        with_rows(a, c, [&](const auto& rows) { fill(ctx, rows, source_size(a), a.values, c, buffer, order.doubt); });
+    }
     if (order.verdict != nullptr) {
         fill_blocks_by_scanning(ctx, a, c, order.verdict);
     }

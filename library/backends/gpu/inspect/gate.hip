@@ -73,7 +73,7 @@ void join(context& ctx, const step& work)
     copy_indices(ctx, a.row_indices, c.row_indices, c.row_indices ? entries : 0);
     copy_indices(ctx, a.column_indices, c.column_indices, entries);
     if (c.type != SPROCKET_PATTERN) {
-        map_values(ctx, {}, values_of(a), entries, 1, values_of(c));
+        copy_values(ctx, values_of(a), entries, values_of(c));
     }
 }
 

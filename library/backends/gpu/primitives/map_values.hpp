@@ -6,8 +6,9 @@
 
 namespace sprocket::detail {
 
-/// Writes `groups` times `group_size` values.
-void map_values(context& ctx, const value_route& route, value_array from, extent groups, int64_t group_size,
-                value_array to);
+std::size_t map_values_bytes(const step& work);
+void map_values(context& ctx, const step& work);
+
+void copy_values(context& ctx, value_array from, extent count, value_array to);
 
 } // namespace sprocket::detail

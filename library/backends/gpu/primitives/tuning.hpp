@@ -82,9 +82,21 @@ constexpr int largest_team_bits = 5;
 using select_by_block = tile<256, 8>;
 constexpr int64_t longest_row_for_block = 32768;
 constexpr int64_t select_piece = 8192;
+/// N:M ranks larger groups as if they were rows, if they have so many entries on average.
+constexpr int largest_compared_group = 6;
+constexpr int fewest_entries_to_rank_groups = 4;
 /// Its items are groups of four.
 template <class Word>
 using two_of_four = tile<256, items_of<Word>(4)>;
+template <class Word>
+constexpr int n_of_m_threads = sizeof(Word) <= 4 ? 128 : 64;
+/// How many of a wave's lanes take groups, if each needs so much shared memory.
+SPROCKET_HOST_DEVICE constexpr int n_of_m_lanes(std::size_t lane_bytes)
+{
+    return 32 * lane_bytes <= shared_bytes_budget / 4 ? 32 : 16;
+}
+template <class Word>
+using zero_dropped = tile<256, items_of<Word>(8)>;
 
 template <class Entry>
 using inspect = tile<512, items_of<Entry>(8), 3>;
@@ -94,6 +106,21 @@ constexpr int most_tallies = 400;
 template <class Word>
 using route_values = tile<256, sizeof(Word) <= 8 ? 8 : 4>;
 using merge_values = tile<256, 1>;
+using mark_changes = tile<256, 16>;
+template <class Word>
+using merge_marked = tile<256, sizeof(Word) <= 8 ? 8 : 4>;
+/// A thread merges a run of up to so many duplicates on its own.
+constexpr int longest_serial_run = 2048;
+
+/// Fewer bytes of values are gathered from the cache as they are.
+constexpr int64_t fewest_bytes_to_stage = 96 << 20;
+/// A gather finds in the cache what it read within about so many values.
+constexpr int gather_window_bits = 19;
+/// Staging pays if, of so many reads in the middle of a gather, this share misses the cache.
+constexpr int64_t watched_reads = 1 << 23;
+constexpr int missed_percent_to_stage = 60;
+constexpr int staged_tile_bytes = 32 << 10;
+constexpr int staging_blocks = 4;
 
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
@@ -123,6 +150,10 @@ template <class Index>
 using block_corners = tile<256, items_of<Index>(4)>;
 template <class Word>
 using fetch_cells = tile<256, items_of<Word>(8)>;
+constexpr int tallest_merged_block = 256;
+/// A mask of taller blocks may always have so many bits, and otherwise so many for each entry.
+constexpr int64_t free_block_bits = 1 << 23;
+constexpr int block_bits_per_entry = 32;
 
 template <class Word>
 using dense_tile = tile<256, items_of<Word>(32), 4>;
@@ -139,6 +170,9 @@ constexpr int most_buckets = 8192;
 /// With more entries than those buckets hold, they are widened as far as both of these allow.
 constexpr int fewest_cut_buckets = 256;
 constexpr int widest_cut_bucket = 1024;
+/// Wide values in columns so long go in buckets of so many.
+constexpr int shortest_column_to_cut = 2000;
+constexpr int long_columns_in_bucket = 64;
 constexpr int most_counting_teams = 5;
 /// Digits of so few bits are ranked by ballots.
 constexpr int most_balloted_bits = 3;
@@ -162,6 +196,13 @@ template <class Index, class Word>
 using radix_pass = tile<radix_threads, items_of<Index, Word>(28), 2>;
 constexpr int radix_bits = 8;
 
+/// Few entries are sorted in tiles, which are then merged by searches.
+using small_sort = tile<512, 8, 1>;
+/// Its items are the tiles that a thread searches at once.
+using small_merge = tile<256, 8, 3>;
+/// Of entries and offsets together.
+constexpr int64_t largest_small_sort = 200000;
+
 /// Short rows are sorted by counting, medium ones by a wave each, and longer ones in chunks of a tile.
 constexpr int longest_short_row = 40;
 constexpr int short_row_bits = bits_for(longest_short_row);
@@ -180,6 +221,9 @@ constexpr int chunk_blocks = 12;
 /// The same tile. Its odd number of items keeps threads that merge side by side on different banks.
 template <class Index>
 using merge_chunks = tile<256, row_chunk<Index>::items, 4>;
+/// A row that would take more merges of its chunks is radix-sorted.
+constexpr int most_merge_passes = 3;
+using sum_tiles = tile<256, 8>;
 
 template <class Number>
 using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, fitting(10, sizeof(Number)), 2>,
@@ -207,6 +251,8 @@ constexpr int least_spared_percent = 15;
 constexpr int cached_lines = 1024;
 constexpr int columns_in_line = 32;
 using multiply_entries = tile<256, 4>;
+/// A wave sums the terms of a row before it adds them to y, once it has more than so many.
+constexpr int frequent_row_terms = 5;
 /// The slots of an ELL row that one thread multiplies.
 constexpr int ell_piece = 32;
 

@@ -116,6 +116,38 @@ struct largest_per_row : by_rows {
     }
 };
 
+/// Each entry of a small group is compared with the others. Larger groups are ranked as rows would be, unless most of
+/// them are empty.
+struct largest_per_group : by_rows {
+    int64_t groups; ///< 0 if they are not ranked as rows
+    index_array group_offsets;
+    row_select select;
+
+    static int64_t groups_to_rank(const matrix_view& a, int64_t group)
+    {
+        const int64_t in_row = divide_up(a.columns, group);
+        const int64_t most = greater(a.entries / tuning::fewest_entries_to_rank_groups, a.rows);
+        return group > tuning::largest_compared_group && a.rows <= most / in_row ? a.rows * in_row : 0;
+    }
+
+    largest_per_group(workspace& memory, const step& work)
+        : by_rows(memory, work), groups(groups_to_rank(work.in, work.keep.group)),
+          group_offsets(memory.take_indices(groups + 1, work.in.entries > INT32_MAX)),
+          select(memory, groups, lesser(work.keep.group, work.in.columns), groups != 0 ? work.in.entries : 0)
+    {
+    }
+
+    void operator()(context& ctx, const step& work) const
+    {
+        const row_source a = rows_of(ctx, work.in);
+        if (groups == 0) {
+            return mark_largest_of_group(ctx, a, work.keep, view());
+        }
+        find_groups(ctx, a, work.keep.group, group_offsets);
+        select(ctx, {group_offsets, groups}, a.values, work.keep.count, view());
+    }
+};
+
 struct near_largest_of_row : by_rows {
     uint64_t* row_keys;
 
@@ -162,7 +194,7 @@ marker marker_for(const selection& keep)
     case criterion::count:
         switch (keep.within) {
         case scope::entry: break;
-        case scope::group: return marker_of<by_neighbours<mark_largest_of_group>>;
+        case scope::group: return marker_of<largest_per_group>;
         case scope::row: return marker_of<largest_per_row>;
         case scope::matrix: return marker_of<largest_overall>;
         }

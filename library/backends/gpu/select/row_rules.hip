@@ -1,5 +1,6 @@
 #include "backends/gpu/select/row_rules.hpp"
 
+#include "backends/gpu/primitives/for_each.hpp"
 #include "model/dispatch.hpp"
 #include "model/numbers.hpp"
 
@@ -56,19 +57,6 @@ void mark_positions_where(context& ctx, const row_source& a, const mask_view& ma
         mark_where(ctx, a, mask, keeps);
     }
 }
-
-struct starts_run {
-    row_source a;
-    bool of_position; ///< and not of a whole row
-
-    SPROCKET_DEVICE bool operator()(int64_t position, int64_t row) const
-    {
-        const int64_t before = greater<int64_t>(position - 1, 0);
-        const bool new_column = a.column_indices.get(position) != a.column_indices.get(before);
-        const bool new_row = a.row_indices ? a.row_indices.get(before) != row : a.rows.offsets.get(row) == position;
-        return position == 0 || new_row || (of_position && new_column);
-    }
-};
 
 struct in_band {
     row_source a;
@@ -161,11 +149,6 @@ void mark_band(context& ctx, const row_source& a, const selection& keep, const m
     mark_positions_where(ctx, a, mask, in_band{a, {keep.lowest_diagonal, keep.highest_diagonal}});
 }
 
-void mark_firsts(context& ctx, const row_source& a, const selection& keep, const mask_view& mask)
-{
-    mark_positions_where(ctx, a, mask, starts_run{a, keep.within == scope::entry});
-}
-
 void mark_relative(context& ctx, const row_source& a, double threshold, uint64_t* row_keys, const mask_view& mask)
 {
     const value_type type = a.values.values.type;
@@ -174,6 +157,23 @@ void mark_relative(context& ctx, const row_source& a, double threshold, uint64_t
         using Word = decltype(word);
         for_each_slice<int64_t>(ctx, a.rows, a.values.count, find_row_keys<Word>{a.values, rank_keys(type), row_keys});
         mark_where(ctx, a, mask, near_largest<Word>{a.values, threshold, row_keys});
+    });
+}
+
+void find_groups(context& ctx, const row_source& a, int64_t group, index_array offsets)
+{
+    const int64_t in_row = divide_up(a.columns, group);
+    for_each<1>(ctx, a.rows.rows * in_row + 1, [=, by_row = divisor(in_row)] __device__(int64_t i) {
+        const auto [row, within] = by_row.divide(i);
+        const int64_t column = within * group;
+        int64_t start = a.rows.offsets.get(row);
+        if (!a.column_indices) {
+            start += column;
+        } else if (within != 0) {
+            start = first_where(start, a.rows.offsets.get(row + 1),
+                                [&](int64_t entry) { return a.column_indices.get(entry) >= column; });
+        }
+        offsets.set(i, start);
     });
 }
 

@@ -28,6 +28,9 @@ void mark_firsts(context& ctx, const row_source& a, const selection& keep, const
 /// `row_keys` is scratch, a key a row.
 void mark_relative(context& ctx, const row_source& a, double threshold, uint64_t* row_keys, const mask_view& mask);
 
+/// Columns ascend. Writes where each row's groups of so many columns start, and where the last one ends.
+void find_groups(context& ctx, const row_source& a, int64_t group, index_array offsets);
+
 /// Columns ascend. Each entry is compared with the others of its group.
 void mark_largest_of_group(context& ctx, const row_source& a, const selection& keep, const mask_view& mask);
 

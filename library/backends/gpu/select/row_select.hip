@@ -49,11 +49,16 @@ struct select_job {
     }
 };
 
-void mark_all(context& ctx, mask_view mask, extent entries)
+/// Also empties the lists, which spares a launch.
+void mark_all(context& ctx, mask_view mask, extent entries, int64_t* list_counts)
 {
+    static_assert(row_lists::kinds <= mask_view::group_bits / word_bits);
     for_each(ctx, mask.padded_bits() / word_bits, [=] __device__(int64_t word) {
         const int ones = count_before(entries.get(), word * word_bits, word_bits);
         mask.words<uint32_t>()[word] = static_cast<uint32_t>((uint64_t{1} << ones) - 1);
+        if (word < row_lists::kinds) {
+            list_counts[word] = list_counts[row_lists::kinds] = 0;
+        }
     });
 }
 
@@ -69,6 +74,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, 0) list_rows_kernel(
     if (thread_index() < row_lists::kinds) {
         shared.counts[thread_index()] = 0;
     }
+    await_previous_kernel();
     const int64_t row = block_index() * block_tile::threads + thread_index();
     const interval entries = row < job.a.rows ? job.a.entries_of(row) : interval{};
     const int64_t length = entries.last - entries.first;
@@ -171,15 +177,16 @@ SPROCKET_DEVICE uint32_t dropped_in_team(const Key (&keys)[team_tile::items], in
     return below | ties;
 }
 
-/// Each lane of a team takes a run of its row.
+/// Each lane of a team takes a run of its row. The list's first tile falls to block `first_block`. Returns the block
+/// after that of its last.
 template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(team_tile::threads, 0)
-    team_select_kernel(select_job job, const int64_t* rows, int team_bits)
+SPROCKET_DEVICE uint32_t select_in_teams(const select_job& job, const int64_t* rows, int team_bits,
+                                         uint32_t first_block)
 {
     static_assert(1 << tuning::largest_team_bits <= wave_size);
     const int64_t lanes = job.lists.counts[team_bits] << team_bits;
-    for (int64_t start = block_index() * team_tile::threads; start < lanes;
-         start += block_count() * team_tile::threads) {
+    const int64_t own_tile = (blockIdx.x + gridDim.x - first_block) % gridDim.x;
+    for (int64_t start = own_tile * team_tile::threads; start < lanes; start += block_count() * team_tile::threads) {
         const int64_t lane = start + thread_index();
         const interval entries = lane < lanes ? job.a.entries_of(rows[lane >> team_bits]) : interval{};
         const int share = (static_cast<int>(entries.last - entries.first) + (1 << team_bits) - 1) >> team_bits;
@@ -197,6 +204,23 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(team_tile::threads, 0)
                                  << first % word_bits;
         job.drop(first / word_bits, static_cast<uint32_t>(dropped));
         job.drop(first / word_bits + 1, static_cast<uint32_t>(dropped >> word_bits));
+    }
+    return (first_block + static_cast<uint32_t>(divide_up(lanes, team_tile::threads))) % gridDim.x;
+}
+
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(team_tile::threads, 0) team_select_kernel(select_job job)
+{
+    await_previous_kernel();
+    uint32_t first_block = 0;
+    SPROCKET_KEEP_ROLLED
+    for (int team_bits = 0; team_bits < row_lists::teams; ++team_bits) {
+        const int64_t* rows = nullptr;
+        SPROCKET_UNROLL
+        for (int each = 0; each < row_lists::teams; ++each) {
+            rows = each == team_bits ? job.lists.rows[each] : rows;
+        }
+        first_block = select_in_teams<Word>(job, rows, team_bits, first_block);
     }
 }
 
@@ -295,6 +319,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident
         row_cut cut;
     };
     auto& shared = block_shared<storage>();
+    await_previous_kernel();
     for (int64_t listed = block_index(); listed < job.lists.counts[row_lists::for_block]; listed += block_count()) {
         const interval row = job.a.entries_of(job.lists.rows[row_lists::for_block][listed]);
         const int place_bits = highest_bit(static_cast<uint64_t>(row.last - row.first)) + 1;
@@ -370,20 +395,20 @@ void row_select::operator()(context& ctx, row_offsets a, const element_sequence&
     const value_type type = values.values.type;
     const select_job job{a, values, rank_keys(type), key_bits(type), count, lists_, mask};
     const int64_t huge_rows = capacities_[row_lists::for_chip];
-    mark_all(ctx, mask, values.count);
-    ctx.clear(lists_.counts, (row_lists::kinds + 1) * sizeof(int64_t));
+    mark_all(ctx, mask, values.count, lists_.counts);
     ctx.clear(lists_.histograms, huge_rows * bins * sizeof(int64_t));
-    launch(ctx, list_rows_kernel, {divide_up(a.rows, block_tile::threads), block_tile::threads}, job);
+    launch(ctx, list_rows_kernel, grid{divide_up(a.rows, block_tile::threads), block_tile::threads}.early(), job);
 
+    int64_t lanes = 0;
+    for (int team_bits = 0; team_bits < row_lists::teams; ++team_bits) {
+        lanes = greater(lanes, longest_for_team(team_bits) > count ? capacities_[team_bits] << team_bits : 0);
+    }
     with_word(type, [&](auto word) {
         using Word = decltype(word);
-        for (int team_bits = 0; team_bits < row_lists::teams; ++team_bits) {
-            const int64_t lanes = longest_for_team(team_bits) > count ? capacities_[team_bits] << team_bits : 0;
-            launch(ctx, team_select_kernel<Word>,
-                   resident_grid(ctx, divide_up(lanes, team_tile::threads), team_tile::threads), job,
-                   lists_.rows[team_bits], team_bits);
-        }
-        launch(ctx, block_select_kernel<Word>, resident_grid(ctx, capacities_[row_lists::for_block], bins), job);
+        launch(ctx, team_select_kernel<Word>,
+               resident_grid(ctx, divide_up(lanes, team_tile::threads), team_tile::threads).early(), job);
+        launch(ctx, block_select_kernel<Word>, resident_grid(ctx, capacities_[row_lists::for_block], bins).early(),
+               job);
         for (int step = 0; huge_rows != 0; ++step) {
             const cut_digit by = cut_digit::at(step, job.key_bits, bits_for(values.count.bound));
             launch(ctx, piece_select_kernel<Word>, resident_grid(ctx, most_pieces_, bins), job, by);

@@ -16,7 +16,12 @@ void filter(context& ctx, const step& work);
 void filter_counted(context& ctx, const step& work);
 void count_per_row(context& ctx, const step& work);
 
+std::size_t merge_bytes(const step& work);
+void merge(context& ctx, const step& work);
+
 void two_of_four(context& ctx, const step& work);
+void n_of_m(context& ctx, const step& work);
+void zero_dropped(context& ctx, const step& work);
 
 void report(context& ctx, const step& work);
 

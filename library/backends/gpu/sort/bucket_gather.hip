@@ -126,17 +126,27 @@ SPROCKET_DEVICE void count_columns(tile_memory& shared, const bucket_tables& tab
     }
 }
 
-/// Most pieces may need no count, so each lane looks at one of the block's.
+/// Blocks take pieces in order, as in the gather. If no bucket is cut, there are none to take.
 __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, tuning::count_columns_resident)
     count_columns_kernel(bucket_tables tables, grouped_tiles from)
 {
+    struct storage {
+        int32_t number;
+    };
+    const auto take_number = [&] { return thread_index() == 0 ? atomic_add(tables.next_piece, 1) : 0; };
     await_previous_kernel();
-    const auto step = static_cast<int>(block_count());
-    for (auto first = static_cast<int>(block_index()); first < tables.most_pieces; first += step * wave_size) {
-        const int own = first + lane_index() * step;
-        for (lane_mask left = ballot(own < tables.most_pieces && tables.pieces[own].counts_row >= 0); left != 0;
-             left &= left - 1) {
-            const bucket_piece piece = tables.pieces[first + lowest_bit(left) * step];
+    for (int next = take_number();;) {
+        __syncthreads();
+        if (thread_index() == 0) {
+            block_shared<storage>().number = next;
+        }
+        __syncthreads();
+        const int number = wave_uniform(block_shared<storage>().number);
+        if (number >= tables.most_pieces) {
+            return;
+        }
+        next = take_number();
+        if (const bucket_piece piece = tables.pieces[number]; wave_uniform(piece.counts_row) >= 0) {
             count_columns(launch_shared<tile_memory>(), tables, from, piece);
         }
     }
@@ -295,7 +305,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, bucket_tile::reside
     auto& shared = launch_shared<gather_memory>();
     // One thread claims the next piece in two steps, each of which has a phase's time to come back from memory.
     const bool claims = thread_index() == 0;
-    const auto take_number = [&] { return claims ? atomic_add(tables.next_piece, 1) : tables.most_pieces; };
+    const auto take_number = [&] { return claims ? atomic_add(tables.next_piece + 1, 1) : tables.most_pieces; };
     const auto piece_at = [&](int number) {
         return number < tables.most_pieces ? tables.pieces[number] : bucket_piece::none();
     };

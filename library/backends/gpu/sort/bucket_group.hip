@@ -9,22 +9,6 @@ namespace sprocket::detail {
 
 namespace {
 
-/// Indices of either width that fit 32 bits. They keep their base, because removing it would wait for the load.
-SPROCKET_DEVICE void load_indices(tile_slice slice, index_array from, tile_words& words)
-{
-    if (from.wide) {
-        slice.load(words, [&](int64_t i) { return static_cast<const uint32_t*>(from.data)[2 * i]; });
-    } else {
-        slice.load(words, [&](int64_t i) { return static_cast<const uint32_t*>(from.data)[i]; });
-    }
-}
-
-SPROCKET_DEVICE void prefetch_tile(const void* array, int element_bytes, int64_t first, int64_t end)
-{
-    block_prefetch<bucket_tile::threads>(static_cast<const char*>(array) + first * element_bytes,
-                                         count_before(end, first, bucket_tile::size) * element_bytes);
-}
-
 /// An index out of range becomes the last, so that it cannot lead outside an array.
 SPROCKET_DEVICE int32_t without_base(uint32_t index, index_array from, int64_t limit)
 {
@@ -63,8 +47,11 @@ SPROCKET_DEVICE void write_grouped(const sorted_tile& order, tile_slice slice, t
         __syncthreads();
         order.permute(values);
         order.permute_next(high);
+        load_next();
         store(static_cast<Word*>(to.values.data), [&](int round) { return Word{high[round]} << 32 | values[round]; });
-    } else if constexpr (sizeof(Word) == 16) {
+        return;
+    }
+    if constexpr (sizeof(Word) == 16) {
         slice.load(values, [&](int64_t i) { return static_cast<uint32_t>(i); });
         order.permute_next(values);
         if (slice.count > 0) {

@@ -73,14 +73,20 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, 0) list_pieces_kern
     auto& shared = launch_shared<tile_memory>();
     const bucket_shape& shape = tables.shape;
     await_previous_kernel();
+    if (block_index() == 0 && thread_index() == 0) {
+        tables.next_piece[0] = tables.most_pieces;
+        tables.next_piece[1] = 0;
+    }
     const auto start_of = [&](int bucket) { return *tables.bands_of(lesser(bucket, shape.buckets)); };
     int pieces[share];
     int own = 0;
+    bool cuts = false;
     SPROCKET_UNROLL
     for (int k = 0; k < share; ++k) {
         const int bucket = thread_index() * share + k;
         pieces[k] = (start_of(bucket + 1) - start_of(bucket) + piece_size - 1) / piece_size;
         own += pieces[k];
+        cuts |= pieces[k] > 1;
     }
     int before = combine_earlier(shared, own);
     SPROCKET_UNROLL
@@ -110,8 +116,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, 0) list_pieces_kern
     if (number < tables.most_pieces) {
         tables.pieces[number] = piece;
     }
-    if (number == 0) {
-        *tables.next_piece = 0;
+    if (block_index() == 0 && cuts) {
+        tables.next_piece[0] = 0;
     }
 }
 
@@ -122,15 +128,22 @@ int64_t filling_width(int64_t entries, int64_t columns)
     return greater(lesser(filling, lesser<int64_t>(columns, piece_size)), divide_up(columns, tuning::most_buckets));
 }
 
-int width_for(int64_t entries, int64_t columns)
+int width_for(int64_t entries, int64_t columns, value_type type)
 {
     const int64_t filling = filling_width(entries, columns);
-    if (entries <= int64_t{tuning::most_buckets} * tuning::bucket_entries || filling == 1) {
-        return static_cast<int>(filling);
+    // Wider buckets have to be cut. They make longer runs to gather, and shorter ones to write.
+    const auto widened = [&](int64_t width) {
+        return static_cast<int>(greater(filling, lesser<int64_t>(columns / tuning::fewest_cut_buckets, width)));
+    };
+    if (filling == 1) {
+        return 1;
     }
-    // Most buckets will be cut anyway. Wider ones make longer runs to gather, and shorter ones to write.
-    return static_cast<int>(
-        greater(filling, lesser<int64_t>(columns / tuning::fewest_cut_buckets, tuning::widest_cut_bucket)));
+    if (entries > int64_t{tuning::most_buckets} * tuning::bucket_entries) {
+        return widened(tuning::widest_cut_bucket); // most would be cut anyway
+    }
+    // Values that travel apart from their rows make short runs twice as dear, and long columns make cutting cheap.
+    const bool has_long_columns = entries / columns >= tuning::shortest_column_to_cut;
+    return widened(bytes_of(type) > 4 && has_long_columns ? tuning::long_columns_in_bucket : 0);
 }
 
 /// Each array is given the most room that it takes for this many entries or fewer.
@@ -141,7 +154,7 @@ struct bucket_layout {
     prefix_sum scan;
 
     bucket_layout(workspace& memory, int64_t rows, int64_t columns, int64_t entries, value_type type)
-        : tables{{entries, columns, width_for(entries, columns)}},
+        : tables{{entries, columns, width_for(entries, columns, type)}},
           bucket_room(greater<int64_t>(divide_up(columns, filling_width(entries, columns)), tables.shape.buckets) + 1),
           scan(memory, bucket_room * tables.shape.bands, false)
     {
@@ -155,7 +168,7 @@ struct bucket_layout {
         tables.band_starts = memory.take<int32_t>(bucket_room * shape.bands);
         tables.most_pieces = static_cast<int>(shape.buckets + entries / piece_size);
         tables.pieces = memory.take<bucket_piece>(bucket_room + entries / piece_size);
-        tables.next_piece = memory.take<int32_t>(1);
+        tables.next_piece = memory.take<int32_t>(2);
         take_entries(memory, rows, entries, type);
     }
 

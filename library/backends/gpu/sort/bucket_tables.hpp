@@ -89,7 +89,7 @@ struct bucket_tables {
     int32_t* band_starts = nullptr;  ///< for each bucket, then each band: how many entries come before
     bucket_piece* pieces = nullptr;
     int most_pieces = 0;
-    int32_t* next_piece = nullptr;
+    int32_t* next_piece = nullptr;    ///< to count the columns of, and then to gather
     int32_t* column_counts = nullptr; ///< a row of `width` for each piece of a cut bucket; takes over from tile_runs
 
     SPROCKET_DEVICE const int32_t* bands_of(int bucket) const { return band_starts + int64_t{bucket} * shape.bands; }
@@ -101,15 +101,6 @@ struct bucket_tables {
     /// Of the bucket that starts there. One that is cut has at most a piece for each half piece_size of its entries.
     SPROCKET_HOST_DEVICE static int first_counts_row(int64_t start) { return static_cast<int>(2 * start / piece_size); }
 };
-
-/// A grid of tiles' blocks that stay, each with `Shared` in shared memory.
-template <class Shared = tile_memory>
-grid staying_blocks(const context& ctx, int64_t jobs, int resident = bucket_tile::resident)
-{
-    grid blocks = resident_grid(ctx, jobs, bucket_tile::threads, resident).early();
-    blocks.shared_bytes = sizeof(Shared);
-    return blocks;
-}
 
 /// The first pass. Writes `to` and tile_runs.
 void group_tiles(context& ctx, const coo_view& a, index_array offsets, const bucket_tables& tables,

@@ -12,6 +12,12 @@ SPROCKET_PRIVATE std::size_t sort_bytes(const coo_view& a, const coo_view& sorte
 /// By row, then by column. `sorted` is either `a` itself or shares no array with it.
 SPROCKET_PRIVATE void sort_entries(context& ctx, const coo_view& a, const coo_view& sorted, void* buffer);
 
+/// `sorted` has offsets, though none is read.
+SPROCKET_PRIVATE std::size_t sort_to_rows_bytes(const coo_view& a, const csr_view& sorted);
+
+/// The same order as CSR, which shares no array with `a`.
+SPROCKET_PRIVATE void sort_to_rows(context& ctx, const coo_view& a, const csr_view& sorted, void* buffer);
+
 /// Looks at shapes, widths and value types only.
 SPROCKET_PRIVATE std::size_t sort_rows_bytes(const csr_view& a, const csr_view& sorted);
 

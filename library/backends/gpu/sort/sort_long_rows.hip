@@ -1,5 +1,5 @@
 // Rows are cut into chunks, each radix-sorted by one block on the chip. The chunks are then merged in pairs, by as many
-// passes as the longest row needs.
+// passes as the longest row needs. Huge rows are not among them.
 #include "backends/gpu/sort/sort_rows.hpp"
 
 #include "backends/gpu/sort/digit_rank.hpp"
@@ -109,7 +109,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_chunks<Held>::threads, tuni
     const int64_t run = int64_t{tile::size} << pass;
     await_previous_kernel();
     const chunk_counts counts = *list.counts;
-    for (int64_t i = block_index(); i < counts.parts && run < static_cast<int64_t>(counts.longest_row);
+    for (int64_t i = block_index(); i < counts.parts && run < static_cast<int64_t>(counts.longest_merged_row);
          i += block_count()) {
         const chunk own = list.part(i);
         const int passes_left = own.merge_passes(tile::size) - pass;
@@ -168,7 +168,8 @@ void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sor
                resident_grid(ctx, list.capacity, tile::threads, tuning::chunk_blocks), list,
                digit_sequence::for_keys_below(a.columns), ends.from, ends.to, spare);
         const grid shape = resident_grid(ctx, list.capacity, tile::threads, tuning::merge_chunks<Held>::resident);
-        for (int pass = 0; pass < bits_for(divide_up(a.entries.bound, tile::size)); ++pass) {
+        const int passes = bits_for(divide_up(lesser(a.entries.bound, list.longest_merged_row), tile::size));
+        for (int pass = 0; pass < passes; ++pass) {
             launch(ctx, merge_chunks_kernel<Index, Held>, shape.early(), list, pass, ends.to, spare);
         }
     };

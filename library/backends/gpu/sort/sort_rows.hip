@@ -1,6 +1,7 @@
 // Sorts each row by the method that suits its length, and the host never learns which that was.
 #include "backends/gpu/sort/sort_rows.hpp"
 
+#include "backends/gpu/sort/small_sort.hpp"
 #include "backends/gpu/sort/sort.hpp"
 #include "backends/workspace.hpp"
 #include "model/dispatch.hpp"
@@ -64,6 +65,7 @@ struct sort_rows_layout {
     int64_t most_medium_rows[medium_lists::kinds];
     medium_lists medium{};
     chunk_list longer{};
+    int32_t* digit_counts;
     sortable spare;
 
     sort_rows_layout(workspace& memory, const csr_view& a, const csr_view& sorted)
@@ -80,6 +82,15 @@ struct sort_rows_layout {
                    [&](auto index) { longer.chunk_size = tuning::row_chunk<decltype(index)>::size; });
         longer.capacity = a.entries.bound / longest_medium_row;
         longer.chunks = memory.take<chunk>(longer.capacity);
+        // The radix passes hold keys and places in 32 bits.
+        const int64_t shortest_huge_row = (int64_t{longer.chunk_size} << tuning::most_merge_passes) + 1;
+        const int64_t most = lesser<int64_t>(a.entries.bound, INT32_MAX);
+        const int64_t huge_rows = a.columns < INT32_MAX ? most / shortest_huge_row : 0;
+        const int64_t huge_parts = huge_rows == 0 ? 0 : most / tuning::bucket_tile::size + huge_rows;
+        longer.huge_parts = memory.take<chunk>(huge_parts);
+        digit_counts = memory.take<int32_t>(huge_parts << tuning::radix_bits);
+        longer.huge_capacity = most == a.entries.bound ? huge_parts : 0;
+        longer.longest_merged_row = longer.huge_capacity != 0 ? shortest_huge_row - 1 : INT64_MAX;
         if (counts != nullptr) {
             medium.counts = counts->medium;
             longer.counts = &counts->chunks;
@@ -101,7 +112,9 @@ sortable sortable_of(const csr_view& a, value_type moved)
 
 std::size_t sort_rows_bytes(const csr_view& a, const csr_view& sorted)
 {
-    return bytes_for<sort_rows_layout>(a, sorted);
+    const int64_t entries = a.entries.bound;
+    return greater(small_sort_bytes(a.rows, a.columns, entries, sorted.values.type),
+                   is_small_sort(a.rows, a.columns, entries) ? 0 : bytes_for<sort_rows_layout>(a, sorted));
 }
 
 void sort_rows(context& ctx, const csr_view& a, const csr_view& sorted, void* buffer)
@@ -109,6 +122,12 @@ void sort_rows(context& ctx, const csr_view& a, const csr_view& sorted, void* bu
     const int key_bits = bits_for(a.columns);
     require(key_bits + tuning::medium_row_bits <= 64, "rows can be sorted in matrices of up to 2^54 columns",
             SPROCKET_NOT_SUPPORTED);
+    if (is_small_sort(a.rows, a.columns, a.entries.bound)) {
+        csr_view in_rows = a;
+        in_rows.offsets = sorted.offsets;
+        return small_sort(ctx, sortable_entries::of(in_rows.counted_on_device(a.entries.bound)),
+                          {entries_of(sorted), {}}, buffer);
+    }
     const scratch<sort_rows_layout> work(ctx, buffer, a, sorted);
     const row_offsets rows{sorted.offsets, a.rows};
     const sort_ends ends{sortable_of(a, sorted.values.type), sortable_of(sorted, sorted.values.type),
@@ -127,6 +146,7 @@ void sort_rows(context& ctx, const csr_view& a, const csr_view& sorted, void* bu
         sort_medium_rows(ctx, work->medium, kind, work->most_medium_rows[kind], ends, widths);
     }
     sort_long_rows(ctx, work->longer, a, ends, work->spare, work->wide);
+    sort_huge_rows(ctx, work->longer, work->digit_counts, a.columns, ends, work->spare);
 }
 
 } // namespace sprocket::detail

@@ -80,14 +80,19 @@ struct chunk {
 struct chunk_counts {
     int64_t whole_rows;
     int64_t parts;
-    uint64_t longest_row;
+    int64_t huge_parts;
+    uint64_t longest_merged_row;
 };
 
-/// Chunks that are whole rows fill the list from the front, and parts of rows from the back.
+/// Chunks that are whole rows fill the list from the front, and parts of rows that will be merged from the back. Huge
+/// rows have a list of their own, with larger parts. The parts of a row are neighbours.
 struct chunk_list {
     int chunk_size;
     int64_t capacity;
     chunk* chunks;
+    int64_t longest_merged_row;
+    int64_t huge_capacity;
+    chunk* huge_parts;
     chunk_counts* counts;
 
     SPROCKET_DEVICE chunk& part(int64_t i) const { return chunks[capacity - 1 - i]; }
@@ -99,10 +104,12 @@ struct chunk_list {
             chunks[atomic_add(&counts->whole_rows, int64_t{1})] = {row.first, row.first, row.last};
             return;
         }
-        atomic_max(&counts->longest_row, length);
-        int64_t i = atomic_add(&counts->parts, divide_up(length, chunk_size));
-        for (int64_t first = row.first; first < row.last; first += chunk_size) {
-            part(i++) = {first, row.first, row.last};
+        const bool is_huge = length > longest_merged_row;
+        const int size = is_huge ? tuning::bucket_tile::size : chunk_size;
+        atomic_max(&counts->longest_merged_row, is_huge ? 0 : length);
+        int64_t i = atomic_add(is_huge ? &counts->huge_parts : &counts->parts, divide_up(length, size));
+        for (int64_t first = row.first; first < row.last; first += size, ++i) {
+            (is_huge ? huge_parts[i] : part(i)) = {first, row.first, row.last};
         }
     }
 };
@@ -142,5 +149,8 @@ void sort_medium_rows(context& ctx, const medium_lists& lists, int kind, int64_t
                       sort_widths widths);
 void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sort_ends ends, sortable spare,
                     bool wide_arrays);
+/// `counts` has room for each value of a digit in each part.
+void sort_huge_rows(context& ctx, const chunk_list& list, int32_t* counts, int64_t columns, sort_ends ends,
+                    sortable spare);
 
 } // namespace sprocket::detail

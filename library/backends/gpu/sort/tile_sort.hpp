@@ -40,6 +40,31 @@ struct tile_memory {
     int32_t is_out_of_order;
 };
 
+/// A grid of tiles' blocks that stay, each with `Shared` in shared memory.
+template <class Shared = tile_memory>
+grid staying_blocks(const context& ctx, int64_t jobs, int resident = bucket_tile::resident)
+{
+    grid blocks = resident_grid(ctx, jobs, bucket_tile::threads, resident).early();
+    blocks.shared_bytes = sizeof(Shared);
+    return blocks;
+}
+
+/// Indices of either width that fit 32 bits. They keep their base, because removing it would wait for the load.
+SPROCKET_DEVICE void load_indices(tile_slice slice, index_array from, tile_words& words)
+{
+    if (from.wide) {
+        slice.load(words, [&](int64_t i) { return static_cast<const uint32_t*>(from.data)[2 * i]; });
+    } else {
+        slice.load(words, [&](int64_t i) { return static_cast<const uint32_t*>(from.data)[i]; });
+    }
+}
+
+SPROCKET_DEVICE void prefetch_tile(const void* array, int element_bytes, int64_t first, int64_t end)
+{
+    block_prefetch<bucket_tile::threads>(static_cast<const char*>(array) + first * element_bytes,
+                                         count_before(end, first, bucket_tile::size) * element_bytes);
+}
+
 /// Combines the numbers of all earlier threads, starting from 0. For a sum this is block_exclusive_sum, but cheaper
 /// with so many waves. A barrier must separate two calls.
 template <class Combine = plus>

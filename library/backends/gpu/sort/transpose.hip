@@ -3,6 +3,9 @@
 #include "backends/gpu/formats/coo.hpp"
 #include "backends/gpu/sort/bucket_sort.hpp"
 #include "backends/gpu/sort/radix_pass.hpp"
+#include "backends/gpu/sort/small_sort.hpp"
+
+#include <algorithm>
 
 namespace sprocket::detail {
 
@@ -49,7 +52,12 @@ void transpose_by_radix(context& ctx, const csr_view& a, const csr_view& t, void
     }
 }
 
-/// Radix passes take the rest: columns that need only one, very few entries, and sizes beyond the buckets' reach.
+bool is_small(const csr_view& a)
+{
+    return is_small_sort(a.columns, a.rows, a.entries.bound, a.columns);
+}
+
+/// Radix passes take the rest: columns that need only one, rather few entries, and sizes beyond the buckets' reach.
 bool uses_buckets(const csr_view& a, int64_t entries)
 {
     return a.columns > most_digit_values && fits_buckets(a.rows, a.columns) &&
@@ -60,17 +68,20 @@ bool uses_buckets(const csr_view& a, int64_t entries)
 
 std::size_t transpose_bytes(const csr_view& a, const csr_view& t)
 {
-    // Fewer entries may take the other route.
+    // Fewer entries may take another route.
     const int64_t entries = a.entries.bound;
     const int64_t bucketed = lesser(entries, most_bucketed_entries);
     const int64_t passed = uses_buckets(a, entries) ? tuning::fewest_entries_to_transpose_in_buckets : entries;
-    return greater(bytes_for<radix_layout>(a, passed, t.values.type),
-                   uses_buckets(a, bucketed) ? bucket_sort_bytes(a.rows, a.columns, bucketed, t.values.type) : 0);
+    return std::max({small_sort_bytes(a.columns, a.rows, entries, t.values.type),
+                     is_small(a) ? 0 : bytes_for<radix_layout>(a, passed, t.values.type),
+                     uses_buckets(a, bucketed) ? bucket_sort_bytes(a.rows, a.columns, bucketed, t.values.type) : 0});
 }
 
 void transpose(context& ctx, const csr_view& a, const csr_view& t, void* buffer)
 {
-    if (uses_buckets(a, a.entries.bound)) {
+    if (is_small(a)) {
+        small_transpose(ctx, a, t, buffer);
+    } else if (uses_buckets(a, a.entries.bound)) {
         bucket_sort(ctx, entries_of(a), a.offsets, t, buffer);
     } else {
         transpose_by_radix(ctx, a, t, buffer);

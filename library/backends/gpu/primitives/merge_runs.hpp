@@ -1,0 +1,122 @@
+// Merging runs of duplicates by the tree of model/merge.hpp.
+//
+// A thread merges a short run on its own, and lists a long one. Then a block takes each branch of the listed runs, with
+// a thread for each leaf, and a last kernel joins each run's branches.
+#pragma once
+
+#include "backends/gpu/primitives/block.hpp"
+#include "backends/step.hpp"
+#include "backends/workspace.hpp"
+#include "model/merge.hpp"
+
+namespace sprocket::detail {
+
+/// Of the parts from `first` to before `end`, `step` apart.
+template <class Word, class Part>
+SPROCKET_DEVICE auto join_in_order(merge_rule<Word> rule, int64_t first, int64_t end, int step, Part part)
+{
+    auto whole = part(first);
+    SPROCKET_KEEP_ROLLED
+    for (int64_t i = first + step; i < end; i += step) {
+        whole = rule.join(whole, part(i));
+    }
+    return whole;
+}
+
+/// The values that runs are made of.
+struct run_values {
+    value_array from;
+    index_array order; ///< may be null
+    sprocket_assembly how;
+
+    template <class Word>
+    SPROCKET_DEVICE Word at(int64_t i) const
+    {
+        return from.get<Word>(order ? order.get(i) : i);
+    }
+
+    /// Of the leaf that starts at `first`, in a run that stops at `end`.
+    template <class Word>
+    SPROCKET_DEVICE auto merge_leaf(int64_t first, int64_t end) const
+    {
+        const merge_rule<Word> rule(how, from.type);
+        auto leaf = rule.begin(at<Word>(first));
+        batched(
+            1, count_before(end, first, rule.leaf_size), 1, [&](int k) { return at<Word>(first + k); },
+            [&](int /*k*/, Word value) { leaf = rule.join(leaf, rule.begin(value)); });
+        return leaf;
+    }
+};
+
+struct run_branch {
+    int64_t first;
+    int64_t run_first;
+    int64_t run_end;
+    int64_t target;
+};
+
+struct run_merger {
+    run_values values;
+    value_array to;
+    bool conjugates;
+    int64_t capacity;
+    int64_t* listed;
+    run_branch* branches;
+    void* partials; ///< one for each branch
+
+    /// Writes to[target], now or when the long runs are finished. The run is not empty.
+    template <class Word>
+    SPROCKET_DEVICE void merge(int64_t first, int64_t end, int64_t target) const
+    {
+        first = values.how == SPROCKET_ASSEMBLE_LAST ? end - 1 : first;
+        end = values.how == SPROCKET_ASSEMBLE_FIRST ? first + 1 : end;
+        if (end - first == 1) {
+            write(target, values.at<Word>(first));
+        } else if (end - first <= tuning::longest_serial_run) {
+            const merge_rule<Word> rule(values.how, values.from.type);
+            const auto leaf = [&](int64_t start) { return values.merge_leaf<Word>(start, end); };
+            write(target, rule.end(join_in_order(rule, first, end, rule.leaf_size, leaf)));
+        } else {
+            list<Word>(first, end, target);
+        }
+    }
+
+    template <class Word>
+    SPROCKET_DEVICE void write(int64_t target, Word value) const
+    {
+        if (conjugates) {
+            value = conjugated(value);
+        }
+        to.set(target, value);
+    }
+
+private:
+    template <class Word>
+    SPROCKET_DEVICE void list(int64_t first, int64_t end, int64_t target) const
+    {
+        constexpr int size = merge_rule<Word>::branch_size;
+        int64_t i = atomic_add(listed, divide_up(end - first, size));
+        for (int64_t start = first; start < end && i < capacity; start += size) {
+            branches[i++] = {start, first, end, target};
+        }
+    }
+};
+
+/// The layout of the list, for runs among so many values. It has room for each run to be merged twice.
+class long_runs {
+public:
+    long_runs(workspace& memory, int64_t values);
+
+    /// For the kernel that merges.
+    run_merger start(context& ctx, const value_route& route, value_array from, value_array to) const;
+    /// After that kernel.
+    static void finish(context& ctx, const run_merger& merger);
+
+private:
+    int64_t capacity_;
+    int64_t* listed_;
+    run_branch* branches_;
+    word128* partials_;
+};
+
+} // namespace sprocket::detail
