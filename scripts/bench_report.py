@@ -193,6 +193,9 @@ def markdown(report: Record, with_cases: bool) -> str:
                 parts.append(family_table(report, families))
             if with_cases or not families:
                 parts.append(case_table(report, cases))
+    for name, title in (("transposed", "Two more transpositions"), ("cliffs", "Cliffs, each beside a benign case")):
+        if cases := in_set(report["cases"], name):
+            parts += [f"### {title}", case_table(report, cases)]
     for section in (awkward_section, wider_section, tenfold_section, workspace_section, exceptions_section):
         parts += section(report)
     return "\n\n".join(parts)

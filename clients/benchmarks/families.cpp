@@ -31,6 +31,7 @@ std::vector<family> all_families()
              sort_families,
              block_families,
              native_families,
+             assembly_families,
              spmv_families,
              semiring_families,
          }) {

@@ -35,6 +35,7 @@ std::vector<family> coordinate_families();
 std::vector<family> sort_families();
 std::vector<family> block_families();
 std::vector<family> native_families();
+std::vector<family> assembly_families();
 std::vector<family> spmv_families();
 std::vector<family> semiring_families();
 

@@ -118,6 +118,15 @@ host_pattern rmat(int levels, int draws_per_row)
     });
 }
 
+/// Each row has the first column, and one at random.
+host_pattern with_full_column(int rows, int columns)
+{
+    return pattern_from_visitor(rows, columns, [=](int row, const auto& visit) {
+        visit(0);
+        visit(1 + random_sequence(random_purpose::columns, row).below(columns - 1));
+    });
+}
+
 /// Each entry becomes a full 3 x 3 block.
 host_pattern in_full_blocks(const host_pattern& blocks)
 {
@@ -195,6 +204,19 @@ std::vector<input_recipe> generated_inputs(const input_settings& settings)
         dense("small-dense", "small", extent(100, 2), extent(100, 2), 0.2),
 
         {"uniform", "tenfold", sparse_input, [=] { return uniform(nodes, nodes, every_row(160)); }},
+
+        {"97-rows", "transposed", sparse_input,
+         [=] { return stratified(97, extent(50000000), every_row(extent(640000))); }},
+        {"two-million", "transposed", sparse_input,
+         [=] { return uniform(extent(1 << 17), extent(1 << 17), every_row(16)); }},
+
+        {"spread", "cliffs", summed_input, [=] { return uniform(extent(1 << 20), extent(1 << 20), every_row(16)); }},
+        {"no-full-column", "cliffs", scattered_input,
+         [=] { return uniform(extent(1 << 23), extent(1 << 20), every_row(2)); }},
+        {"full-column", "cliffs", scattered_input, [=] { return with_full_column(extent(1 << 23), extent(1 << 20)); }},
+        {"narrow", "cliffs", tall_input, [=] { return uniform(extent(1 << 20), 256, every_row(16)); }},
+        {"full", "cliffs", tall_input,
+         [=] { return stratified(extent(4096, 2), extent(4096, 2), [=](int) { return layer; }); }},
     };
     for (const auto& shapes : {awkward_shapes(settings.scale, settings.draws), awkward_dense_shapes(extent(8192, 2))}) {
         recipes.insert(recipes.end(), shapes.begin(), shapes.end());

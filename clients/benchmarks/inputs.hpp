@@ -14,12 +14,16 @@ enum input_kind : unsigned {
     blocked_input = 2, ///< Worth storing as 3 x 3 blocks.
     dense_input = 4,   ///< Fits in memory with its zeros.
     full_input = 8,    ///< What pruning leaves of a matrix that has a drawn value in every position.
-    graph_input = 16   ///< Square, and small enough to be multiplied by itself.
+    graph_input = 16,  ///< Square, and small enough to be multiplied by itself.
+    // For the cliffs, each of which stands beside a benign case of the same size.
+    summed_input = 32,
+    scattered_input = 64,
+    tall_input = 128
 };
 
 struct input_recipe {
     std::string name;
-    std::string set; ///< "large", "small", "awkward", "tenfold" or "file".
+    std::string set; ///< "large", "small", "awkward", "tenfold", "transposed", "cliffs" or "file".
     unsigned kinds;
     std::function<host_pattern()> make_pattern;
     double kept_share = 0.5; ///< What pruning is to keep.

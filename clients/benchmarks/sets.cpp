@@ -1,6 +1,7 @@
 #include "benchmarks/sets.hpp"
 
 #include <regex>
+#include <string_view>
 
 namespace bench {
 namespace {
@@ -31,6 +32,11 @@ bool changes_calls(const family& family)
     return family.wide_indices == wide_calls::native;
 }
 
+bool transposes(const family& family)
+{
+    return family.name == std::string_view("csr-to-csc");
+}
+
 struct case_set {
     const char* name;
     const char* inputs; ///< The set of its recipes.
@@ -50,6 +56,8 @@ const case_set case_sets[] = {
     {"awkward", "awkward", common},
     {"awkward-others", "awkward", uncommon},
     {"tenfold", "tenfold", common, [](input_form&) {}},
+    {"transposed", "transposed", transposes},
+    {"cliffs", "cliffs", every},
 };
 
 std::regex parse_pattern(const std::string& pattern)

@@ -1,4 +1,4 @@
-// What only the native API does: capacity, 2:4, top-k per row, assembly and refresh.
+// What only the native API does: capacity, N:M, dense to dense, top-k per row and refresh.
 #include "benchmarks/checks.hpp"
 #include "benchmarks/families.hpp"
 #include "benchmarks/native_api.hpp"
@@ -28,33 +28,35 @@ void dense_with_capacity(const input& input, contest& contest)
     });
 }
 
-/// To CSR, from finite random bits in the shape of the input, cut to whole groups.
-template <class Bits, sprocket_value_type Type>
-void two_of_four(const input& input, contest& contest)
+/// Half of each group stays. To CSR, from finite random bits in the shape of the input, cut to whole groups.
+template <class Bits, sprocket_value_type Type, int Group>
+void half_of_each_group(const input& input, contest& contest)
 {
     const int rows = input.host.rows;
-    const int columns = input.host.columns / 4 * 4;
-    const std::int64_t groups = std::int64_t{rows} * columns / 4;
+    const int columns = std::max(input.host.columns / Group, 1) * Group;
+    const std::int64_t size = std::int64_t{rows} * columns;
     constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
-    const host_array<Bits> elements(4 * groups);
-    const host_array<Bits> kept(2 * groups);
-    const host_array<int> kept_columns(2 * groups);
+    const host_array<Bits> elements(size);
+    const host_array<Bits> kept(size / 2);
+    const host_array<int> kept_columns(size / 2);
     const host_array<int> offsets(rows + 1);
     parallel_for(rows + 1, [&](std::int64_t row) { offsets[row] = static_cast<int>(row * columns / 2); });
-    parallel_for(groups, [&](std::int64_t group) {
-        Bits* const four = &elements[4 * group];
-        for (int k = 0; k < 4; ++k) {
-            four[k] = static_cast<Bits>(mix(4 * group + k) & ~std::uint64_t{sign >> 1});
+    parallel_for(size / Group, [&](std::int64_t group) {
+        const std::int64_t first = group * Group;
+        Bits magnitudes[Group];
+        for (int k = 0; k < Group; ++k) {
+            elements[first + k] = static_cast<Bits>(mix(first + k) & ~std::uint64_t{sign >> 1});
+            magnitudes[k] = elements[first + k] % sign;
         }
-        std::int64_t to = 2 * group;
-        for (int k = 0; k < 4; ++k) {
+        std::int64_t to = first / 2;
+        for (int k = 0; k < Group; ++k) {
             int ahead = 0;
-            for (int j = 0; j < 4; ++j) {
-                ahead += four[j] % sign > four[k] % sign || (four[j] % sign == four[k] % sign && j < k) ? 1 : 0;
+            for (int j = 0; j < Group; ++j) {
+                ahead += magnitudes[j] + (j < k ? 1U : 0U) > magnitudes[k] ? 1 : 0;
             }
-            if (ahead < 2) {
-                kept[to] = four[k];
-                kept_columns[to++] = static_cast<int>((4 * group + k) % columns);
+            if (ahead < Group / 2) {
+                kept[to] = elements[first + k];
+                kept_columns[to++] = static_cast<int>(first % columns + k);
             }
         }
     });
@@ -65,13 +67,29 @@ void two_of_four(const input& input, contest& contest)
         const device_buffer c[] = {device_buffer(offsets.bytes()), device_buffer(kept_columns.bytes()),
                                    device_buffer(kept.bytes())};
         const auto target =
-            typed(sprocket::csr<void, int, int>(rows, columns, 2 * groups, c[0].get(), c[1].get()), Type, c[2]);
+            typed(sprocket::csr<void, int, int>(rows, columns, size / 2, c[0].get(), c[1].get()), Type, c[2]);
         const auto source = typed(sprocket::dense<void>(rows, columns, nullptr), Type, a);
-        time_fill(trial, source, rule().keep_n_of_m(2, 4), target,
+        time_fill(trial, source, rule().keep_n_of_m(Group / 2, Group), target,
                   [&] { std::for_each(c, c + 3, std::mem_fn(&device_buffer::poison)); });
         expect_equal(c[0], offsets, "offsets");
         expect_equal(c[1], kept_columns, "column indices");
         expect_equal(c[2], kept, "values");
+    });
+}
+
+/// By the threshold that leaves the input's entries.
+void dense_to_dense(const input& input, contest& contest)
+{
+    const host_dense expected = with_zeros(input.host, dense_order::row_major);
+    const host_values full = host_values::uninitialised(input.type, expected.size());
+    parallel_entries(expected, [&](std::int64_t index, int row, int column) { full.draw(index, row, column); });
+    const device_buffer a(full.words);
+    const device_buffer c(a.bytes());
+    contest.set_bytes(a.bytes() + c.bytes());
+    contest.run_sprocket([&](trial& trial) {
+        time_fill(trial, view_of(expected, a), rule().keep_above(threshold_keeping(input.kept_share, input.type)),
+                  view_of(expected, c), [&] { c.poison(); });
+        expect_equal(c, expected.values.words, "elements");
     });
 }
 
@@ -106,36 +124,6 @@ void top_k_per_row(const input& input, contest& contest)
     });
 }
 
-/// Shuffled COO to CSR. One entry in eight has a duplicate of value zero, which leaves the sum's bits as they were.
-void assembly(const input& input, contest& contest)
-{
-    const host_csr& a = input.host;
-    const std::int64_t entries = a.size() + a.size() / 8;
-    const host_array<int> sorted_rows = row_indices(a);
-    const host_array<int> rows(entries);
-    const host_array<int> columns(entries);
-    const host_values values = host_values::zeros(input.type, entries);
-    const random_permutation shuffle(entries);
-    parallel_for(entries, [&](std::int64_t i) {
-        const std::int64_t drawn = shuffle(i);
-        const std::int64_t entry = drawn < a.size() ? drawn : (drawn - a.size()) * 8;
-        rows[i] = sorted_rows[entry];
-        columns[i] = a.indices[entry];
-        if (drawn < a.size()) {
-            values.draw(i, rows[i], columns[i]);
-        }
-    });
-    const device_buffer coo[] = {device_buffer(rows), device_buffer(columns), device_buffer(values.words)};
-    contest.set_bytes(2 * rows.bytes() + values.words.bytes() + input.device.bytes());
-    contest.run_sprocket([&](trial& trial) {
-        const auto source = typed(sprocket::coo<void, int>(a.rows, a.columns, entries, coo[0].get(), coo[1].get()),
-                                  native_type(input.type), coo[2]);
-        device_csr c(a.rows, a.columns, input.type);
-        time_conversion(trial, source, rule().assemble(SPROCKET_ASSEMBLE_SUM), c);
-        expect_entries(c, fingerprint_of(a));
-    });
-}
-
 /// A refresh reads and writes values only, and so does its floor.
 template <bool Refreshes>
 void transposition(const input& input, contest& contest)
@@ -167,10 +155,14 @@ void transposition(const input& input, contest& contest)
 std::vector<family> native_families()
 {
     return {{"native-dense-capacity", dense_input, dense_with_capacity},
-            {"native-2-of-4-float", dense_input, two_of_four<std::uint32_t, SPROCKET_FLOAT32>},
-            {"native-2-of-4-half", dense_input, two_of_four<std::uint16_t, SPROCKET_FLOAT16>},
+            {"native-2-of-4-float", dense_input, half_of_each_group<std::uint32_t, SPROCKET_FLOAT32, 4>},
+            {"native-2-of-4-half", dense_input, half_of_each_group<std::uint16_t, SPROCKET_FLOAT16, 4>},
+            {"native-4-of-8-float", dense_input, half_of_each_group<std::uint32_t, SPROCKET_FLOAT32, 8>},
+            {"native-16-of-32-float", dense_input, half_of_each_group<std::uint32_t, SPROCKET_FLOAT32, 32>},
+            {"native-16-of-32-half", dense_input, half_of_each_group<std::uint16_t, SPROCKET_FLOAT16, 32>},
+            {"native-32-of-64-float", dense_input, half_of_each_group<std::uint32_t, SPROCKET_FLOAT32, 64>},
+            {"native-dense-to-dense", full_input, dense_to_dense, value_types::real},
             {"native-top-k-per-row", sparse_input, top_k_per_row, value_types::real},
-            {"native-assembly", sparse_input, assembly},
             {"native-transpose", sparse_input, transposition<false>},
             {"native-transpose-refresh", sparse_input, transposition<true>}};
 }
