@@ -23,12 +23,12 @@ SPROCKET_DEVICE void write_grouped(const sorted_tile& order, tile_slice slice, t
 {
     const auto store = [&](auto* array, auto element) {
         if (slice.count > 0) {
-            for_each_round([&](int round) { array[slice.position(round)] = element(round); });
+            for_each_round([&](int round) { (array + slice.position(0))[round * wave_size] = element(round); });
         }
     };
     tile_words values;
     if constexpr (is_paired<Word>) {
-        slice.load(values, [&](int64_t i) { return from.get<Word>(i); });
+        load_words(slice, static_cast<const Word*>(from.data), values);
         order.permute(rows);
         order.permute_next(values);
         load_next();
@@ -39,8 +39,9 @@ SPROCKET_DEVICE void write_grouped(const sorted_tile& order, tile_slice slice, t
     store(to.rows, [&](int round) { return rows[round]; });
     if constexpr (sizeof(Word) == 8) {
         tile_words& high = rows;
+        const Word* const own = static_cast<const Word*>(from.data) + slice.position(0);
         for_each_round([&](int round) {
-            const Word value = slice.has(round) ? from.get<Word>(slice.position(round)) : 0;
+            const Word value = slice.has(round) ? own[round * wave_size] : 0;
             values[round] = static_cast<uint32_t>(value);
             high[round] = static_cast<uint32_t>(value >> 32);
         });
@@ -52,11 +53,12 @@ SPROCKET_DEVICE void write_grouped(const sorted_tile& order, tile_slice slice, t
         return;
     }
     if constexpr (sizeof(Word) == 16) {
-        slice.load(values, [&](int64_t i) { return static_cast<uint32_t>(i); });
+        const auto first = static_cast<uint32_t>(slice.position(0));
+        for_each_round([&](int round) { values[round] = slice.has(round) ? first + round * wave_size : 0; });
         order.permute_next(values);
         if (slice.count > 0) {
-            fetch_values<Word>(from, values,
-                               [&](int round, Word value) { to.values.set(slice.position(round), value); });
+            Word* const own = static_cast<Word*>(to.values.data) + slice.position(0);
+            fetch_values<Word>(from, values, [&](int round, Word value) { own[round * wave_size] = value; });
         }
     }
     load_next();
@@ -126,8 +128,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, bucket_tile::reside
         if (to.remainders != nullptr) {
             load_indices(slice, a.column_indices, columns);
             order.permute(columns);
+            uint16_t* const remainders = to.remainders + slice.position(0);
             slice.for_each([&](int round) {
-                to.remainders[slice.position(round)] = static_cast<uint16_t>(bucket_of(columns[round]).remainder);
+                remainders[round * wave_size] = static_cast<uint16_t>(bucket_of(columns[round]).remainder);
             });
             __syncthreads();
         }

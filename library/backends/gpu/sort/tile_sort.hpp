@@ -49,14 +49,26 @@ grid staying_blocks(const context& ctx, int64_t jobs, int resident = bucket_tile
     return blocks;
 }
 
+/// Every `Stride`th element, and zeros past the end.
+///
+/// Here and below, a lane finds its first element and goes on by constants. Given a position for each round, older
+/// compilers for AMD keep all of those across tiles, in more registers than there are.
+template <int Stride = 1, class Element>
+SPROCKET_DEVICE void load_words(tile_slice slice, const Element* array, tile_words& words)
+{
+    const Element* const own = array + Stride * slice.position(0);
+    if (slice.count == bucket_tile::items * wave_size) {
+        for_each_round([&](int round) { words[round] = own[Stride * round * wave_size]; });
+    } else {
+        for_each_round([&](int round) { words[round] = slice.has(round) ? own[Stride * round * wave_size] : 0; });
+    }
+}
+
 /// Indices of either width that fit 32 bits. They keep their base, because removing it would wait for the load.
 SPROCKET_DEVICE void load_indices(tile_slice slice, index_array from, tile_words& words)
 {
-    if (from.wide) {
-        slice.load(words, [&](int64_t i) { return static_cast<const uint32_t*>(from.data)[2 * i]; });
-    } else {
-        slice.load(words, [&](int64_t i) { return static_cast<const uint32_t*>(from.data)[i]; });
-    }
+    const auto* const low_halves = static_cast<const uint32_t*>(from.data);
+    from.wide ? load_words<2>(slice, low_halves, words) : load_words(slice, low_halves, words);
 }
 
 SPROCKET_DEVICE void prefetch_tile(const void* array, int element_bytes, int64_t first, int64_t end)
@@ -105,7 +117,8 @@ SPROCKET_DEVICE void spread_marks(tile_memory& shared, tile_slice slice, tile_wo
         own[k] = {first, greatest};
     }
     wave_sync();
-    for_each_round([&](int round) { words[round] = shared.marks[slice.start + lane_index() + round * wave_size]; });
+    const int32_t* const spread = shared.marks + slice.start + lane_index();
+    for_each_round([&](int round) { words[round] = spread[round * wave_size]; });
 }
 
 /// The counters of a sort: for each value of the digit, and for each lane past the end of the tile, one for each team
@@ -158,8 +171,11 @@ public:
         }
         if_working([&](int round) { order_[round] += word_at(order_[round] >> half_bits); });
         __syncthreads();
+        // The limit never binds. It stops the compiler from keeping a register for each round from tile to tile.
+        const int first_staged = lesser(staged_at(), slice_.count * tile_memory::size);
         if_working([&](int round) {
-            word_at(order_[round] & low_half) = (order_[round] & ~low_half) + staged_at(round) * word_bytes;
+            word_at(order_[round] & low_half) =
+                (order_[round] & ~low_half) + (first_staged + round * staged_step) * word_bytes;
         });
         __syncthreads();
         read_order();
@@ -193,12 +209,15 @@ private:
         return *reinterpret_cast<uint32_t*>(reinterpret_cast<char*>(shared_.words) + byte_offset);
     }
 
-    SPROCKET_DEVICE int slot(int round) const { return slice_.start + lane_index() + round * wave_size; }
+    SPROCKET_DEVICE int first_slot() const { return slice_.start + lane_index(); }
 
-    /// Without the gaps, rows of 16 or 32 entries would have their like columns on the same banks.
-    SPROCKET_DEVICE int staged_at(int round) const
+    /// Without a gap after each round, rows of 16 or 32 entries would have their like columns on the same banks.
+    static constexpr int staged_step = wave_size + 1;
+
+    /// Of the first round.
+    SPROCKET_DEVICE int staged_at() const
     {
-        return slot(0) + static_cast<int>(static_cast<uint32_t>(slice_.start) / wave_size) + round * (wave_size + 1);
+        return first_slot() + static_cast<int>(static_cast<uint32_t>(slice_.start) / wave_size);
     }
 
     template <class Visit>
@@ -211,7 +230,7 @@ private:
 
     SPROCKET_DEVICE void pass_through(tile_words& words, uint32_t mask) const
     {
-        if_working([&](int round) { shared_.words[staged_at(round)] = words[round]; });
+        if_working([&](int round) { (shared_.words + staged_at())[round * staged_step] = words[round]; });
         __syncthreads();
         if_working([&](int round) { words[round] = word_at(order_[round] & mask); });
     }
@@ -292,9 +311,9 @@ private:
             tile_memory::quad counts = shared_.quads[quad];
             SPROCKET_UNROLL
             for (uint32_t& counter : counts.at) {
-                const uint32_t first_slot = sum & low_half;
+                const uint32_t slot = sum & low_half;
                 sum += counter;
-                counter = first_slot;
+                counter = slot;
             }
             shared_.quads[quad] = counts;
         }
@@ -303,10 +322,11 @@ private:
 
     SPROCKET_DEVICE void read_order()
     {
+        const uint32_t* const own = shared_.words + first_slot();
         bool descends = false;
         if_working([&](int round) {
-            order_[round] = shared_.words[slot(round)];
-            descends |= shared_.words[round > 0 ? slot(round) - 1 : greater(slot(0) - 1, 0)] > order_[round];
+            order_[round] = own[round * wave_size];
+            descends |= own[round > 0 || first_slot() > 0 ? round * wave_size - 1 : 0] > order_[round];
         });
         if (descends) {
             shared_.is_out_of_order = 1;
@@ -314,7 +334,7 @@ private:
         __syncthreads();
         if (wave_uniform(shared_.is_out_of_order) != 0) {
             repair_order();
-            if_working([&](int round) { order_[round] = shared_.words[slot(round)]; });
+            if_working([&](int round) { order_[round] = own[round * wave_size]; });
             __syncthreads();
         }
     }
