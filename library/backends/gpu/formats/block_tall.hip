@@ -148,10 +148,9 @@ void count_tall_blocks(context& ctx, const csr_view& a, const bsr_view& c, index
     });
 }
 
-void fill_tall_blocks(context& ctx, const csr_view& a, const bsr_view& target, void* buffer)
+void fill_tall_blocks(context& ctx, const csr_view& a, bsr_view c, void* buffer)
 {
-    bsr_view c = target;
-    c.blocks.entries = capacity_of(target);
+    c.blocks.entries = capacity_of(c);
     const scratch<ranked_mask> mask(ctx, buffer, all_blocks(a, c.shape));
     const block_cells cells = marked(ctx, a, c, *mask);
     mask->rank(ctx);

@@ -17,6 +17,6 @@ std::size_t tall_blocks_bytes(const csr_view& a, block_shape shape);
 // As count_blocks and fill_blocks. The count is right for a source in any order, and neither strays for any.
 
 void count_tall_blocks(context& ctx, const csr_view& a, const bsr_view& c, index_array total, void* buffer);
-void fill_tall_blocks(context& ctx, const csr_view& a, const bsr_view& c, void* buffer);
+void fill_tall_blocks(context& ctx, const csr_view& a, bsr_view c, void* buffer);
 
 } // namespace sprocket::detail
