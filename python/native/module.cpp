@@ -73,8 +73,8 @@ NB_MODULE(_native, module)
     module.attr("backend") = sprocket_backend();
 
     nb::class_<queue>(module, "Queue")
-        .def(nb::init<int, int, uintptr_t, nb::object, bool>(), nb::arg("gpu"), nb::arg("threads"), nb::arg("stream"),
-             nb::arg("allocate").none(), nb::arg("waits"));
+        .def(nb::init<int, int, uintptr_t, nb::object, nb::object, bool>(), nb::arg("gpu"), nb::arg("threads"),
+             nb::arg("stream"), nb::arg("stream_owner").none(), nb::arg("allocate").none(), nb::arg("waits"));
 
     nb::class_<plan>(module, "Plan")
         .def(nb::init<queue&, const nb::dict&, const nb::dict&, const nb::dict&>(), nb::keep_alive<1, 2>())

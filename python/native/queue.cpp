@@ -29,8 +29,9 @@ PyObject* exception_for(sprocket_status status)
 
 } // namespace
 
-queue::queue(int gpu, int threads, uintptr_t stream, nb::object allocate, bool waits)
-    : idle_(idle_contexts(gpu, threads)), first_stream_(stream), allocate_(std::move(allocate)), waits_(waits)
+queue::queue(int gpu, int threads, uintptr_t stream, nb::object stream_owner, nb::object allocate, bool waits)
+    : idle_(idle_contexts(gpu, threads)), first_stream_(stream), stream_owner_(std::move(stream_owner)),
+      allocate_(std::move(allocate)), waits_(waits)
 {
     if (idle_.empty()) {
         const sprocket_context_options options{sizeof options, gpu < 0 ? SPROCKET_CPU : SPROCKET_GPU, gpu < 0 ? 0 : gpu,
@@ -40,8 +41,7 @@ queue::queue(int gpu, int threads, uintptr_t stream, nb::object allocate, bool w
         context_ = idle_.back();
         idle_.pop_back();
     }
-    const sprocket_allocator allocator{sizeof allocator, queue::allocate, queue::release, this};
-    sprocket_context_set_allocator(context_, allocate_.is_none() ? nullptr : &allocator);
+    use_allocator(true);
     set_stream(stream);
 }
 
@@ -49,6 +49,12 @@ queue::~queue()
 {
     settle();
     idle_.push_back(context_);
+}
+
+void queue::use_allocator(bool uses) noexcept
+{
+    const sprocket_allocator allocator{sizeof allocator, queue::allocate, queue::release, this};
+    sprocket_context_set_allocator(context_, uses && !allocate_.is_none() ? &allocator : nullptr);
 }
 
 void queue::set_stream(uintptr_t stream) noexcept
@@ -104,7 +110,11 @@ sprocket_status queue::settle() noexcept
     const arrays done = std::move(released_);
     released_.clear();
     const nb::gil_scoped_release others_may_run;
-    return sprocket_validate(context_, &nothing, SPROCKET_WELL_FORMED, nullptr);
+    // Its few bytes do not come from Python, which may be in the middle of raising an exception.
+    use_allocator(false);
+    const sprocket_status status = sprocket_validate(context_, &nothing, SPROCKET_WELL_FORMED, nullptr);
+    use_allocator(true);
+    return status;
 }
 
 } // namespace sprocket::python

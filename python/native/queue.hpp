@@ -12,7 +12,7 @@ class queue {
 public:
     /// `gpu` is -1 for the CPU. `allocate` is None, or takes a number of bytes and returns an array of them. A queue
     /// that `waits` serves a framework that does not tell its stream, and so orders nothing after our work.
-    queue(int gpu, int threads, uintptr_t stream, nb::object allocate, bool waits);
+    queue(int gpu, int threads, uintptr_t stream, nb::object stream_owner, nb::object allocate, bool waits);
     queue(const queue&) = delete;
     queue& operator=(const queue&) = delete;
     ~queue();
@@ -39,12 +39,14 @@ private:
     static void* allocate(void* self, size_t bytes, void* stream) noexcept;
     static void release(void* self, void* memory, size_t bytes, void* stream) noexcept;
 
+    void use_allocator(bool uses) noexcept;
     void check(sprocket_status status);
     sprocket_status settle() noexcept;
 
     std::vector<sprocket_context*>& idle_;
     sprocket_context* context_ = nullptr;
     uintptr_t first_stream_;
+    nb::object stream_owner_; ///< since a traceback or a refresh can keep a plan for longer than its caller keeps that
     nb::object allocate_;
     bool waits_;
     std::unordered_map<void*, array> taken_;

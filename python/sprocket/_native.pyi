@@ -8,7 +8,13 @@ backend: str
 
 class Queue:
     def __init__(
-        self, gpu: int, threads: int, stream: int, allocate: Callable[[int], Any] | None, waits: bool
+        self,
+        gpu: int,
+        threads: int,
+        stream: int,
+        stream_owner: object,
+        allocate: Callable[[int], Any] | None,
+        waits: bool,
     ) -> None: ...
 
 class Plan:

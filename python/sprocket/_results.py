@@ -40,8 +40,6 @@ class Refresh:
         self._plan, self._matrix, self._result = outcome.plan, outcome.matrix, result
         self._source_shape, self._source_dtype = tuple(source.values.shape), name_of_dtype(source.values.dtype)
         self._lock = threading.Lock()
-        # The plan's memory is freed on this stream. It comes last, since attributes are dropped in their order.
-        self._stream = framework.stream()
 
     def __call__(self, values: Array) -> Any:
         """Takes values that are shaped as the source's, and returns the result. For JAX, that is a new one."""

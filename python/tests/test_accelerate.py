@@ -116,7 +116,15 @@ def test_construction(lib, data):
     kind = getattr(module_of(lib), f"{pick(data, ['csr', 'csc', 'coo'])}_{pick(data, ['array', 'matrix'])}")
     keywords = pick(data, [{}, {"dtype": "complex128"}, {"shape": case.values.shape}, {"shape": (3, 3)}])
     argument = case.given if case.format == "dense" else (case.given.data, (case.given.row, case.given.col))
-    compare(lambda: seen(lib, kind(argument, **keywords)))
+
+    def outcome():
+        made = kind(argument, **keywords)
+        if module_of(lib) is not sparse and case.format == "dense" and made.format != "coo":
+            made.sort_indices()  # cuSPARSE leaves the order within a row open
+            vars(made).pop("_has_canonical_format", None)
+        return seen(lib, made)
+
+    compare(outcome)
 
 
 @needs_known_scipy

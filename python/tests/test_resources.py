@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -115,7 +116,7 @@ def test_scratch_comes_from_the_allocator_and_goes_back(monkeypatch, waits):
         return blocks[-1]
 
     framework = framework_of(dense(0), "")
-    monkeypatch.setattr(framework, "queue", lambda: _native.Queue(-1, 1, 0, allocate, waits), raising=False)
+    monkeypatch.setattr(framework, "queue", lambda: _native.Queue(-1, 1, 0, None, allocate, waits), raising=False)
     assert is_converted_rightly(0)
     unused = [np.empty(1)]
     assert {sys.getrefcount(block) for block in blocks} == {sys.getrefcount(block) for block in unused}
@@ -123,9 +124,19 @@ def test_scratch_comes_from_the_allocator_and_goes_back(monkeypatch, waits):
     def refuse(size):
         raise MemoryError("the framework's own words")
 
-    monkeypatch.setattr(framework, "queue", lambda: _native.Queue(-1, 1, 0, refuse, waits))
+    monkeypatch.setattr(framework, "queue", lambda: _native.Queue(-1, 1, 0, None, refuse, waits))
     with pytest.raises(MemoryError, match="own words"):
         sprocket.convert(dense(0), "csr")
+
+
+def test_a_stream_lives_as_long_as_a_plan_on_it(monkeypatch):
+    owners = [threading.Event()]  # any object will do
+    stream = weakref.ref(owners[0])
+    monkeypatch.setattr(framework_of(dense(0), ""), "queue", lambda: _native.Queue(-1, 1, 0, owners.pop(), None, False))
+    _, refresh = sprocket.convert(dense(0), "csr", return_refresh=True)
+    assert stream() is not None
+    del refresh
+    assert stream() is None
 
 
 @pytest.mark.only("torch-gpu", "cupy")

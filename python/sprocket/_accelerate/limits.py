@@ -10,29 +10,33 @@ MANY_THREADS = 4
 # On the CPU, there is a figure for few threads and one for many.
 SCIPY = {
     "from dense": (10_000, 10_000),
-    "assemble": (1_000_000, 200_000),
-    "transpose": (2_000_000, 200_000),
-    "tocoo": (inf, 1_000_000),
-    "toarray": (inf, 1_000_000),
-    "sort_indices": (100_000, 100_000),
+    "assemble": (1_000_000, 100_000),
+    "transpose": (2_000_000, 1_000_000),
+    "tocoo": (inf, 100_000),
+    "toarray": (inf, 100_000),
+    "sort_indices": (100_000, 10_000),
     "sum_duplicates": (100_000, 100_000),
-    "eliminate_zeros": (inf, 1_000_000),
+    "eliminate_zeros": (inf, inf),
+    "eliminate_zeros of COO": (1_000_000, 100_000),
 }
 TORCH_ON_CPU = {
-    "from dense": (100_000, 100_000),
-    "sort": (10_000, 10_000),
-    "to dense": (100_000, 100_000),
+    "from dense": (100_000, 10_000),
+    "dense to blocks": (10_000, 10_000),
+    "assemble": (10_000, 10_000),
+    "transpose": (10_000, 10_000),
+    "to dense": (100_000, 10_000),
 }
-TORCH_ON_GPU = {"from dense": 0, "sort": 0, "to dense": 1_000_000}
+TORCH_ON_GPU = {"from dense": 10_000_000, "dense to blocks": inf, "assemble": 100_000, "transpose": 0, "to dense": 0}
 CUPY = {
     "from dense": 0,
     "assemble": 0,
-    "transpose": 1_000_000,
-    "tocoo": 30_000_000,
+    "transpose": 0,
+    "tocoo": inf,
     "toarray": 0,
     "sort_indices": 0,
     "sum_duplicates": 0,
     "eliminate_zeros": 0,
+    "eliminate_zeros of COO": 10_000_000,
 }
 
 

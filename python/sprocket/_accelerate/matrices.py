@@ -116,7 +116,7 @@ class Methods(ABC):
         a.has_sorted_indices = True
 
     def eliminate_zeros(self, a: Any) -> None:
-        framework, source = self.read(a, "eliminate_zeros")
+        framework, source = self.read(a, "eliminate_zeros of COO" if a.format == "coo" else "eliminate_zeros")
         # A rule that reads values would sum the duplicates, and a mask does not.
         mask = a.data != 0
 

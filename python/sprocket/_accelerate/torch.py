@@ -37,12 +37,18 @@ def _is_watched(a: Any) -> bool:
     )
 
 
+def _job(layout: Any, format: str) -> str:
+    if layout is torch.strided:
+        return "dense to blocks" if format == "bsr" else "from dense"
+    return "to dense" if format == "dense" else "assemble" if layout is torch.sparse_coo else "transpose"
+
+
 def _converted(a: Any, format: str, blocksize: Any = None) -> Any:
     require(not torch.compiler.is_compiling())
     require(not torch.overrides.has_torch_function_unary(a), "it is a subclass, or a mode is active")
     require(format in ROUTES.get(a.layout, ()))
     entries = a.numel() if a.layout is torch.strided else a._nnz()
-    job = "from dense" if a.layout is torch.strided else "to dense" if format == "dense" else "sort"
+    job = _job(a.layout, format)
     has_many = torch.get_num_threads() >= limits.MANY_THREADS
     limits.require_gain(entries, limits.TORCH_ON_GPU[job] if a.is_cuda else limits.TORCH_ON_CPU[job][has_many])
     require(not (format == "csr" and a.layout is torch.sparse_coo and a.is_coalesced()), "it is already in order")

@@ -120,8 +120,8 @@ class Framework(ABC):
 
     def queue(self) -> _native.Queue:
         if self.gpu == CPU:
-            return _native.Queue(CPU, self.threads(), 0, None, False)
-        return _native.Queue(self.gpu, 0, self.stream()[0], self.scratch, False)
+            return _native.Queue(CPU, self.threads(), 0, None, None, False)
+        return _native.Queue(self.gpu, 0, *self.stream(), self.scratch, False)
 
     # Gradients
 

@@ -81,7 +81,7 @@ class Jax(Framework):
         return super().scratch(-(-size // step) * step)
 
     def queue(self) -> _native.Queue:
-        return super().queue() if self.gpu == CPU else _native.Queue(self.gpu, 0, 0, self.scratch, True)
+        return super().queue() if self.gpu == CPU else _native.Queue(self.gpu, 0, 0, None, self.scratch, True)
 
 
 _on = functools.cache(Jax)
