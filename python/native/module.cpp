@@ -63,6 +63,7 @@ private:
 
 } // namespace sprocket::python
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the macro declares it.
 NB_MODULE(_native, module)
 {
     using namespace sprocket::python;

@@ -51,45 +51,48 @@ void assign(Field& field, nb::handle value, arrays& kept)
 template <class Struct>
 using setters = std::unordered_map<std::string_view, void (*)(Struct&, nb::handle, arrays&)>;
 
-template <class Struct>
-inline const setters<Struct> fields = {};
-
 // clang-format off
 #define FIELD(name) {#name, [](auto& to, nb::handle value, arrays& kept) { assign(to.name, value, kept); }}
 
-template <>
-inline const setters<sprocket_matrix> fields<sprocket_matrix> = {
-    FIELD(format),
-    FIELD(value_type),
-    FIELD(offset_type),
-    FIELD(index_type),
-    FIELD(order),
-    FIELD(rows),
-    FIELD(columns),
-    FIELD(entries),
-    FIELD(leading_dimension),
-    FIELD(block_height),
-    FIELD(block_width),
-    FIELD(offsets),
-    FIELD(row_indices),
-    FIELD(column_indices),
-    FIELD(values),
-    FIELD(known),
-};
+inline const setters<sprocket_matrix>& fields_of(const sprocket_matrix& /*any*/)
+{
+    static const setters<sprocket_matrix> fields = {
+        FIELD(format),
+        FIELD(value_type),
+        FIELD(offset_type),
+        FIELD(index_type),
+        FIELD(order),
+        FIELD(rows),
+        FIELD(columns),
+        FIELD(entries),
+        FIELD(leading_dimension),
+        FIELD(block_height),
+        FIELD(block_width),
+        FIELD(offsets),
+        FIELD(row_indices),
+        FIELD(column_indices),
+        FIELD(values),
+        FIELD(known),
+    };
+    return fields;
+}
 
-template <>
-inline const setters<sprocket_rule> fields<sprocket_rule> = {
-    FIELD(assembly),
-    FIELD(keep),
-    FIELD(operation),
-    FIELD(refreshable),
-    FIELD(threshold),
-    FIELD(count),
-    FIELD(group),
-    FIELD(lowest_diagonal),
-    FIELD(highest_diagonal),
-    FIELD(mask),
-};
+inline const setters<sprocket_rule>& fields_of(const sprocket_rule& /*any*/)
+{
+    static const setters<sprocket_rule> fields = {
+        FIELD(assembly),
+        FIELD(keep),
+        FIELD(operation),
+        FIELD(refreshable),
+        FIELD(threshold),
+        FIELD(count),
+        FIELD(group),
+        FIELD(lowest_diagonal),
+        FIELD(highest_diagonal),
+        FIELD(mask),
+    };
+    return fields;
+}
 
 #undef FIELD
 // clang-format on
@@ -99,7 +102,7 @@ template <class Struct>
 Struct updated(Struct to, const nb::dict& given, arrays& kept)
 {
     for (const auto [name, value] : given) {
-        fields<Struct>.at(nb::cast<std::string_view>(name))(to, value, kept);
+        fields_of(to).at(nb::cast<std::string_view>(name))(to, value, kept);
     }
     to.struct_size = sizeof to;
     return to;
