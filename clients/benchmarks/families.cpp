@@ -34,6 +34,8 @@ std::vector<family> all_families()
              assembly_families,
              spmv_families,
              semiring_families,
+             layer_families,
+             graph_families,
          }) {
         const std::vector<family> members = group();
         all.insert(all.end(), members.begin(), members.end());

@@ -38,6 +38,8 @@ std::vector<family> native_families();
 std::vector<family> assembly_families();
 std::vector<family> spmv_families();
 std::vector<family> semiring_families();
+std::vector<family> layer_families();
+std::vector<family> graph_families();
 
 /// In the order of the report.
 std::vector<family> all_families();

@@ -18,6 +18,7 @@ using csr_matrix = host_csr<number>;
 using coo_matrix = host_coo<number>;
 using dense_matrix = host_dense<number>;
 
+/// Of those that the generators draw.
 constexpr sprocket_value_type last_value_type = SPROCKET_UINT8;
 
 struct number_format {
@@ -48,6 +49,11 @@ inline number_format format_of(sprocket_value_type type)
     case SPROCKET_BOOL: return {"bool", 1, 1, 1, 0, false};
     case SPROCKET_INT16: return {"int16", 1, 2, 15, 0};
     case SPROCKET_UINT8: return {"uint8", 1, 1, 8, 0, false};
+    case SPROCKET_FLOAT8_E4M3: return {"float8_e4m3", 1, 1, 4, 4};
+    case SPROCKET_FLOAT8_E5M2: return {"float8_e5m2", 1, 1, 3, 5};
+    case SPROCKET_UINT16: return {"uint16", 1, 2, 16, 0, false};
+    case SPROCKET_UINT32: return {"uint32", 1, 4, 32, 0, false};
+    case SPROCKET_UINT64: return {"uint64", 1, 8, 53, 0, false};
     default: return {"pattern", 0, 0, 1, 0};
     }
 }

@@ -1,4 +1,4 @@
-foreach(source prune.c assemble.cpp two_of_four.cpp triangles.cpp)
+foreach(source prune.c assemble.cpp two_of_four.cpp triangles.cpp scaled_pruning.cpp undirected.cpp strength.cpp)
     cmake_path(GET source STEM name)
     add_executable(example-${name} ${source})
     target_link_libraries(example-${name} PRIVATE sprocket_client_headers)
@@ -14,6 +14,10 @@ if(SPROCKET_BUILD_TESTS)
     sprocket_example_prints(prune "^offsets: 0 2 2 4\ncolumns: 0 3 1 2\nvalues: 3 -4.5 7 1\n$")
     sprocket_example_prints(assemble "^16 contributions, 13 entries\nrow 2: -1 2 -1\nrow 2: -4 8 -4\nrow 2: -9 18 -9\n$")
     sprocket_example_prints(two_of_four "^0 -2 0 4 3 0 0 -3\n1 1 0 0 0 0 0.5 -4\n$")
+    sprocket_example_prints(scaled_pruning "^4 -1 0 0\n0 2 -3 0\n$")
+    set(graph "offsets: 0 2 3 5 6\nneighbours: 1 2 0 0 3 2\nedge ids: 1 0 1 0 4 4\n")
+    sprocket_example_prints(undirected "^CSR ${graph}CSC ${graph}$")
+    sprocket_example_prints(strength "^row 0: 8 at 0 -8 at 1\nrow 1: -8 at 0 8 at 1\nrow 2: -1 at 0 7 at 2\n$")
     sprocket_example_prints(triangles "^5 triangles\n$" ${CMAKE_CURRENT_SOURCE_DIR}/wheel.mtx)
 
     add_test(NAME example.triangles.ca-GrQc COMMAND sh -c [[

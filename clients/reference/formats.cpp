@@ -54,6 +54,27 @@ stored_matrix store_blocks(const coo_matrix& a, const sprocket_matrix& form)
     return stored;
 }
 
+stored_matrix store_blocked_ell(const coo_matrix& a, const sprocket_matrix& form)
+{
+    const int64_t width = form.block_width;
+    const csr_matrix blocks = blocks_of(a, form.block_height, width);
+    const index_list lengths = row_lengths(blocks);
+    const int64_t slots = lengths.empty() ? 0 : *std::max_element(lengths.begin(), lengths.end());
+    stored_matrix stored{blocks.rows * slots};
+    for (int64_t row = 0; row < blocks.rows; ++row) {
+        for (int64_t slot = 0; slot < slots; ++slot) {
+            stored.column_indices.push_back(slot < lengths[row] ? blocks.indices[blocks.offsets[row] + slot] : -1);
+        }
+    }
+    stored.values.resize(stored.entries * form.block_height * width);
+    for (int64_t i = 0; i < a.entries(); ++i) {
+        const auto first = stored.column_indices.begin() + a.row_indices[i] / form.block_height * slots;
+        const int64_t slot = std::find(first, first + slots, a.column_indices[i] / width) - first;
+        stored.values[(a.row_indices[i] * slots + slot) * width + a.column_indices[i] % width] = a.values[i];
+    }
+    return stored;
+}
+
 stored_matrix store_slices(const csr_matrix& a, int64_t height)
 {
     index_list lengths = row_lengths(a);
@@ -93,6 +114,7 @@ stored_matrix store(const coo_matrix& a, const sprocket_matrix& form)
     }
     case SPROCKET_COO: return {a.entries(), {}, a.row_indices, a.column_indices, a.values};
     case SPROCKET_BSR: return store_blocks(a, form);
+    case SPROCKET_BLOCKED_ELL: return store_blocked_ell(a, form);
     default: return store_slices(to_csr(a), form.slice_height != 0 ? form.slice_height : a.rows);
     }
 }

@@ -24,10 +24,13 @@ double rounded(double sum, sprocket_value_type type)
         return sum >= least + range ? sum - range : sum < least ? sum + range : sum;
     }
     if (sum == 0 || !std::isfinite(sum)) {
-        return sum;
+        return type == SPROCKET_FLOAT8_E4M3 && sum != 0 ? std::copysign(NAN, sum) : sum;
     }
     const int last_place = std::max(std::ilogb(sum), format.least_exponent()) + 1 - format.digits;
     const double nearest = std::ldexp(std::nearbyint(std::ldexp(sum, -last_place)), last_place);
+    if (type == SPROCKET_FLOAT8_E4M3) {
+        return std::fabs(nearest) > 448 ? std::copysign(NAN, sum) : nearest;
+    }
     return std::ilogb(nearest) > format.greatest_exponent() ? std::copysign(HUGE_VAL, sum) : nearest;
 }
 
@@ -46,29 +49,16 @@ number_list sums_of_groups(const number_list& values, std::size_t group, sprocke
     return sums;
 }
 
-number sum_of(const number_list& duplicates, sprocket_value_type type)
+number sum_of(const number_list& duplicates, sprocket_value_type type, double divisor)
 {
-    const bool is_half = type == SPROCKET_FLOAT16 || type == SPROCKET_BFLOAT16;
+    const bool is_narrow = format_of(type).exponent_bits != 0 && format_of(type).part_bytes < 4;
+    const sprocket_value_type added_in = is_narrow ? SPROCKET_FLOAT32 : type;
     number_list sums = duplicates;
     for (const std::size_t group : {std::size_t{256}, std::size_t{256}, SIZE_MAX}) {
-        sums = sums_of_groups(sums, group, is_half ? SPROCKET_FLOAT32 : type);
+        sums = sums_of_groups(sums, group, added_in);
     }
-    return is_half ? rounded(sums[0].real(), type) : sums[0];
-}
-
-number merged(const number_list& duplicates, sprocket_assembly how, sprocket_value_type type)
-{
-    if (how == SPROCKET_ASSEMBLE_SUM && type != SPROCKET_PATTERN) {
-        return sum_of(duplicates, type);
-    }
-    number chosen = duplicates.front();
-    for (const number later : duplicates) {
-        const bool compares = how == SPROCKET_ASSEMBLE_LEAST || how == SPROCKET_ASSEMBLE_GREATEST;
-        const bool brings_nan = std::isnan(later.real()) && !std::isnan(chosen.real());
-        const bool beats = how == SPROCKET_ASSEMBLE_LEAST ? later.real() < chosen.real() : later.real() > chosen.real();
-        chosen = how == SPROCKET_ASSEMBLE_LAST || (compares && (brings_nan || beats)) ? later : chosen;
-    }
-    return chosen;
+    const number whole = divisor == 1 ? sums[0] : cast(sums[0] / divisor, added_in);
+    return is_narrow ? rounded(whole.real(), type) : whole;
 }
 
 /// The entries that compete with each other have the same name.
@@ -96,6 +86,33 @@ std::vector<bool> winners(const coo_matrix& a, const std::vector<double>& magnit
 }
 
 } // namespace
+
+number cast(number value, sprocket_value_type type)
+{
+    const number_format format = format_of(type);
+    if (format.exponent_bits != 0 || type == SPROCKET_BOOL) {
+        return {rounded(value.real(), type), rounded(value.imag(), type)};
+    }
+    const double range = std::ldexp(1.0, 8 * format.part_bytes - (format.is_signed ? 1 : 0));
+    return std::isnan(value.real())
+               ? 0
+               : std::clamp(std::nearbyint(value.real()), format.is_signed ? -range : 0, range - 1) + 0.0;
+}
+
+number merged(const number_list& duplicates, sprocket_assembly how, sprocket_value_type type)
+{
+    if ((how == SPROCKET_ASSEMBLE_SUM || how == SPROCKET_ASSEMBLE_MEAN) && type != SPROCKET_PATTERN) {
+        return sum_of(duplicates, type, how == SPROCKET_ASSEMBLE_MEAN ? static_cast<double>(duplicates.size()) : 1);
+    }
+    number chosen = duplicates.front();
+    for (const number later : duplicates) {
+        const bool compares = how == SPROCKET_ASSEMBLE_LEAST || how == SPROCKET_ASSEMBLE_GREATEST;
+        const bool brings_nan = std::isnan(later.real()) && !std::isnan(chosen.real());
+        const bool beats = how == SPROCKET_ASSEMBLE_LEAST ? later.real() < chosen.real() : later.real() > chosen.real();
+        chosen = how == SPROCKET_ASSEMBLE_LAST || (compares && (brings_nan || beats)) ? later : chosen;
+    }
+    return chosen;
+}
 
 csr_matrix assemble(const coo_matrix& a, sprocket_assembly how, sprocket_value_type type)
 {

@@ -5,6 +5,12 @@
 
 namespace clients::reference {
 
+/// To the nearest value of `type`, as sprocket.h says.
+number cast(number value, sprocket_value_type type);
+
+/// What the duplicates of one position come to.
+number merged(const number_list& duplicates, sprocket_assembly how, sprocket_value_type type);
+
 /// The entries of `a`, which come in any order, by row. Sums are made and rounded as sprocket.h says.
 csr_matrix assemble(const coo_matrix& a, sprocket_assembly how, sprocket_value_type type);
 

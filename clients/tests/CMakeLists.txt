@@ -112,3 +112,8 @@ if(NOT SPROCKET_AMD_EMULATOR AND NOT SPROCKET_EXECUTOR)
 endif()
 add_subdirectory(cli)
 add_subdirectory(overlay)
+
+if(NOT SPROCKET_SANITIZERS AND NOT SPROCKET_AMD_EMULATOR AND NOT SPROCKET_EXECUTOR)
+    add_test(NAME native.torch COMMAND ${SPROCKET_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/native/against_torch.py $<TARGET_FILE:sprocket>)
+    set_tests_properties(native.torch PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -112,7 +112,7 @@ hipsparseCreateConstBsr(hipsparseConstSpMatDescr_t* spMatDescr, int64_t mb, int6
                         const void* bsrValues, hipsparseIndexType_t bsrRowPtrType, hipsparseIndexType_t bsrColIndType,
                         hipsparseIndexBase_t idxBase, hipDataType valueType, hipsparseOrder_t order);
 
-/** A Blocked-ELL matrix can be described, though no routine here takes one. One call destroys every format. */
+/** A Blocked-ELL matrix is only the target of DenseToSparse. One call destroys every format. */
 HIPSPARSE_EXPORT hipsparseStatus_t hipsparseCreateBlockedEll(hipsparseSpMatDescr_t* spMatDescr, int64_t rows,
                                                              int64_t cols, int64_t ellBlockSize, int64_t ellCols,
                                                              void* ellColInd, void* ellValue,

@@ -39,7 +39,12 @@ typedef enum sprocket_status {
     SPROCKET_INVALID_MATRIX = 8 /**< An offset or an index is bad, or sprocket_validate() found a defect. */
 } sprocket_status;
 
-/** The type of a matrix's values. Complex numbers are a real part followed by an imaginary part. */
+/**
+ * The type of a matrix's values. Complex numbers are a real part followed by an imaginary part.
+ *
+ * A cast rounds once, to the nearest, with ties to even. What is too large becomes infinite or, in FLOAT8_E4M3, NaN.
+ * An integer type takes its nearest value, and 0 for NaN. Bool is 1 for all but zero. Complex never becomes real.
+ */
 typedef enum sprocket_value_type {
     SPROCKET_PATTERN = 0, /**< No values. */
     SPROCKET_FLOAT16 = 1,
@@ -53,7 +58,12 @@ typedef enum sprocket_value_type {
     SPROCKET_INT64 = 9,
     SPROCKET_BOOL = 10, /**< One byte, 0 or 1. */
     SPROCKET_INT16 = 11,
-    SPROCKET_UINT8 = 12
+    SPROCKET_UINT8 = 12,
+    SPROCKET_FLOAT8_E4M3 = 13, /**< No infinity, and at most 448: PyTorch's float8_e4m3fn. */
+    SPROCKET_FLOAT8_E5M2 = 14,
+    SPROCKET_UINT16 = 15,
+    SPROCKET_UINT32 = 16,
+    SPROCKET_UINT64 = 17
 } sprocket_value_type;
 
 /** The type of an array of indices or offsets. */
@@ -77,7 +87,23 @@ typedef enum sprocket_format {
      * Slices of `slice_height` rows, the last one too, each padded to its longest row and stored column by column:
      * `offsets` (slices + 1) and `column_indices`. Padding follows a row's entries, with column index -1 and value 0.
      */
-    SPROCKET_SLICED_ELL = 6
+    SPROCKET_SLICED_ELL = 6,
+    /**
+     * Two of every four elements of a row, as CUTLASS and PyTorch's sparse_semi_structured_from_dense_cutlass() store
+     * them. `values` is row-major, rows x columns / 2, which is also `entries`. `column_indices` holds two bits for
+     * each value, rows x columns / 8 bytes in all, aligned to 4. Values of two bytes need rows and columns that are
+     * multiples of 32, and values of one byte multiples of 16 and 64. There are no others.
+     *
+     * As a target it takes the rule N_OF_M with 2 and 4. As a source it is read as the dense matrix that it stands for.
+     */
+    SPROCKET_PACKED_2_4 = 7,
+    /**
+     * Only a target. Every row of blocks has as many slots as the fullest needs, and `entries` counts all slots.
+     * `column_indices` has a row of slots after another, with `base` - 1 for those at the end that are unused. `values`
+     * is a row-major matrix of those slots side by side, so cuSPARSE's ellCols is block_width x entries / rows of
+     * blocks.
+     */
+    SPROCKET_BLOCKED_ELL = 8
 } sprocket_format;
 
 /**
@@ -103,11 +129,11 @@ typedef struct sprocket_matrix {
     sprocket_order order;
     int64_t rows; /**< In elements, for every format. */
     int64_t columns;
-    /** Stored entries (BSR: blocks; Sliced-ELL: with padding). In a target, the capacity of its arrays. */
+    /** Stored entries (BSR: blocks; ELL formats: with padding). In a target, the capacity of its arrays. */
     int64_t entries;
     int64_t leading_dimension; /**< Dense: elements from one row (or column) to the next; 0 means no gap. */
-    int32_t block_height;      /**< BSR: the rows of a block. */
-    int32_t block_width;       /**< BSR: the columns of a block. */
+    int32_t block_height;      /**< BSR and Blocked-ELL: the rows of a block. */
+    int32_t block_width;       /**< BSR and Blocked-ELL: the columns of a block. */
     int64_t slice_height;      /**< Sliced-ELL: the rows of a slice; 0 means all of them, which is plain ELL. */
     void* offsets;
     void* row_indices;
@@ -115,12 +141,21 @@ typedef struct sprocket_matrix {
     void* values;
     sprocket_known known; /**< Of a source; ignored in a target. */
     int32_t reserved;     /**< Zero. */
+    /**
+     * In a target whose rule `traces`, or null. Laid out as the target's `values`, whether it has any or not: where
+     * each came from in the source's `values`, from 0, or -1 for padding. Of merged duplicates it names the first, or
+     * under SPROCKET_ASSEMBLE_LAST the last.
+     */
+    int64_t* origins;
+    /** The same the other way: for each of the source's values, the first of the target's that it went to, or -1. */
+    int64_t* destinations;
 } sprocket_matrix;
 
 /**
  * Which entries a conversion keeps. Rows, columns and diagonals are the source's, and every element of a dense source
  * is an entry. The magnitude of a complex value is its modulus. Where magnitudes are ranked, NaN is the largest and
  * ties go to the earlier entry. A parameter that the chosen rule does not read is refused unless it is zero.
+ * All but STORED, NONZERO, BAND and MASK can go by other scores than magnitudes: see sprocket_score.
  */
 typedef enum sprocket_keep {
     SPROCKET_KEEP_STORED = 0,          /**< All that a sparse source stores; the non-zero elements of a dense one. */
@@ -131,8 +166,42 @@ typedef enum sprocket_keep {
     SPROCKET_KEEP_N_OF_M = 5,          /**< In each row, the `count` largest magnitudes of every `group` columns. */
     SPROCKET_KEEP_RELATIVE = 6,        /**< Magnitude at least `threshold` times the largest of its row; NaN goes. */
     SPROCKET_KEEP_BAND = 7,            /**< `lowest_diagonal` <= column - row <= `highest_diagonal`. */
-    SPROCKET_KEEP_MASK = 8             /**< Those whose byte in `mask` is not zero. */
+    SPROCKET_KEEP_MASK = 8,            /**< Those whose byte in `mask` is not zero. */
+    SPROCKET_KEEP_LARGEST_PER_COLUMN = 9,
+    /** Of n entries, drops the `sparsity` x n smallest, rounded to the nearest count with ties to even. */
+    SPROCKET_KEEP_SPARSITY = 10,
+    SPROCKET_KEEP_SPARSITY_PER_ROW = 11,
+    SPROCKET_KEEP_SPARSITY_PER_COLUMN = 12,
+    SPROCKET_KEEP_RELATIVE_PER_COLUMN = 13,
+    SPROCKET_KEEP_RANKED = 14 /**< What `ranking` keeps of the matrix that it was given as number `member`. */
 } sprocket_keep;
+
+/**
+ * What a keep rule favours. An entry's score is its value, or its element of `rule.scores`, or the magnitude of that.
+ * It is multiplied by its column's scale and then its row's, if there are any: in double if the number or the scales
+ * are doubles or integers of over 16 bits, and otherwise in float. NaN counts as the largest, and the two zeros tie.
+ *
+ * Where the smallest are favoured, ABOVE keeps scores below the threshold. By value, RELATIVE looks only at values of
+ * the favoured sign and at zeros, so SMALLEST_VALUE gives the classical strength of connection of multigrid.
+ */
+typedef enum sprocket_score {
+    SPROCKET_LARGEST_MAGNITUDE = 0,
+    SPROCKET_LARGEST_VALUE = 1,
+    SPROCKET_SMALLEST_MAGNITUDE = 2,
+    SPROCKET_SMALLEST_VALUE = 3
+} sprocket_score;
+
+/** Which side of a mask or a band the keep rule gets to see. Entries on the other side are dropped, and not counted. */
+typedef enum sprocket_side { SPROCKET_BOTH_SIDES = 0, SPROCKET_INSIDE = 1, SPROCKET_OUTSIDE = 2 } sprocket_side;
+
+/** What becomes of the entries on the diagonal. All but the first hide them from the keep rule and the two sides. */
+typedef enum sprocket_diagonal {
+    SPROCKET_DIAGONAL_AS_OTHERS = 0,
+    SPROCKET_DIAGONAL_DROP = 1,
+    SPROCKET_DIAGONAL_KEEP = 2,
+    /** Keeps them, and adds to each what its row drops, which may create it. The matrix is square. */
+    SPROCKET_DIAGONAL_LUMP = 3
+} sprocket_diagonal;
 
 /** What becomes of a sparse source's duplicates. All but the first sort the entries. */
 typedef enum sprocket_assembly {
@@ -143,14 +212,15 @@ typedef enum sprocket_assembly {
     SPROCKET_ASSEMBLE_NONE = 0,
     SPROCKET_ASSEMBLE_SORT = 1, /**< Duplicates stay, in input order. */
     /**
-     * Up to 256 are added in input order, and more by a fixed tree over such sums. Half and bfloat16 are added in float
-     * and rounded once. Integers wrap; bool is a logical or.
+     * Up to 256 are added in input order, and more by a fixed tree over such sums. Types narrower than float are added
+     * in float and rounded once. Integers wrap; bool is a logical or.
      */
     SPROCKET_ASSEMBLE_SUM = 2,
     SPROCKET_ASSEMBLE_FIRST = 3,
     SPROCKET_ASSEMBLE_LAST = 4,
-    SPROCKET_ASSEMBLE_LEAST = 5,   /**< By signed value; NaN wins. */
-    SPROCKET_ASSEMBLE_GREATEST = 6 /**< By signed value; NaN wins. */
+    SPROCKET_ASSEMBLE_LEAST = 5,    /**< By signed value; NaN wins. */
+    SPROCKET_ASSEMBLE_GREATEST = 6, /**< By signed value; NaN wins. */
+    SPROCKET_ASSEMBLE_MEAN = 7      /**< Their sum divided by their number. Not for integers. */
 } sprocket_assembly;
 
 /** What the target is of the source. */
@@ -160,9 +230,19 @@ typedef enum sprocket_operation {
     SPROCKET_CONJUGATE_TRANSPOSE = 2
 } sprocket_operation;
 
+/** One ranking over several matrices, which may lie in several processes. */
+typedef struct sprocket_ranking sprocket_ranking;
+
 /**
- * What happens to the entries on their way from source to target: `assembly`, then `keep`, then `operation`.
- * A mask addresses the source as it is stored, so it alone comes before `assembly`.
+ * What happens to the entries on their way from source to target, in this order:
+ *
+ * 1. SPROCKET_KEEP_MASK, since it addresses the source as it is stored.
+ * 2. `selected_rows` and `selected_columns`. From here on, rows and columns are those of the selection.
+ * 3. `symmetric`, and then `assembly`.
+ * 4. `mask_side`, `band_side` and `diagonal`, which narrow what `keep` sees, and then `keep`.
+ * 5. `ones` or the cast to the target's value type, and `operation`.
+ *
+ * Its arrays are device memory, and must stay valid as the source's must.
  */
 typedef struct sprocket_rule {
     size_t struct_size;
@@ -177,6 +257,59 @@ typedef struct sprocket_rule {
     int64_t highest_diagonal; /**< INT64_MAX leaves the band open above. */
     const void* mask;         /**< Device memory: one byte for each element of the source's `values`, laid out alike. */
     int32_t* defect;          /**< Device memory, or null: gets the sprocket_defect that sprocket_convert() finds. */
+
+    double sparsity; /**< From 0 to 1. */
+    sprocket_score by;
+    sprocket_diagonal diagonal;
+    /** For `mask`, with any other rule than MASK. Merged duplicates are inside if the byte of any is not zero. */
+    sprocket_side mask_side;
+    sprocket_side band_side; /**< For `lowest_diagonal` and `highest_diagonal`, with any other rule than BAND. */
+
+    /** Null, or what is judged in place of the source's `values`, laid out alike. Duplicates merge as values do. */
+    const void* scores;
+    const void* row_scale;    /**< Null, or a factor for the scores of each row. */
+    const void* column_scale; /**< Null, or a factor for the scores of each column. Neither has a negative one. */
+    sprocket_value_type score_type;
+    sprocket_value_type scale_type; /**< Of both scales; not complex. */
+
+    /**
+     * Not zero: the keep rule judges whole blocks of this shape, as if each were one entry whose score is the Euclidean
+     * norm of its entries' scores. Counts and groups are then of blocks. A sparse source has those that hold an entry.
+     */
+    int32_t block_height;
+    int32_t block_width;
+    /**
+     * Above 1: the source is so many matrices of equal height, each below the last, and so is the target. Each has its
+     * own ranking, band and diagonal. `row_scale` covers all rows, and `column_scale` serves every matrix.
+     */
+    int64_t batch;
+
+    /**
+     * Null, or for each row of the result the source's row that it is, in any order and with any repeats. The target's
+     * shape gives the length, and a sparse source the base. An index that is out of range is a defect of the source,
+     * and where the call cannot wait it selects an empty row. Only the chosen rows of a `known` CSR source are read.
+     */
+    const void* selected_rows;
+    const void* selected_columns; /**< The same for columns. A selection has its entries sorted. */
+    sprocket_index_type selection_type;
+
+    /**
+     * Not zero: each entry off the diagonal is followed by its mirror image, and SPROCKET_ASSEMBLE_NONE means SUM.
+     * The matrix is square. Of a dense one, only the non-zeros count.
+     */
+    int32_t symmetric;
+    int32_t ones;   /**< Not zero: each kept entry gets the value 1. With a dense bool target, that is the mask. */
+    int32_t traces; /**< Not zero: a target may have `origins` and `destinations`. */
+
+    /**
+     * Null, or gets the threshold that a LARGEST or SPARSITY rule finds: the least favoured score that it keeps, or NaN
+     * if it keeps no number. One for each matrix, row or column, as the rule has it. They are there after a fill or
+     * convert.
+     */
+    double* cuts;
+
+    const sprocket_ranking* ranking; /**< Finished. It is read when the plan is created, and not later. */
+    int64_t member;
 } sprocket_rule;
 
 /**
@@ -288,8 +421,9 @@ SPROCKET_API sprocket_status sprocket_context_set_allocator(sprocket_context* co
 
 /**
  * Plans a conversion; this is host work only. All three structs are copied, and the source's arrays must stay valid.
- * The arrays and `entries` of `target` do not count here. Its value type is the source's, or SPROCKET_PATTERN, and its
- * shape is the source's after the operation. A null `rule` keeps what is stored.
+ * The arrays and `entries` of `target` do not count here. Its shape is the source's after the selection and the
+ * operation. Values are cast to its value type, or left out if that is SPROCKET_PATTERN. A null `rule` keeps what is
+ * stored.
  */
 SPROCKET_API sprocket_status sprocket_plan_create(sprocket_context* context, const sprocket_matrix* source,
                                                   const sprocket_rule* rule, const sprocket_matrix* target,
@@ -311,7 +445,13 @@ SPROCKET_API sprocket_status sprocket_plan_set_source(sprocket_plan* plan, const
 /** The steps that the plan runs, as lines of text for people to read. They stay valid until the plan is destroyed. */
 SPROCKET_API sprocket_status sprocket_plan_explain(sprocket_plan* plan, const char** text);
 
-/** The most device memory that the plan can need. Unless the source is known to be in order, that includes a sort's. */
+/**
+ * The most device memory that the plan can need. Unless the source is known to be in order, that includes a sort's.
+ *
+ * A selection is given room for as many entries as the source has. Where repeats make more, a count raises that room,
+ * and this size with it; in a lent workspace that is now too small, it then returns SPROCKET_OVERFLOW. A convert in the
+ * context's memory raises the room to the target's capacity, and reports a selection beyond that as an overflow.
+ */
 SPROCKET_API sprocket_status sprocket_plan_workspace_size(const sprocket_plan* plan, size_t* bytes);
 
 /**
@@ -327,8 +467,11 @@ SPROCKET_API sprocket_status sprocket_plan_set_workspace(sprocket_plan* plan, vo
 SPROCKET_API sprocket_status sprocket_count(sprocket_plan* plan, int64_t* entries);
 
 /**
- * Writes the target's arrays; one that overlaps another or the source is refused. Counts first, unless the caller has
- * since the last fill. If `target->entries` is too small, returns SPROCKET_OVERFLOW and writes nothing.
+ * Writes the target's arrays. Counts first, unless the caller has since the last fill. If `target->entries` is too
+ * small, returns SPROCKET_OVERFLOW and writes nothing.
+ *
+ * An array that overlaps another or the source is refused, with one exception here and in sprocket_convert(): a dense
+ * source may be its own target, and is then pruned in place. The rule must not select, mirror or transpose it.
  */
 SPROCKET_API sprocket_status sprocket_fill(sprocket_plan* plan, const sprocket_matrix* target);
 
@@ -348,6 +491,59 @@ SPROCKET_API sprocket_status sprocket_convert(sprocket_plan* plan, const sprocke
  * entries are kept, whatever the new values are. The two arrays are laid out as the source's and the target's were.
  */
 SPROCKET_API sprocket_status sprocket_refresh(sprocket_plan* plan, const void* source_values, void* target_values);
+
+/** Where a ranking stands after a pass. It never grows. */
+typedef struct sprocket_ranking_state {
+    int64_t is_finished; /**< 0 if it needs another pass. `cut` and `own_ties` are then 0. */
+    int64_t entries;     /**< How many it ranks, in all processes. */
+    int64_t kept;        /**< How many of those it keeps. */
+    int64_t own_ties;    /**< How many entries of this process's matrices have the score `cut`. */
+    double cut;          /**< The least favoured score that is kept, or NaN if none is. */
+} sprocket_ranking_state;
+
+/**
+ * Starts one exact ranking over any number of matrices, of any shapes and formats, with no copy of any. It sees them
+ * one at a time, in a few passes: two for 16-bit scores, three for 32 and six for 64.
+ *
+ *     do {
+ *         for (i = 0; i < n; ++i) sprocket_ranking_add(ranking, &matrix[i], NULL);
+ *         sprocket_ranking_end_pass(ranking, &state);
+ *     } while (!state.is_finished);
+ *
+ * Matrix i is then converted, or pruned in place, by the rule that it was added with, changed to `.keep =
+ * SPROCKET_KEEP_RANKED, .ranking = ranking, .member = i`. Ties go to the earlier matrix, then the earlier entry.
+ *
+ * Of `rule` it takes `by`, and LARGEST with `count` or SPARSITY with `sparsity`; any other field must be zero.
+ * Scores are cast to `score_type`, which is not complex, before they are compared.
+ */
+SPROCKET_API sprocket_status sprocket_ranking_create(sprocket_context* context, const sprocket_rule* rule,
+                                                     sprocket_value_type score_type, sprocket_ranking** ranking);
+
+/** Destroys a ranking, before its context. Null is allowed. */
+SPROCKET_API void sprocket_ranking_destroy(sprocket_ranking* ranking);
+
+/**
+ * Shows the ranking its next matrix. Every pass gets the same matrices in the same order, wherever they lie by then.
+ * It waits only to inspect a sparse matrix of which nothing is known, so the arrays must outlast the stream's work.
+ *
+ * `rule` may be null. It can give the matrix scores, scales, blocks, sides, an assembly or a rule for its diagonal.
+ * Its `keep` and `by` are zero, here and `by` also later: the ranking has those.
+ */
+SPROCKET_API sprocket_status sprocket_ranking_add(sprocket_ranking* ranking, const sprocket_matrix* matrix,
+                                                  const sprocket_rule* rule);
+
+/**
+ * For a ranking across processes, after the matrices of a pass. Waits, and points at this process's `size` counts, at
+ * most 4,096, in host memory. The caller replaces them by their sums over all processes, and then ends the pass.
+ * A process without matrices makes the same calls.
+ */
+SPROCKET_API sprocket_status sprocket_ranking_histogram(sprocket_ranking* ranking, int64_t** counts, int64_t* size);
+
+/** Ends a pass, and waits. SPROCKET_INVALID_ARGUMENT if it did not hold the matrices of the pass before. */
+SPROCKET_API sprocket_status sprocket_ranking_end_pass(sprocket_ranking* ranking, sprocket_ranking_state* state);
+
+/** For a finished ranking across processes: `ties` is the sum of `own_ties` over the processes before this one. */
+SPROCKET_API sprocket_status sprocket_ranking_set_earlier_ties(sprocket_ranking* ranking, int64_t ties);
 
 /**
  * Checks a matrix's offsets and indices on the device, and waits. A defect gives SPROCKET_INVALID_MATRIX and a sentence

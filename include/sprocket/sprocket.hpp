@@ -37,6 +37,10 @@ inline void check(sprocket_status status)
 enum class float16 : std::uint16_t {};
 /** The upper half of the bits of a float. */
 enum class bfloat16 : std::uint16_t {};
+/** The bits of an 8-bit float with four of exponent. */
+enum class float8_e4m3 : std::uint8_t {};
+/** The bits of an 8-bit float with five of exponent. */
+enum class float8_e5m2 : std::uint8_t {};
 
 /** The value type of `T`; `void` is a pattern. Specialise it for types of your own, such as `__half`. */
 template <class T>
@@ -59,8 +63,22 @@ SPROCKET_VALUE_TYPE(std::int64_t, SPROCKET_INT64);
 SPROCKET_VALUE_TYPE(bool, SPROCKET_BOOL);
 SPROCKET_VALUE_TYPE(std::int16_t, SPROCKET_INT16);
 SPROCKET_VALUE_TYPE(std::uint8_t, SPROCKET_UINT8);
+SPROCKET_VALUE_TYPE(float8_e4m3, SPROCKET_FLOAT8_E4M3);
+SPROCKET_VALUE_TYPE(float8_e5m2, SPROCKET_FLOAT8_E5M2);
+SPROCKET_VALUE_TYPE(std::uint16_t, SPROCKET_UINT16);
+SPROCKET_VALUE_TYPE(std::uint32_t, SPROCKET_UINT32);
+SPROCKET_VALUE_TYPE(std::uint64_t, SPROCKET_UINT64);
 #undef SPROCKET_VALUE_TYPE
 /** @endcond */
+
+/** The index type of `Index`. */
+template <class Index>
+constexpr sprocket_index_type index_type_of()
+{
+    static_assert(std::is_integral_v<Index> && std::is_signed_v<Index> && sizeof(Index) >= 4,
+                  "indices are signed integers of 32 or 64 bits");
+    return sizeof(Index) == 8 ? SPROCKET_INDEX64 : SPROCKET_INDEX32;
+}
 
 /** A view of device arrays that hold values of type `T`. A target may have null arrays until it is filled. */
 template <class T>
@@ -90,21 +108,21 @@ struct matrix : sprocket_matrix {
     matrix indexed_by(const Offset* starts, const Index* row_array, const Index* column_array) const
     {
         matrix view = *this;
-        view.offset_type = type_of<Offset>();
-        view.index_type = type_of<Index>();
+        view.offset_type = index_type_of<Offset>();
+        view.index_type = index_type_of<Index>();
         view.offsets = const_cast<Offset*>(starts);
         view.row_indices = const_cast<Index*>(row_array);
         view.column_indices = const_cast<Index*>(column_array);
         return view;
     }
 
-private:
-    template <class Index>
-    static constexpr sprocket_index_type type_of()
+    /** The same view, as a target that also learns where its values came from, or the source's went. */
+    matrix traced_into(std::int64_t* origin_array, std::int64_t* destination_array = nullptr) const
     {
-        static_assert(std::is_integral_v<Index> && std::is_signed_v<Index> && sizeof(Index) >= 4,
-                      "indices are signed integers of 32 or 64 bits");
-        return sizeof(Index) == 8 ? SPROCKET_INDEX64 : SPROCKET_INDEX32;
+        matrix view = *this;
+        view.origins = origin_array;
+        view.destinations = destination_array;
+        return view;
     }
 };
 
@@ -166,6 +184,26 @@ matrix<T> sliced_ell(matrix<T> arrays, std::int64_t slice_height)
     return arrays;
 }
 
+/** A packed 2:4 view. */
+template <class T>
+matrix<T> packed_2_4(std::int64_t rows, std::int64_t columns, const T* values = nullptr,
+                     const void* positions = nullptr)
+{
+    matrix<T> view(SPROCKET_PACKED_2_4, rows, columns, rows * columns / 2, values);
+    view.column_indices = const_cast<void*>(positions);
+    return view;
+}
+
+/** A Blocked-ELL view with square blocks; with no arrays, the target of a plan. */
+template <class T, class Index = std::int32_t>
+matrix<T> blocked_ell(std::int64_t rows, std::int64_t columns, int block_size, std::int64_t slots = 0,
+                      const Index* column_indices = nullptr, const T* values = nullptr)
+{
+    matrix<T> view(SPROCKET_BLOCKED_ELL, rows, columns, slots, values);
+    view.block_height = view.block_width = block_size;
+    return view.template indexed_by<Index, Index>(nullptr, nullptr, column_indices);
+}
+
 /** A rule, built by chaining: `rule().assemble(SPROCKET_ASSEMBLE_SUM).keep_above(1e-9).transpose()`. */
 struct rule : sprocket_rule {
     rule() : sprocket_rule{} { struct_size = sizeof(sprocket_rule); }
@@ -189,6 +227,67 @@ struct rule : sprocket_rule {
     rule& keep_band(std::int64_t lowest, std::int64_t highest)
     {
         return set(keep, SPROCKET_KEEP_BAND).set(lowest_diagonal, lowest).set(highest_diagonal, highest);
+    }
+
+    rule& keep_largest_per_column(std::int64_t k) { return set(keep, SPROCKET_KEEP_LARGEST_PER_COLUMN).set(count, k); }
+    rule& keep_relative_per_column(double share)
+    {
+        return set(keep, SPROCKET_KEEP_RELATIVE_PER_COLUMN).set(threshold, share);
+    }
+    rule& drop_share(double share) { return set(keep, SPROCKET_KEEP_SPARSITY).set(sparsity, share); }
+    rule& drop_share_per_row(double share) { return set(keep, SPROCKET_KEEP_SPARSITY_PER_ROW).set(sparsity, share); }
+    rule& drop_share_per_column(double share)
+    {
+        return set(keep, SPROCKET_KEEP_SPARSITY_PER_COLUMN).set(sparsity, share);
+    }
+
+    rule& keep_ranked(const sprocket_ranking* finished, std::int64_t place)
+    {
+        return set(keep, SPROCKET_KEEP_RANKED).set(ranking, finished).set(member, place);
+    }
+
+    rule& favour(sprocket_score which) { return set(by, which); }
+    rule& in_blocks(int height, int width) { return set(block_height, height).set(block_width, width); }
+    rule& in_batch(std::int64_t matrices) { return set(batch, matrices); }
+    rule& on_diagonal(sprocket_diagonal what) { return set(diagonal, what); }
+    rule& see_mask(const void* bytes, sprocket_side side = SPROCKET_INSIDE)
+    {
+        return set(mask, bytes).set(mask_side, side);
+    }
+
+    rule& see_band(std::int64_t lowest, std::int64_t highest, sprocket_side side = SPROCKET_INSIDE)
+    {
+        return set(band_side, side).set(lowest_diagonal, lowest).set(highest_diagonal, highest);
+    }
+
+    rule& symmetrise() { return set(symmetric, 1); }
+    rule& give_ones() { return set(ones, 1); }
+    rule& allow_traces() { return set(traces, 1); }
+    rule& report_cuts(double* thresholds) { return set(cuts, thresholds); }
+
+    template <class T>
+    rule& score_by(const T* array)
+    {
+        scores = array;
+        return set(score_type, value_type_of<T>::value);
+    }
+
+    /** Either may be null. */
+    template <class T>
+    rule& scale_by(const T* of_rows, const T* of_columns)
+    {
+        row_scale = of_rows;
+        column_scale = of_columns;
+        return set(scale_type, value_type_of<T>::value);
+    }
+
+    /** Either may be null. */
+    template <class Index>
+    rule& select(const Index* rows, const Index* columns)
+    {
+        selected_rows = rows;
+        selected_columns = columns;
+        return set(selection_type, index_type_of<Index>());
     }
 
 private:
@@ -250,7 +349,7 @@ private:
 class plan {
 public:
     plan(const context& owner, const sprocket_matrix& source, const sprocket_rule& how, const sprocket_matrix& target)
-        : handle_(nullptr, release{owner}), value_type_(source.value_type)
+        : handle_(nullptr, release{owner}), source_type_(source.value_type), target_type_(target.value_type)
     {
         sprocket_plan* created = nullptr;
         check(sprocket_plan_create(owner.get(), &source, &how, &target, &created));
@@ -294,11 +393,11 @@ public:
         check(sprocket_convert(get(), &target, outcome));
     }
 
-    template <class T>
-    void refresh(const T* source_values, T* target_values)
+    template <class T, class Cast = T>
+    void refresh(const T* source_values, Cast* target_values)
     {
-        if (value_type_of<T>::value != value_type_) {
-            throw std::invalid_argument("the values to refresh are not of the source's type");
+        if (value_type_of<T>::value != source_type_ || value_type_of<Cast>::value != target_type_) {
+            throw std::invalid_argument("the values to refresh are not of the source's type and the target's");
         }
         check(sprocket_refresh(get(), source_values, target_values));
     }
@@ -310,7 +409,56 @@ private:
     };
 
     std::unique_ptr<sprocket_plan, release> handle_;
-    sprocket_value_type value_type_;
+    sprocket_value_type source_type_;
+    sprocket_value_type target_type_;
+};
+
+/** Owns a sprocket_ranking. */
+class ranking {
+public:
+    ranking(const context& owner, const sprocket_rule& how, sprocket_value_type score_type)
+        : handle_(nullptr, release{owner})
+    {
+        sprocket_ranking* created = nullptr;
+        check(sprocket_ranking_create(owner.get(), &how, score_type, &created));
+        handle_.reset(created);
+    }
+
+    sprocket_ranking* get() const { return handle_.get(); }
+
+    void add(const sprocket_matrix& a, const sprocket_rule& how = rule())
+    {
+        check(sprocket_ranking_add(get(), &a, &how));
+    }
+
+    sprocket_ranking_state end_pass()
+    {
+        sprocket_ranking_state state{};
+        check(sprocket_ranking_end_pass(get(), &state));
+        return state;
+    }
+
+    /** All passes over a range of matrices. */
+    template <class Matrices>
+    sprocket_ranking_state rank(const Matrices& all)
+    {
+        sprocket_ranking_state state{};
+        while (state.is_finished == 0) {
+            for (const sprocket_matrix& a : all) {
+                add(a);
+            }
+            state = end_pass();
+        }
+        return state;
+    }
+
+private:
+    struct release {
+        context owner;
+        void operator()(sprocket_ranking* owned) const { sprocket_ranking_destroy(owned); }
+    };
+
+    std::unique_ptr<sprocket_ranking, release> handle_;
 };
 
 } // namespace sprocket

@@ -2,8 +2,8 @@
 // end runs them.
 #pragma once
 
-#include "model/matrix.hpp"
-#include "model/selection.hpp"
+#include "backends/pointwise/task.hpp"
+#include "model/conversion.hpp"
 
 namespace sprocket::detail {
 
@@ -21,6 +21,8 @@ enum class operation {
     copy_rows,    ///< offsets or row indices, from either
     copy_columns, ///< with a change of width or base
     map_values,   ///< by `route`
+    scan,         ///< turns the counts in `out.offsets` into offsets, and their sum into `out.count`
+    pointwise,    ///< the task that the step `does`
 
     sort,      ///< COO by row, then column. Like the next two, it keeps duplicates in order.
     sort_rows, ///< CSR of up to `most_columns_to_sort_rows`. `out` has its offsets already.
@@ -29,6 +31,8 @@ enum class operation {
     mark,           ///< counts the entries that `keep` keeps, and notes which they are in its scratch
     compact,        ///< moves the entries that a mark with the same scratch kept
     list_marked,    ///< their positions as offsets, followed by the end of `in` for all remaining rows of `out`
+    keep_marked,    ///< row-major dense to the same, in place too: their values, or else ones, and zero for the others
+    count_keys,     ///< adds to `out.values` how many keys lie in each bin of `digits`, and then how many above
     filter_counted, ///< a threshold in one pass, from dense or CSR to 32-bit CSR that has its offsets already
     count_per_row,  ///< how many entries a threshold keeps of each row, in `out.offsets`, and in all
 
@@ -77,12 +81,16 @@ constexpr operation_traits traits_of(operation op)
     case operation::copy_rows: return {"copy rows", form::grouped};
     case operation::copy_columns: return {"copy columns"};
     case operation::map_values: return {"map values", form::unknown};
+    case operation::scan: return {"scan", form::unknown};
+    case operation::pointwise: return {"pointwise", form::unknown};
     case operation::sort: return {"sort", form::in_range, form::sorted};
     case operation::sort_rows: return {"sort rows", form::grouped, form::sorted};
     case operation::transpose: return {"transpose", form::grouped, form::sorted};
     case operation::mark: return {"mark"};
     case operation::compact: return {"compact"};
     case operation::list_marked: return {"list marked"};
+    case operation::keep_marked: return {"keep marked"};
+    case operation::count_keys: return {"count keys"};
     case operation::filter_counted: return {"filter counted"};
     case operation::count_per_row: return {"count per row"};
     case operation::count_cells: return {"count cells"};
@@ -124,6 +132,7 @@ struct basic_route {
     Indices order = {};
     sprocket_assembly merge = SPROCKET_ASSEMBLE_NONE;
     route_use use = route_use::once;
+    int64_t order_length = 0; ///< at most; a selection may repeat the values of `from`
 };
 
 using value_route = basic_route<index_array>;
@@ -159,6 +168,22 @@ struct basic_step {
     /// source. Without it, they take CSR and must be right, however slowly, in the scratch that a canonical source
     /// would get.
     Memory doubt = {};
+
+    /// Floats or doubles, as the scores are to be. A mark takes floats too, for the largest of each row of a dense
+    /// matrix of real values of 2 or 4 bytes.
+    Memory row_scale = {};
+    Memory column_scale = {};
+    key_digits digits = {};
+
+    // The rest are for pointwise steps.
+    task does = task::none;
+    basic_matrix<Indices, Memory> other = {};
+    bool other_flipped = false;
+    Indices row_list = {};
+    Indices column_list = {};
+    sprocket_score by = SPROCKET_LARGEST_MAGNITUDE;
+    narrowing sees = {};
+    block_shape block = {};
 };
 
 using step = basic_step<index_array, void*>;

@@ -1,7 +1,6 @@
 #include "model/checks.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <tuple>
 
@@ -53,6 +52,19 @@ void describe_dense(const sprocket_matrix& matrix, const std::string& name, matr
     view.known = form::canonical;
 }
 
+void describe_packed(const sprocket_matrix& matrix, const std::string& name, matrix_view& view)
+{
+    view.known = form::canonical;
+    const int bytes = bytes_of(matrix.value_type);
+    require_of(bytes == 1 || bytes == 2, name, " is packed 2:4, which takes values of one or two bytes",
+               SPROCKET_NOT_SUPPORTED);
+    require_of(matrix.rows % (16 * int64_t{bytes}) == 0 && matrix.columns % (64 / bytes) == 0, name,
+               bytes == 1 ? " is packed 2:4, so its rows must be a multiple of 16 and its columns of 64"
+                          : " is packed 2:4, so its rows and columns must be multiples of 32",
+               SPROCKET_NOT_SUPPORTED);
+    require_count(matrix.columns, name, matrix.rows);
+}
+
 void describe_sparse(const sprocket_matrix& matrix, const std::string& name, matrix_view& view)
 {
     require_between(matrix.index_type, SPROCKET_INDEX32, SPROCKET_INDEX64, name + ".index_type");
@@ -64,9 +76,11 @@ void describe_sparse(const sprocket_matrix& matrix, const std::string& name, mat
     }
     switch (view.kind) {
     case structure::dense:
+    case structure::packed_2_4:
     case structure::compressed: break;
     case structure::coordinates: view.row_indices = view.column_indices; break;
     case structure::blocks:
+    case structure::blocked_ell:
         require_of(matrix.block_height > 0 && matrix.block_width > 0, name,
                    ".block_height and block_width must be positive");
         view.block_height = matrix.block_height;
@@ -77,7 +91,8 @@ void describe_sparse(const sprocket_matrix& matrix, const std::string& name, mat
         view.slice_height = matrix.slice_height != 0 ? matrix.slice_height : greater<int64_t>(matrix.rows, 1);
         break;
     }
-    const int64_t indexed = greater(divide_up(view.columns, view.block_width), view.has_offsets() ? 0 : view.rows);
+    const int64_t indexed =
+        greater(divide_up(view.columns, view.block_width), view.kind == structure::coordinates ? view.rows : 0);
     // Not 2^31 in base 0 either: kernels count such lines, and go one past an index, in 32 bits.
     require_of(view.column_indices.wide || indexed <= INT32_MAX, name,
                ".index_type is too narrow for the matrix's shape", SPROCKET_OVERFLOW);
@@ -92,76 +107,6 @@ form stated_form(sprocket_known known, const matrix_type& a)
     case SPROCKET_KNOWN_CANONICAL: return form::canonical;
     }
     return form::unknown;
-}
-
-/// A parameter that nothing reads is a mistake, most often a `keep` that was never set.
-void refuse_unread(const sprocket_rule& rule)
-{
-    const keep_traits keep = traits_of(rule.keep);
-    const auto refuse = [&](bool is_set, parameters bit, const char* field) {
-        if (is_set && (keep.reads & bit) == 0) {
-            throw error(SPROCKET_INVALID_ARGUMENT, std::string("rule.") + field +
-                                                       " is set, and rule.keep is SPROCKET_KEEP_" + keep.name +
-                                                       ", which does not read it");
-        }
-    };
-    refuse(rule.threshold != 0, reads_threshold, "threshold");
-    refuse(rule.count != 0, reads_count, "count");
-    refuse(rule.group != 0, reads_group, "group");
-    refuse(rule.lowest_diagonal != 0, reads_band, "lowest_diagonal");
-    refuse(rule.highest_diagonal != 0, reads_band, "highest_diagonal");
-    refuse(rule.mask != nullptr, reads_mask, "mask");
-}
-
-selection checked_selection(const sprocket_rule& rule, const matrix_type& source)
-{
-    require_between(rule.keep, SPROCKET_KEEP_STORED, last_keep, "rule.keep");
-    refuse_unread(rule);
-    const keep_traits row = traits_of(rule.keep);
-    const auto reads = [&](parameters bit) { return (row.reads & bit) != 0; };
-    selection keep{row.by, row.within, row.keeps, {}, rule.threshold, rule.count, rule.group};
-    require(rule.count >= 0, "rule.count is negative");
-    require(!std::isnan(rule.threshold), "rule.threshold is NaN");
-    if (keep.keeps == criterion::share) {
-        require(rule.threshold >= 0 && rule.threshold <= 1, "rule.threshold is not between 0 and 1");
-    } else if (reads(reads_threshold) && source.type != SPROCKET_PATTERN) {
-        keep.keys = keys_above(source.type, rule.threshold);
-    }
-    if (reads(reads_group)) {
-        require(rule.group > 0, "rule.group is not positive");
-        require(rule.count <= rule.group, "rule.count is greater than rule.group");
-    }
-    if (reads(reads_band)) {
-        require(rule.lowest_diagonal <= rule.highest_diagonal, "rule.lowest_diagonal is above rule.highest_diagonal");
-        keep.lowest_diagonal = rule.lowest_diagonal;
-        keep.highest_diagonal = rule.highest_diagonal;
-    }
-    if (reads(reads_mask)) {
-        require_array(rule.mask, source.value_count(), 1, "rule.mask");
-    }
-    // What a dense matrix stores are its non-zeros.
-    return keep.keeps == criterion::all && source.is_dense() ? selection::of({}) : keep;
-}
-
-/// docs/native-api.md lists these.
-void refuse_senseless(const conversion& job)
-{
-    const auto refuse = [](bool senseless, const char* why) { require(!senseless, why, SPROCKET_NOT_SUPPORTED); };
-    const value_type type = job.source.type;
-    const bool to_pattern = job.target.type == SPROCKET_PATTERN;
-    const bool keeps_duplicates = job.assembly == SPROCKET_ASSEMBLE_SORT;
-    const bool compares = job.assembly == SPROCKET_ASSEMBLE_LEAST || job.assembly == SPROCKET_ASSEMBLE_GREATEST;
-
-    refuse(job.target.type != type && !to_pattern,
-           "target.value_type is neither the source's nor SPROCKET_PATTERN, and values are never cast");
-    refuse(type == SPROCKET_PATTERN && job.keep.by == score::magnitude,
-           "rule.keep looks at values, and the source has none");
-    refuse(to_pattern && job.refreshable, "rule.refreshable is set, and the target has no values to refresh");
-    refuse(compares && is_complex(type), "rule.assembly compares values, and complex numbers have no order");
-    refuse(keeps_duplicates && traits_of(job.target.kind).takes == form::canonical,
-           "rule.assembly keeps duplicates, which a dense or BSR target cannot hold");
-    refuse(keeps_duplicates && job.keep.within == scope::group,
-           "rule.assembly keeps duplicates, and N of M needs one entry a column");
 }
 
 } // namespace
@@ -197,7 +142,9 @@ matrix_view checked_shape(const sprocket_matrix& matrix, const std::string& name
         require_between(matrix.order, SPROCKET_ROW_MAJOR, SPROCKET_COLUMN_MAJOR, name + ".order");
         view.column_major = matrix.order == SPROCKET_COLUMN_MAJOR;
     }
-    (view.is_dense() ? describe_dense : describe_sparse)(matrix, name, view);
+    (view.is_dense()                      ? describe_dense
+     : view.kind == structure::packed_2_4 ? describe_packed
+                                          : describe_sparse)(matrix, name, view);
     return view;
 }
 
@@ -210,7 +157,7 @@ value_array checked_values(const void* values, value_type type, int64_t count, c
     return {values, type};
 }
 
-matrix_view checked_matrix(const sprocket_matrix& matrix, const std::string& name, bool with_values)
+matrix_view checked_any_format(const sprocket_matrix& matrix, const std::string& name, bool with_values)
 {
     matrix_view view = checked_shape(matrix, name);
     if (!view.is_dense()) {
@@ -218,7 +165,7 @@ matrix_view checked_matrix(const sprocket_matrix& matrix, const std::string& nam
         view.entries = matrix.entries;
         if (view.has_offsets()) {
             attach(view.offsets, matrix.offsets, view.entries, name + ".offsets");
-        } else {
+        } else if (view.kind == structure::coordinates) {
             attach(view.row_indices, matrix.row_indices, view.entries, name + ".row_indices");
         }
         if (traits_of(matrix.format).is_transposed) {
@@ -231,6 +178,16 @@ matrix_view checked_matrix(const sprocket_matrix& matrix, const std::string& nam
         return view.pattern();
     }
     view.values = checked_values(matrix.values, view.type, view.value_count(), name + ".values").data;
+    return view;
+}
+
+matrix_view checked_matrix(const sprocket_matrix& matrix, const std::string& name, bool with_values)
+{
+    const matrix_view view = checked_any_format(matrix, name, with_values);
+    require_of(view.kind != structure::packed_2_4, name, " is packed 2:4, which only a conversion takes",
+               SPROCKET_NOT_SUPPORTED);
+    require_of(view.kind != structure::blocked_ell, name, " is Blocked-ELL, which is only the target of a conversion",
+               SPROCKET_NOT_SUPPORTED);
     return view;
 }
 
@@ -249,25 +206,15 @@ matrix_view checked_source(const sprocket_matrix& matrix, const std::string& nam
     return view;
 }
 
-conversion checked_conversion(const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target)
+matrix_view checked_conversion_source(const sprocket_matrix& matrix, const std::string& name)
 {
-    conversion job{checked_source(source, "source"), checked_shape(target, "target")};
-    require_between(rule.assembly, SPROCKET_ASSEMBLE_NONE, SPROCKET_ASSEMBLE_GREATEST, "rule.assembly");
-    require_between(rule.operation, SPROCKET_NO_TRANSPOSE, SPROCKET_CONJUGATE_TRANSPOSE, "rule.operation");
-    require_array(rule.defect, 0, sizeof(int32_t), "rule.defect");
-    job.keep = checked_selection(rule, job.source);
-    job.assembly = job.source.is_dense() ? SPROCKET_ASSEMBLE_NONE : rule.assembly;
-    job.conjugates = rule.operation == SPROCKET_CONJUGATE_TRANSPOSE;
-    job.refreshable = rule.refreshable != 0;
-
-    const bool transposes = rule.operation != SPROCKET_NO_TRANSPOSE;
-    require(target.rows == (transposes ? source.columns : source.rows) &&
-                target.columns == (transposes ? source.rows : source.columns),
-            "target.rows and target.columns are not those of the source after rule.operation");
-    job.source_flipped = traits_of(source.format).is_transposed;
-    job.target_flipped = transposes != traits_of(target.format).is_transposed;
-    refuse_senseless(job);
-    return job;
+    require_between(matrix.format, SPROCKET_DENSE, last_format, name + ".format");
+    if (matrix.format != SPROCKET_PACKED_2_4) {
+        return checked_source(matrix, name);
+    }
+    const matrix_view view = checked_any_format(matrix, name);
+    require_of(matrix.entries == matrix.rows * matrix.columns / 2, name, ".entries is not rows x columns / 2");
+    return view;
 }
 
 bool is_described_alike(const matrix_view& a, const matrix_view& b)

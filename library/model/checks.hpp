@@ -39,11 +39,19 @@ matrix_view checked_shape(const sprocket_matrix& matrix, const std::string& name
 matrix_view checked_matrix(const sprocket_matrix& matrix, const std::string& name, bool with_values = true);
 /// The same for one that is read, with what is known of it.
 matrix_view checked_source(const sprocket_matrix& matrix, const std::string& name, bool with_values = true);
+/// The same two for a conversion, which also takes the packed formats.
+matrix_view checked_any_format(const sprocket_matrix& matrix, const std::string& name, bool with_values = true);
+matrix_view checked_conversion_source(const sprocket_matrix& matrix, const std::string& name);
 
 /// `values` as the `count` values of type `type`.
 value_array checked_values(const void* values, value_type type, int64_t count, const std::string& name);
 
+/// For SPROCKET_KEEP_RANKED, the ranking has yet to fill in the selection and the order of scores.
 conversion checked_conversion(const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target);
+/// Whether all its fields but `keep` and `by` are zero.
+bool is_blank_but_for_keep(sprocket_rule rule);
+/// Refuses scores that have no order of the kind that `job` asks for.
+void require_ordered_scores(const conversion& job);
 
 /// Whether they differ in nothing but their arrays, their entries and what is known.
 bool is_described_alike(const matrix_view& a, const matrix_view& b);

@@ -29,7 +29,7 @@ constexpr const char* name_of(form known)
 }
 
 /// How entries lie in memory. A format is one of these, of the matrix or of its transpose.
-enum class structure { dense, compressed, coordinates, blocks, slices };
+enum class structure { dense, compressed, coordinates, blocks, slices, packed_2_4, blocked_ell };
 
 struct structure_traits {
     const char* name = nullptr;
@@ -48,6 +48,8 @@ constexpr structure_traits traits_of(structure kind)
     case structure::coordinates: return {"COO", false, false, form::grouped};
     case structure::blocks: return {"BSR", true, true, form::canonical, form::grouped};
     case structure::slices: return {"Sliced-ELL", true, false, form::grouped};
+    case structure::packed_2_4: return {"packed 2:4"};
+    case structure::blocked_ell: return {"Blocked-ELL"};
     }
     return {};
 }
@@ -67,6 +69,8 @@ constexpr format_traits traits_of(sprocket_format format)
     case SPROCKET_COO: return {"COO", structure::coordinates};
     case SPROCKET_BSR: return {"BSR", structure::blocks};
     case SPROCKET_SLICED_ELL: return {"Sliced-ELL", structure::slices};
+    case SPROCKET_PACKED_2_4: return {"packed 2:4", structure::packed_2_4};
+    case SPROCKET_BLOCKED_ELL: return {"Blocked-ELL", structure::blocked_ell};
     }
     return {};
 }

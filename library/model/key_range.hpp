@@ -10,9 +10,12 @@ namespace sprocket::detail {
 
 struct key_range {
     uint64_t least = 1;
-    uint64_t greatest = UINT64_MAX; ///< only floating-point types may stop short of their largest key
+    uint64_t greatest = UINT64_MAX; ///< signed integers may not stop short of their largest key
     /// If not null, a real number or a key in device memory that magnitudes must also exceed.
     const void* device_threshold = nullptr;
+
+    static key_range all() { return {0, UINT64_MAX}; }
+    static key_range none() { return {1, 0}; }
 
     /// Whether this is the default rule, which drops zeros of either sign and keeps NaN.
     SPROCKET_HOST_DEVICE bool is_nonzero() const
@@ -21,8 +24,23 @@ struct key_range {
     }
 };
 
+/// A window of keys from `least`, cut into bins of 2^shift.
+struct key_digits {
+    static constexpr int most_bits = 12;
+    static constexpr int most_bins = 1 << most_bits;
+
+    uint64_t least = 0;
+    int shift = 0;
+    int bins = 0;
+
+    SPROCKET_HOST_DEVICE uint64_t greatest() const { return least + (static_cast<uint64_t>(bins) << shift) - 1; }
+};
+
 /// Keeps magnitudes greater than `threshold`, and than `*device_threshold` if given. NaN goes.
 SPROCKET_PRIVATE key_range keys_above(value_type type, double threshold, const void* device_threshold = nullptr);
+
+/// The largest key of `type` that is not NaN's.
+uint64_t greatest_number_key(value_type type);
 
 /// How many bits the keys of `type` use.
 int key_bits(value_type type);

@@ -39,8 +39,8 @@ SPROCKET_DEVICE key_of<Word> magnitude_key(Word value, [[maybe_unused]] value_ty
         // A float loses its sign bit, which leaves nothing to negate.
         constexpr auto all = static_cast<Word>(-1);
         const Word bits = value & (is_integer(type) ? all : all >> 1);
-        const bool is_negative = static_cast<std::make_signed_t<Word>>(bits) < 0 && !is_unsigned<Word>(type);
-        return static_cast<Word>(is_negative ? -bits : bits);
+        const auto absolute = static_cast<Word>(static_cast<std::make_signed_t<Word>>(bits) < 0 ? -bits : bits);
+        return is_unsigned(type) ? bits : absolute;
     }
 }
 
@@ -52,18 +52,22 @@ public:
     SPROCKET_DEVICE keep_test(key_range rule, value_type type) : type_(type), nonzero_(rule.is_nonzero())
     {
         if (rule.device_threshold != nullptr) {
-            rule.least = greater(rule.least, least_above(*static_cast<const Key*>(rule.device_threshold), rule));
+            const Key threshold = *static_cast<const Key*>(rule.device_threshold);
+            if (is_unsigned(type) && threshold == static_cast<Key>(-1)) {
+                return;
+            }
+            rule.least = greater(rule.least, least_above(threshold, rule));
         }
         const uint64_t sign = uint64_t{1} << (8 * sizeof(Bits) - 1);
-        const uint64_t largest = is_unsigned<Word>(type) ? sign - 1 + sign : is_integer(type) ? sign : sign - 1;
+        const uint64_t largest = is_unsigned(type) ? sign - 1 + sign : is_integer(type) ? sign : sign - 1;
         const uint64_t greatest = lesser(rule.greatest, largest);
         if (rule.least > greatest) {
             return;
         }
         factor_ = is_integer(type) ? 1 : 2;
         first_ = static_cast<Key>(factor_ * rule.least);
-        const uint64_t signs = is_unsigned<Word>(type) ? 1 : 2;
-        span_ = static_cast<Bits>(is_integer(type) && rule.least == 0 ? UINT64_MAX : signs * (greatest - rule.least));
+        const uint64_t both_signs = is_integer(type) && rule.least == 0 ? UINT64_MAX : 2 * (greatest - rule.least);
+        span_ = static_cast<Bits>(is_unsigned(type) ? greatest - rule.least : both_signs);
     }
 
     SPROCKET_DEVICE bool operator()(Word value) const

@@ -7,22 +7,22 @@
 namespace sprocket::detail {
 
 /// A sum is a fixed tree, so that a long one can be made in parallel: each `leaf_size` values in a row are added in
-/// order, so are the sums of each `leaf_size` leaves, and so are theirs. Halves are added as floats, and rounded once.
-/// No sum starts from zero, which would turn -0 into +0, and a lone value keeps its bits.
+/// order, so are the sums of each `leaf_size` leaves, and so are theirs. Narrower floats are added as floats, and
+/// rounded once. No sum starts from zero, which would turn -0 into +0, and a lone value keeps its bits.
 template <class Word>
 class merge_rule {
 public:
     static constexpr int leaf_size = 256;
     static constexpr int branch_size = leaf_size * leaf_size;
     /// What a part of the tree comes to.
-    using partial = std::conditional_t<sizeof(Word) == 2, uint32_t, Word>;
+    using partial = std::conditional_t<sizeof(Word) <= 2, uint32_t, Word>;
 
     SPROCKET_HOST_DEVICE merge_rule(sprocket_assembly how, value_type type) : how_(how), type_(type) {}
 
     SPROCKET_DEVICE partial begin(Word value) const
     {
-        if constexpr (sizeof(Word) == 2) {
-            return widens() ? bit_cast<partial>(widen_half(value, type_)) : value;
+        if constexpr (sizeof(Word) <= 2) {
+            return widens() ? bit_cast<partial>(real_value(value, type_)) : value;
         } else {
             return value;
         }
@@ -30,7 +30,12 @@ public:
 
     SPROCKET_DEVICE partial join(partial earlier, partial later) const
     {
-        if (how_ == SPROCKET_ASSEMBLE_SUM) {
+        if constexpr (sizeof(Word) == 1) {
+            if (adds() && is_integer(type_)) {
+                return add_values(static_cast<Word>(earlier), static_cast<Word>(later), type_);
+            }
+        }
+        if (adds()) {
             earlier = add_values(earlier, later, type_);
         } else if (replaces(static_cast<Word>(earlier), static_cast<Word>(later))) {
             earlier = later;
@@ -38,9 +43,14 @@ public:
         return earlier;
     }
 
-    SPROCKET_DEVICE Word end(partial whole) const
+    SPROCKET_DEVICE Word end(partial whole, int64_t values) const
     {
-        if constexpr (sizeof(Word) == 2) {
+        if (how_ == SPROCKET_ASSEMBLE_MEAN) {
+            whole = divided(whole, values, type_);
+        }
+        if constexpr (sizeof(Word) == 1) {
+            return widens() ? narrow_to_float8(bit_cast<float>(whole), type_) : static_cast<Word>(whole);
+        } else if constexpr (sizeof(Word) == 2) {
             return widens() ? narrow_to_half(bit_cast<float>(whole), type_) : static_cast<Word>(whole);
         } else {
             return whole;
@@ -48,7 +58,8 @@ public:
     }
 
 private:
-    SPROCKET_DEVICE bool widens() const { return how_ == SPROCKET_ASSEMBLE_SUM && !is_integer(type_); }
+    SPROCKET_DEVICE bool adds() const { return how_ == SPROCKET_ASSEMBLE_SUM || how_ == SPROCKET_ASSEMBLE_MEAN; }
+    SPROCKET_DEVICE bool widens() const { return adds() && !is_integer(type_); }
 
     SPROCKET_DEVICE bool replaces([[maybe_unused]] Word chosen, [[maybe_unused]] Word later) const
     {
@@ -99,7 +110,7 @@ public:
             return first_;
         }
         const partial branch = joined(branch_, leaf_, (count_ - 1) % branch_size >= leaf_size);
-        return rule_.end(joined(root_, branch, count_ > branch_size));
+        return rule_.end(joined(root_, branch, count_ > branch_size), static_cast<int64_t>(count_));
     }
 
 private:

@@ -46,6 +46,10 @@ footprints footprints_of(const matrix_view& a, const char* owner)
         return {{owner, ".values", a.values, line * value_bytes, a.column_major ? a.columns : a.rows,
                  a.leading_dimension * value_bytes}};
     }
+    if (a.kind == structure::packed_2_4) {
+        return {{owner, "'s indices", a.column_indices.data, a.entries / 4},
+                {owner, ".values", a.values, a.entries * value_bytes}};
+    }
     const int64_t entries = a.entries == extent::unbounded ? 1 : a.entries;
     return {{owner, ".offsets", a.offsets.data, (a.segments() + 1) * a.offsets.element_bytes()},
             {owner, "'s indices", a.row_indices.data, entries * a.row_indices.element_bytes()},

@@ -20,6 +20,7 @@ struct value_traits {
     int bytes = 0;
     int exponent_bits = 0; ///< of a real number, or of each part of a complex one
     int fraction_bits = 0;
+    bool has_infinity = true; ///< otherwise the largest exponent holds numbers too, and one NaN
 };
 
 constexpr value_traits traits_of(value_type type)
@@ -38,6 +39,11 @@ constexpr value_traits traits_of(value_type type)
     case SPROCKET_BOOL: return {"bool", number_kind::boolean, 1};
     case SPROCKET_INT16: return {"int16", number_kind::signed_integer, 2};
     case SPROCKET_UINT8: return {"uint8", number_kind::unsigned_integer, 1};
+    case SPROCKET_FLOAT8_E4M3: return {"float8_e4m3", number_kind::real, 1, 4, 3, false};
+    case SPROCKET_FLOAT8_E5M2: return {"float8_e5m2", number_kind::real, 1, 5, 2};
+    case SPROCKET_UINT16: return {"uint16", number_kind::unsigned_integer, 2};
+    case SPROCKET_UINT32: return {"uint32", number_kind::unsigned_integer, 4};
+    case SPROCKET_UINT64: return {"uint64", number_kind::unsigned_integer, 8};
     }
     return {};
 }
@@ -85,11 +91,21 @@ SPROCKET_HOST_DEVICE constexpr bool is_integer(value_type type)
     return is_among(integer_types, type);
 }
 
-/// For a type that moves as a `Word`, so that the test vanishes where no type of that size is unsigned.
-template <class Word>
 SPROCKET_HOST_DEVICE constexpr bool is_unsigned(value_type type)
 {
-    return is_among(unsigned_types & types_of_size<sizeof(Word)>, type);
+    return is_among(unsigned_types, type);
+}
+
+/// Of a complex type, those of the real part.
+constexpr uint64_t bits_of_one(value_type type)
+{
+    const value_traits row = traits_of(type);
+    return row.exponent_bits == 0 ? 1 : ((uint64_t{1} << (row.exponent_bits - 1)) - 1) << row.fraction_bits;
+}
+
+constexpr value_type unsigned_type(int bytes)
+{
+    return bytes == 1 ? SPROCKET_UINT8 : bytes == 2 ? SPROCKET_UINT16 : bytes == 4 ? SPROCKET_UINT32 : SPROCKET_UINT64;
 }
 
 SPROCKET_HOST_DEVICE constexpr bool is_complex(value_type type)

@@ -24,6 +24,18 @@ void bindings::set_source(const matrix_view& source)
     (*this)[home::source_values] = source.values;
 }
 
+void bindings::set_rule(const sprocket_rule& rule)
+{
+    (*this)[home::mask] = const_cast<void*>(rule.mask);
+    (*this)[home::scores] = const_cast<void*>(rule.scores);
+    (*this)[home::row_scale] = const_cast<void*>(rule.row_scale);
+    (*this)[home::column_scale] = const_cast<void*>(rule.column_scale);
+    (*this)[home::row_list] = const_cast<void*>(rule.selected_rows);
+    (*this)[home::column_list] = const_cast<void*>(rule.selected_columns);
+    (*this)[home::defect] = rule.defect;
+    (*this)[home::cuts] = rule.cuts;
+}
+
 void bindings::set_target(const matrix_view& target)
 {
     (*this)[home::target_offsets] = target.offsets.data;
@@ -48,6 +60,9 @@ index_array bindings::array(const program& work, buffer_id id) const
     }
     if (id == work.result.count && count) {
         return count;
+    }
+    if (id == work.demand && demand) {
+        return demand;
     }
     const buffer& named = work[id];
     return {static_cast<char*>(addresses_[static_cast<int>(named.lives_in)]) + named.offset, named.wide, named.base};
@@ -80,11 +95,24 @@ step bindings::bind(const program& work, const planned_step& planned) const
             bind(work, planned.out),
             at(planned.scratch).data,
             planned.keep,
-            {route.conjugate, at(route.sources), at(route.starts), at(route.order), route.merge, route.use},
+            {route.conjugate, at(route.sources), at(route.starts), at(route.order), route.merge, route.use,
+             route.order_length},
             planned.passes,
             at(planned.verdict).data,
             at(planned.defect).data,
-            at(planned.outcome).data};
+            at(planned.outcome).data,
+            nullptr,
+            at(planned.row_scale).data,
+            at(planned.column_scale).data,
+            planned.digits,
+            planned.does,
+            planned.op == operation::pointwise ? bind(work, planned.other) : matrix_view{},
+            planned.other_flipped,
+            at(planned.row_list),
+            at(planned.column_list),
+            planned.by,
+            planned.sees,
+            planned.block};
 }
 
 void bindings::run(context& ctx, const program& work, std::size_t first, std::size_t end) const

@@ -35,6 +35,13 @@ public:
     program work;
 };
 
+inline planned_step pointwise(task does, const planned_matrix& in, const planned_matrix& out)
+{
+    planned_step s{operation::pointwise, in, out};
+    s.does = does;
+    return s;
+}
+
 /// Only the count and, if `a` has them, the offsets: what a count writes.
 inline planned_matrix outline_of(planned_matrix a)
 {

@@ -10,6 +10,7 @@ const char* words_for(scope within)
     case scope::entry: return "position";
     case scope::group: return "group";
     case scope::row: return "row";
+    case scope::column: return "column";
     case scope::matrix: return "matrix";
     }
     return nullptr;
@@ -23,7 +24,9 @@ std::string words_for(const selection& keep)
     case criterion::band: return "a band";
     case criterion::threshold: return keep.by == score::mask ? "by the mask" : "by a threshold";
     case criterion::share: return std::string("near the largest of each ") + words_for(keep.within);
-    case criterion::count: return "the largest " + std::to_string(keep.count) + " of each " + words_for(keep.within);
+    case criterion::count:
+        return "the largest " + (keep.kept().is_share() ? "share" : std::to_string(keep.count)) + " of each " +
+               words_for(keep.within);
     case criterion::rank: return "above a rank";
     }
     return {};
@@ -32,8 +35,10 @@ std::string words_for(const selection& keep)
 std::string line_for(const program& work, const planned_step& each)
 {
     std::string line = traits_of(each.op).name;
-    if (each.op == operation::mark) {
-        line += " " + words_for(each.keep);
+    if (each.op == operation::pointwise) {
+        line = name_of(each.does);
+    } else if (each.op == operation::mark) {
+        line += " " + words_for(each.keep) + (each.row_scale || each.column_scale ? ", scaled" : "");
     } else if (each.op == operation::gate || each.op == operation::join) {
         const bool is_floor = each.passes.least != form::unknown;
         line += is_floor ? " if at least " : " if at most ";

@@ -10,13 +10,19 @@ namespace {
 /// Whether a dense matrix is marked by its own values, and then compacted.
 bool prunes_dense(const planned_step& mark, const planned_step& compact)
 {
-    return mark.op == operation::mark && compact.op == operation::compact && mark.in.is_dense() &&
-           mark.keep.by == score::magnitude && compact.in.values == mark.in.values;
+    const bool moves = compact.op == operation::compact || compact.op == operation::keep_marked;
+    return mark.op == operation::mark && moves && mark.in.is_dense() && mark.keep.by == score::magnitude &&
+           compact.in.values == mark.in.values;
 }
 
 bool is_filter(const planned_step& mark, const planned_step& compact)
 {
-    return prunes_dense(mark, compact) && mark.keep.keeps == criterion::threshold;
+    return prunes_dense(mark, compact) && mark.keep.keeps == criterion::threshold && !compact.out.is_dense();
+}
+
+bool is_filter_to_dense(const planned_step& mark, const planned_step& keep)
+{
+    return prunes_dense(mark, keep) && mark.keep.keeps == criterion::threshold && keep.out.is_dense();
 }
 
 bool prunes_groups(const planned_step& mark, const planned_step& compact)
@@ -67,6 +73,7 @@ struct fast_path {
 
 constexpr fast_path fast_paths[] = {
     {operation::filter, is_filter},
+    {operation::zero_dropped, is_filter_to_dense},
     {operation::zero_dropped, returns_to_dense<operation::filter>},
     {operation::two_of_four, is_two_of_four},
     {operation::two_of_four, returns_to_dense<operation::two_of_four>},

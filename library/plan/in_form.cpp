@@ -12,6 +12,15 @@ program program_for(const context& ctx, matrix_view a, form known, form wanted)
     return compile(lower(a, wanted), backend_of(ctx), true);
 }
 
+bindings bindings_for(const conversion& job, void* buffer)
+{
+    bindings arrays;
+    arrays.set_source(job.source);
+    arrays.set_target(job.target);
+    arrays.set_arena(home::workspace, buffer);
+    return arrays;
+}
+
 void run_on_canonical(context& ctx, step work, const index_names& names)
 {
     const matrix_in_form canonical(ctx, work.in, form::canonical, names, {});
@@ -52,6 +61,37 @@ matrix_in_form::matrix_in_form(context& ctx, const matrix_view& a, form wanted, 
     arrays[home::defect] = allowed.defect;
     arrays.run(ctx, work, 0, work.steps.size());
     view_ = arrays.bind(work, work.result);
+}
+
+dense_to_blocked_ell::dense_to_blocked_ell(context& ctx, const matrix_view& dense, const matrix_view& ell)
+    : ctx_(ctx), job_{dense, ell}
+{
+    job_.keep = selection::of({});
+    job_.rows = dense.rows;
+    job_.columns = dense.columns;
+}
+
+std::size_t dense_to_blocked_ell::bytes() const
+{
+    return compile(lower(job_), backend_of(ctx_), false).workspace_bytes;
+}
+
+int64_t dense_to_blocked_ell::count(void* buffer) const
+{
+    const program work = compile(lower(job_), backend_of(ctx_), false);
+    bindings arrays = bindings_for(job_, buffer);
+    return ctx_.receive([&](index_array total) {
+        arrays.count = total;
+        arrays.run(ctx_, work, 0, work.count_point);
+    });
+}
+
+void dense_to_blocked_ell::fill(void* buffer) const
+{
+    const program work = compile(lower(job_), backend_of(ctx_), false);
+    bindings arrays = bindings_for(job_, buffer);
+    arrays.entries = job_.target.entries;
+    arrays.run(ctx_, work, work.count_point, work.steps.size());
 }
 
 int64_t run_and_wait_in_any_order(context& ctx, step work, const index_names& names)

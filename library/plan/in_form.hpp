@@ -27,6 +27,22 @@ private:
     matrix_view view_;
 };
 
+/// The non-zeros of a dense matrix as Blocked-ELL, in a buffer that lasts from the count to the fill.
+class SPROCKET_PRIVATE dense_to_blocked_ell {
+public:
+    dense_to_blocked_ell(context& ctx, const matrix_view& dense, const matrix_view& ell);
+
+    std::size_t bytes() const;
+    /// The slots. Waits.
+    int64_t count(void* buffer) const;
+    /// As many as the target has. A row of blocks that needs more is cut short.
+    void fill(void* buffer) const;
+
+private:
+    context& ctx_;
+    conversion job_;
+};
+
 /// Runs count_blocks, pack_blocks or pack_dense on a source of any order, with duplicates summed.
 ///
 /// The step first runs as if the source were canonical, and checks that in passing. Only if the wait that follows finds

@@ -34,6 +34,9 @@ std::vector<lifetime> lifetimes_of(program& work)
         for_each_buffer(work.steps[i], touched_at(i));
     }
     for_each_buffer(work.result, touched_at(work.steps.size()));
+    if (work.demand) {
+        touched_at(work.steps.size())(work.demand);
+    }
     return all;
 }
 

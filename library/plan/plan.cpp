@@ -35,12 +35,24 @@ bool only_regroups(const program& work)
                        [](const planned_step& s) { return s.op == operation::map_values; });
 }
 
+void fill_with_minus_one(context& ctx, void* words, int64_t count)
+{
+    if (words != nullptr) {
+        run(ctx, {operation::mark_gaps, {}, view_of(dense_view::row_major(1, count, count, {words, SPROCKET_INT64}))});
+    }
+}
+
 } // namespace
 
-plan::plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target)
+plan::plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target,
+           const ranking* ranked)
     : ctx_(ctx), source_(source), rule_(rule), job_(checked_conversion(source, rule, target)),
       target_format_(target.format), names_(index_names::fields("source", source.format))
 {
+    if (rule.keep == SPROCKET_KEEP_RANKED) {
+        require(ranked != nullptr, "rule.ranking is null");
+        ranked->complete(job_, rule.member);
+    }
     program_for(job_.source.known, false); // what cannot be planned is refused here
 }
 
@@ -51,12 +63,13 @@ plan::~plan()
 
 const program& plan::program_for(form known, bool at_once) const
 {
-    const std::pair key(known, at_once && !job_.refreshable);
+    const bool fuses_count = at_once && !job_.refreshable;
+    const std::tuple key(known, fuses_count, job_.room);
     auto found = programs_.find(key);
     if (found == programs_.end()) {
         conversion job = job_;
         job.source.known = known;
-        found = programs_.emplace(key, compile(lower(job), backend_of(ctx_), key.second)).first;
+        found = programs_.emplace(key, compile(lower(job), backend_of(ctx_), fuses_count)).first;
     }
     return found->second;
 }
@@ -98,16 +111,18 @@ void plan::set_workspace(void* memory, std::size_t bytes)
     const call_order::scope ordered(order_, ctx_);
     counted_.reset();
     lent_ = memory;
+    lent_bytes_ = bytes;
     release(pooled_);
 }
 
 void plan::set_source(const sprocket_matrix& source, const void* mask)
 {
-    const matrix_view view = checked_source(source, "source");
+    const matrix_view view = checked_conversion_source(source, "source");
     require(source.format == source_.format && is_described_alike(view, job_.source) &&
                 view.entries == job_.source.entries && view.known == job_.source.known,
             "source differs from the plan's in more than its arrays");
-    require(mask == nullptr || job_.keep.by == score::mask, "mask is set, and the plan's rule does not read one");
+    require(mask == nullptr || job_.keep.by == score::mask || job_.sees.mask != SPROCKET_BOTH_SIDES,
+            "mask is set, and the plan's rule does not read one");
     counted_.reset();
     source_ = source;
     job_.source = view;
@@ -116,24 +131,53 @@ void plan::set_source(const sprocket_matrix& source, const void* mask)
 
 matrix_view plan::checked_target(const sprocket_matrix& target) const
 {
-    const matrix_view view = checked_matrix(target, "target");
+    const matrix_view view = checked_any_format(target, "target");
     require(target.format == target_format_ && is_described_alike(view, job_.target),
             "target differs from the plan's in more than its arrays and entries");
     require(!view.has_offsets() || view.offsets, "target.offsets is null");
     // A copy of the source's struct may still point at the source's values.
     require(view.type != SPROCKET_PATTERN || target.values == nullptr || target.values == source_.values,
             "target.values is set, and target.value_type is SPROCKET_PATTERN, so it would not be written");
+    require(job_.traces || (target.origins == nullptr && target.destinations == nullptr),
+            "target.origins or target.destinations is set, and the plan's rule does not trace");
+    checked_values(target.origins, SPROCKET_INT64, 0, "target.origins");
+    checked_values(target.destinations, SPROCKET_INT64, 0, "target.destinations");
     return view;
 }
 
-void plan::require_clear_of_inputs(const matrix_view& target, const sprocket_outcome* outcome) const
+void plan::require_clear_of_inputs(const matrix_view& target, const sprocket_matrix& given,
+                                   const sprocket_outcome* outcome) const
 {
-    footprints inputs = footprints_of(job_.source, "source");
-    inputs.push_back(footprints_of(job_.source.with_values(const_cast<void*>(rule_.mask), SPROCKET_BOOL), "").back());
-    inputs.back().array = "rule.mask";
+    const auto add_like = [](footprints& to, const matrix_view& like, const void* array, value_type type,
+                             const char* name) {
+        if (array != nullptr) {
+            to.push_back(footprints_of(like.with_values(const_cast<void*>(array), type), "").back());
+            to.back().array = name;
+        }
+    };
+    const auto add = [](footprints& to, const void* array, int64_t bytes, const char* name) {
+        if (array != nullptr) {
+            to.push_back({name, "", array, bytes});
+        }
+    };
+    const matrix_view& source = job_.source;
+    // Every route reads an element of a dense source before it writes that of the target.
+    const bool is_in_place = source.is_dense() && source.values == target.values &&
+                             is_described_alike(source, target) && !job_.has_lists() && !job_.symmetric &&
+                             !job_.target_flipped;
+    footprints inputs = is_in_place ? footprints() : footprints_of(source, "source");
+    add_like(inputs, source, rule_.mask, SPROCKET_BOOL, "rule.mask");
+    add_like(inputs, source, rule_.scores, job_.scores.given, "rule.scores");
+    add(inputs, rule_.row_scale, job_.rows * bytes_of(rule_.scale_type), "rule.row_scale");
+    add(inputs, rule_.column_scale, job_.columns * bytes_of(rule_.scale_type), "rule.column_scale");
+    add(inputs, rule_.selected_rows, job_.rows * job_.row_list.element_bytes(), "rule.selected_rows");
+    add(inputs, rule_.selected_columns, job_.columns * job_.column_list.element_bytes(), "rule.selected_columns");
     footprints outputs = footprints_of(target, "target");
-    outputs.push_back({"outcome", "", outcome, sizeof *outcome});
-    outputs.push_back({"rule.defect", "", rule_.defect, sizeof(int32_t)});
+    add_like(outputs, target, given.origins, SPROCKET_INT64, "target.origins");
+    add(outputs, given.destinations, source.value_count() * bytes_of(SPROCKET_INT64), "target.destinations");
+    add(outputs, rule_.cuts, job_.cuts * bytes_of(SPROCKET_FLOAT64), "rule.cuts");
+    add(outputs, outcome, sizeof *outcome, "outcome");
+    add(outputs, rule_.defect, sizeof(int32_t), "rule.defect");
     require_apart(outputs, inputs);
 }
 
@@ -151,7 +195,8 @@ void* plan::reserve(block& held, std::size_t bytes)
     if (bytes > held.bytes) {
         // What is allocated during a capture belongs to the graph, so the plan could not keep it.
         require(!is_capturing,
-                "a refreshable plan allocates whenever its target grows, so convert once at this capacity before "
+                "a refreshable or tracing plan allocates whenever its target grows, so convert once at this capacity "
+                "before "
                 "capturing",
                 SPROCKET_NOT_SUPPORTED);
         release(held);
@@ -163,10 +208,13 @@ void* plan::reserve(block& held, std::size_t bytes)
 
 plan::progress plan::start(const program& work, void* workspace)
 {
+    require(
+        lent_ == nullptr || work.workspace_bytes <= lent_bytes_,
+        "the selection repeats more entries than the lent workspace has room for; the plan's workspace size has grown",
+        SPROCKET_OVERFLOW);
     progress run{&work, {}};
     run.arrays.set_source(job_.source);
-    run.arrays[home::mask] = const_cast<void*>(rule_.mask);
-    run.arrays[home::defect] = rule_.defect;
+    run.arrays.set_rule(rule_);
     if (job_.refreshable) {
         // A captured refresh reads these as its own program laid them out.
         for (block* const held : {&record_, &positions_}) {
@@ -226,10 +274,17 @@ plan::progress plan::run_count()
     }
     const form found = inspected_form(ctx_, job_.source, names_);
     // Once a graph may hold its convert, a refreshable plan keeps to that program, so that all runs share one record.
-    const program& work = program_for(job_.refreshable && has_converted_ ? job_.source.known : found, false);
+    const form assumed = job_.refreshable && has_converted_ ? job_.source.known : found;
+    const program& work = program_for(assumed, false);
     progress run = start(work, lent_);
     int64_t entries = work.result.entries;
-    if (work.result.count) {
+    if (job_.has_lists()) {
+        std::optional<int64_t> selected = count_selection(run);
+        for (; !selected; selected = count_selection(run)) {
+            run = start(program_for(assumed, false), lent_);
+        }
+        entries = *selected;
+    } else if (work.result.count) {
         entries = ctx_.receive([&](index_array count) {
             bindings counting = run.arrays;
             counting.count = count;
@@ -245,11 +300,42 @@ plan::progress plan::run_count()
     return run;
 }
 
-void plan::finish(progress& run, std::size_t first, const matrix_view& target)
+/// Nothing if the program had too little room, which the next one will have.
+std::optional<int64_t> plan::count_selection(progress& run)
+{
+    const program& work = *run.work;
+    std::array<int64_t, 3> found{};
+    ctx_.receive(found.data(), found.size(), [&](int64_t* words) {
+        words[0] = work.result.entries;
+        words[1] = words[2] = 0;
+        bindings counting = run.arrays;
+        counting.count = index_array(words);
+        counting.demand = index_array(words + 1);
+        counting[home::defect] = words + 2;
+        counting.run(ctx_, work, 0, work.count_point);
+    });
+    const auto [entries, demand, defect] = found;
+    if (defect != SPROCKET_NO_DEFECT) {
+        require_indices(ctx_, job_.row_list, job_.row_list ? job_.rows : 0, source_.rows,
+                        {"selected_rows", nullptr, "rule"});
+        require_indices(ctx_, job_.column_list, job_.column_list ? job_.columns : 0, source_.columns,
+                        {"selected_columns", nullptr, "rule"});
+        throw error(SPROCKET_INVALID_MATRIX, "a matrix or a list changed while it was being inspected");
+    }
+    if (demand > job_.room) {
+        job_.room = demand;
+        return std::nullopt;
+    }
+    return entries;
+}
+
+void plan::finish(progress& run, std::size_t first, const matrix_view& target, const sprocket_matrix& given)
 {
     const program& work = *run.work;
     run.arrays.set_target(target);
-    if (job_.refreshable) {
+    run.arrays[home::origins] = given.origins;
+    run.arrays[home::destinations] = given.destinations;
+    if (job_.records_positions()) {
         run.arrays[home::positions] = reserve(positions_, target.value_count() * bytes_of(work.result.type));
     }
     if (run.offsets) {
@@ -263,6 +349,8 @@ void plan::finish(progress& run, std::size_t first, const matrix_view& target)
     } else {
         run.arrays.run(ctx_, work, first, work.count_point);
         detail::run(ctx_, {operation::clear, {}, target});
+        fill_with_minus_one(ctx_, given.destinations, job_.source.value_count());
+        fill_with_minus_one(ctx_, rule_.cuts, job_.cuts); // which is NaN
     }
     if (job_.refreshable) {
         refreshable_ = run;
@@ -281,9 +369,9 @@ void plan::fill(const sprocket_matrix& target)
         overflow(entries, "target.entries is " + std::to_string(to.entries));
     }
     to.entries = entries;
-    require_clear_of_inputs(to);
+    require_clear_of_inputs(to, target);
     counted_.reset();
-    finish(run, run.work->count_point, to);
+    finish(run, run.work->count_point, to, target);
     // Such a plan lives long, and its refreshes need no workspace.
     if (job_.refreshable && !has_converted_) {
         release(pooled_);
@@ -304,20 +392,23 @@ void plan::convert(const sprocket_matrix& target, sprocket_outcome* outcome)
     matrix_view to = checked_target(target);
     checked_values(outcome, SPROCKET_INT64, 0, "outcome");
     const int64_t capacity = lesser(to.entries, most_entries(to));
+    if (job_.has_lists() && lent_ == nullptr && !job_.source.is_dense()) {
+        job_.room = greater(job_.room, capacity * to.values_per_entry());
+    }
     const program& work = program_for(job_.source.known, capacity != 0);
     const bool may_overflow = work.result.entries > capacity;
     if (may_overflow && outcome == nullptr) {
         require_room_if_count_is_known(capacity);
     }
     to.entries = may_overflow && !work.result.count ? 0 : lesser(work.result.entries, capacity);
-    require_clear_of_inputs(to, outcome);
+    require_clear_of_inputs(to, target, outcome);
 
     const call_order::scope ordered(order_, ctx_);
     check_statement(ctx_, job_.source, names_);
     device_memory of_graph;
     if (ctx_.is_capturing()) {
         // Refused before anything is recorded.
-        reserve(positions_, job_.refreshable ? to.value_count() * bytes_of(work.result.type) : 0);
+        reserve(positions_, job_.records_positions() ? to.value_count() * bytes_of(work.result.type) : 0);
         reserve(record_, work.record_bytes);
         if (lent_ == nullptr && pooled_.bytes < work.workspace_bytes) {
             of_graph = ctx_.allocate(work.workspace_bytes);
@@ -327,12 +418,20 @@ void plan::convert(const sprocket_matrix& target, sprocket_outcome* outcome)
     has_converted_ = true;
     run.arrays[home::outcome] = outcome;
     ctx_.clear(rule_.defect, rule_.defect != nullptr ? sizeof(int32_t) : 0);
-    finish(run, 0, to);
+    finish(run, 0, to, target);
     if (outcome != nullptr ? !work.writes_outcome() : may_overflow) {
         step report{operation::report, run.arrays.bind(work, work.result), to};
         report.in.entries = work.result.entries;
         report.outcome = outcome;
         detail::run(ctx_, report);
+    }
+    if (work.demand) {
+        step excess{operation::pointwise};
+        excess.does = task::report_excess;
+        excess.in.entries = job_.room;
+        excess.in.count = run.arrays.array(work, work.demand);
+        excess.outcome = outcome;
+        detail::run(ctx_, excess);
     }
 }
 
@@ -346,7 +445,7 @@ void plan::refresh(const void* source_values, void* target_values)
     step gather = refreshable_->arrays.bind(work, work.steps.back());
     gather.route.use = gather.route.use == route_use::first ? route_use::again : route_use::once;
     gather.in.values = checked_values(source_values, gather.in.type, gather.in.value_count(), "source_values").data;
-    gather.out.values = checked_values(target_values, gather.in.type, gather.out.value_count(), "target_values").data;
+    gather.out.values = checked_values(target_values, gather.out.type, gather.out.value_count(), "target_values").data;
     require_apart({footprints_of(gather.out, "target").back()}, {footprints_of(gather.in, "source").back()});
 
     const call_order::scope ordered(order_, ctx_);

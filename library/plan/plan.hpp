@@ -3,15 +3,18 @@
 
 #include "backends/call_order.hpp"
 #include "plan/program.hpp"
+#include "plan/ranking.hpp"
 #include "plan/validation.hpp"
 
 #include <map>
+#include <tuple>
 
 namespace sprocket::detail {
 
 class plan {
 public:
-    plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target);
+    plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target,
+         const ranking* ranked = nullptr);
     plan(const plan&) = delete;
     plan& operator=(const plan&) = delete;
     ~plan();
@@ -46,7 +49,8 @@ private:
     /// `at_once` if nothing stops for the count.
     const program& program_for(form known, bool at_once) const;
     matrix_view checked_target(const sprocket_matrix& target) const;
-    void require_clear_of_inputs(const matrix_view& target, const sprocket_outcome* outcome = nullptr) const;
+    void require_clear_of_inputs(const matrix_view& target, const sprocket_matrix& given,
+                                 const sprocket_outcome* outcome = nullptr) const;
 
     void release(block& held);
     void* reserve(block& held, std::size_t bytes);
@@ -54,8 +58,9 @@ private:
     /// COO that is grouped by row only needs offsets to become CSR, and the kernel that finds those can check it too.
     std::optional<progress> count_by_regrouping();
     progress run_count();
+    std::optional<int64_t> count_selection(progress& run);
     /// Runs the steps from `first` on.
-    void finish(progress& run, std::size_t first, const matrix_view& target);
+    void finish(progress& run, std::size_t first, const matrix_view& target, const sprocket_matrix& given);
     void require_room_if_count_is_known(int64_t capacity) const;
 
     context& ctx_;
@@ -64,11 +69,12 @@ private:
     conversion job_; ///< checks the formats, so it comes before whatever reads one
     sprocket_format target_format_;
     index_names names_;
-    mutable std::map<std::pair<form, bool>, program> programs_;
+    mutable std::map<std::tuple<form, bool, int64_t>, program> programs_; ///< also by the room for a selection
     std::string explanation_;
     call_order order_;
 
     void* lent_ = nullptr;
+    std::size_t lent_bytes_ = 0;
     block pooled_;
     block record_;
     block positions_;

@@ -21,13 +21,21 @@ enum class home {
     source_columns,
     source_values,
     mask,
+    scores,
+    row_scale,
+    column_scale,
+    row_list,
+    column_list,
     defect,
     outcome,
+    cuts,
+    destinations,
     // The rest have room for the target's capacity.
     target_offsets,
     target_rows,
     target_columns,
     target_values,
+    origins,
     positions, ///< for each of the target's values, where it comes from
 };
 
@@ -55,6 +63,7 @@ struct program {
     std::vector<planned_step> steps;
     std::vector<buffer> buffers;
     planned_matrix result;
+    buffer_id demand; ///< if lists select from a sparse source, the room that their entries need
     /// After this many steps `result.count` is written, and none of the target is, unless the program runs at once.
     std::size_t count_point = 0;
     std::size_t workspace_bytes = 0;
@@ -83,7 +92,9 @@ void for_each_buffer(const planned_step& s, Visit visit)
 {
     for_each_buffer(s.in, visit);
     for_each_buffer(s.out, visit);
-    for (const buffer_id id : {s.scratch, s.route.sources, s.route.starts, s.route.order, s.verdict}) {
+    for_each_buffer(s.other, visit);
+    for (const buffer_id id :
+         {s.scratch, s.route.sources, s.route.starts, s.route.order, s.verdict, s.row_scale, s.column_scale}) {
         if (id) {
             visit(id);
         }
@@ -97,6 +108,9 @@ program lower(const conversion& job);
 /// The same for a matrix that only has to reach a form. The result stays in the workspace, or is the source itself.
 /// It is COO if the source is, and otherwise CSR.
 program lower(const matrix_view& source, form wanted);
+
+/// The same for one pass of a ranking over several matrices. The counts are added to those in home::outcome.
+program lower(const conversion& job, key_digits digits);
 
 /// Replaces steps by the fast paths that `runner` has. A program that runs `at_once` never stops for its count.
 void fuse(program& work, const backend& runner, bool at_once);
@@ -134,13 +148,15 @@ public:
     int64_t capacity = extent::unbounded;
     /// The result's count, once the host has it.
     std::optional<int64_t> entries;
-    /// If not null, where the result's count goes in place of its buffer.
+    /// If not null, where the result's count and the program's demand go in place of their buffers.
     index_array count;
+    index_array demand;
 
     void*& operator[](home where) { return addresses_[static_cast<int>(where)]; }
     /// Takes the memory of a workspace or a record, at any alignment.
     void set_arena(home where, void* memory);
     void set_source(const matrix_view& source);
+    void set_rule(const sprocket_rule& rule);
     void set_target(const matrix_view& target);
 
     matrix_view bind(const program& work, const planned_matrix& a) const;
@@ -152,9 +168,9 @@ public:
     /// An address for everything, so that a back end can size a step's scratch.
     static bindings stand_ins();
 
-private:
     index_array array(const program& work, buffer_id id) const;
 
+private:
     std::array<void*, static_cast<int>(home::positions) + 1> addresses_ = {};
 };
 

@@ -38,12 +38,25 @@ SPROCKET_PRIVATE void require_form(context& ctx, matrix_view a, sprocket_form wa
 /// The form of a sparse matrix, which is inspected unless something is known of it. Throws as above if it is damaged.
 SPROCKET_PRIVATE form inspected_form(context& ctx, const matrix_view& a, const index_names& names);
 
+/// `count` indices into something of `length`, as the rows of a matrix. The length may be unbounded.
+inline matrix_view view_of_indices(index_array indices, int64_t count, int64_t length)
+{
+    return view_of(coo_view{lesser(length - 1, indices.limit()) + 1, 1, count, indices, {}, {}});
+}
+
+inline void require_indices(context& ctx, index_array indices, int64_t count, int64_t length, const index_names& names)
+{
+    if (count != 0) {
+        require_form(ctx, view_of_indices(indices, count, length), SPROCKET_WELL_FORMED, names);
+    }
+}
+
 // The rest is what SPROCKET_CHECK turns on. A matrix that is known to have no entries is not read, as in the routines.
 
 inline void check_input(context& ctx, const matrix_view& a, const index_names& names,
                         sprocket_form wanted = SPROCKET_WELL_FORMED, int stride = 1)
 {
-    if (ctx.checks_input() && !a.is_dense() && a.entries != 0) {
+    if (ctx.checks_input() && !a.is_dense() && a.kind != structure::packed_2_4 && a.entries != 0) {
         require_form(ctx, a, wanted, names, nullptr, stride);
     }
 }
@@ -75,12 +88,10 @@ inline void check_offsets(context& ctx, index_array offsets, int64_t rows, const
     check_input(ctx, csr_view{rows, 0, entries, offsets, {}, {}}, {name});
 }
 
-/// `count` indices into something of `length`, which may be unbounded.
 inline void check_indices(context& ctx, index_array indices, int64_t count, int64_t length, const index_names& names,
                           sprocket_form wanted = SPROCKET_WELL_FORMED)
 {
-    check_input(ctx, view_of(coo_view{lesser(length - 1, indices.limit()) + 1, 1, count, indices, {}, {}}), names,
-                wanted);
+    check_input(ctx, view_of_indices(indices, count, length), names, wanted);
 }
 
 } // namespace sprocket::detail

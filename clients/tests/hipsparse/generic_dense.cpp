@@ -1,4 +1,5 @@
 // DenseToSparse and SparseToDense.
+#include "reference/formats.hpp"
 #include "tests/hipsparse/fixtures.hpp"
 
 namespace clients::tests {
@@ -166,8 +167,7 @@ TEST_F(GenericDense, RefusesEachBadArgument)
                                 .or_bad(wider)
                                 .or_bad(doubles, unsupported)
                                 .or_bad(narrow_offsets, unsupported)
-                                .or_bad(pairs, unsupported)
-                                .or_bad(blocks, unsupported);
+                                .or_bad(pairs, unsupported);
 
     std::size_t bytes = 0;
     const arguments forth = {required(handle), required(source), sparse, choice(to_sparse)};
@@ -177,10 +177,38 @@ TEST_F(GenericDense, RefusesEachBadArgument)
     ROUTINE(DenseToSparse_convert).run_after_refusals(forth + arguments{required(buffer)});
     ASSERT_TRUE(c.holds(a));
 
-    const arguments back = {required(handle), sparse, required(source), choice(to_dense)};
+    const arguments back = {required(handle), argument(sparse).or_bad(blocks, unsupported), required(source),
+                            choice(to_dense)};
     ROUTINE(SparseToDense_bufferSize).run_after_refusals(back + arguments{required(&bytes)});
     ROUTINE(SparseToDense).run_after_refusals(back + arguments{required(guarded(bytes))});
     EXPECT_TRUE(full.holds(reference::to_dense(a)));
+}
+
+TEST_F(GenericDense, AnalysisFindsTheWidthOfBlockedEll)
+{
+    constexpr int size = 4;
+    const csr_matrix nonzeros = generate::sparse(generate::ragged("blocks", 36, 203, 3), SPROCKET_FLOAT16);
+    sprocket_matrix shape{};
+    shape.format = SPROCKET_BLOCKED_ELL;
+    shape.block_height = shape.block_width = size;
+    const reference::stored_matrix expected = reference::store(reference::to_coo(nonzeros), shape);
+    for (const int base : {0, 1}) {
+        layout form{SPROCKET_FLOAT16, base};
+        form.order = base == 0 ? SPROCKET_ROW_MAJOR : SPROCKET_COLUMN_MAJOR;
+        const guarded_dense dense(reference::to_dense(nonzeros), form);
+        const owned from = describe_dense(dense);
+        const owned to = make(ROUTINE(CreateBlockedEll),
+                              {dense.m, dense.n, size, 0, nullptr, nullptr, HIPSPARSE_INDEX_32I, base, HIP_R_16F},
+                              ROUTINE(DestroySpMat));
+        const guarded buffer = analyse(handle, from, to);
+        ASSERT_EQ(entries_of(to), expected.entries * size * size);
+        const guarded indices(blank(index_image(expected.column_indices)));
+        const guarded values(blank(value_image(expected.values, form.type)));
+        ROUTINE(BlockedEllSetPointers).run({to, indices, values});
+        ROUTINE(DenseToSparse_convert).run({handle, from, to, to_sparse, buffer});
+        EXPECT_TRUE(indices.holds(index_image(expected.column_indices, base)));
+        EXPECT_TRUE(values.holds(value_image(expected.values, form.type)));
+    }
 }
 
 TEST_F(GenericDense, ConvertRefusesATargetThatWasGivenNoArrays)

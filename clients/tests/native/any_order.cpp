@@ -27,6 +27,7 @@ rule rule_for(sprocket_keep keep, dice& roll)
     case SPROCKET_KEEP_RELATIVE: return rule().keep_relative(0.5);
     case SPROCKET_KEEP_BAND: return rule().keep_band(-roll.below(20), roll.below(20));
     case SPROCKET_KEEP_MASK: return rule().keep_masked(nullptr);
+    default: break; // whole_rule.cpp has the others
     }
     return rule();
 }

@@ -15,8 +15,7 @@ constexpr sprocket_value_type real = SPROCKET_FLOAT32;
 
 class native_calls : public testing::Test {
 protected:
-    sprocket_status
-    plan_with(const std::function<void(sprocket_matrix&, sprocket_rule&, sprocket_matrix&)>& change) const
+    sprocket_status plan_with(const std::function<void(sprocket_matrix&, rule&, sprocket_matrix&)>& change) const
     {
         sprocket_matrix from = source.view;
         sprocket_matrix to = target.view;
@@ -35,7 +34,7 @@ protected:
 };
 
 #define EXPECT_REFUSED(change, status, words)                                                                          \
-    EXPECT_TRUE(fails(plan_with([&]([[maybe_unused]] sprocket_matrix& from, [[maybe_unused]] sprocket_rule& how,       \
+    EXPECT_TRUE(fails(plan_with([&]([[maybe_unused]] sprocket_matrix& from, [[maybe_unused]] rule& how,                \
                                     [[maybe_unused]] sprocket_matrix& to) { change; }),                                \
                       SPROCKET_##status, words))
 
@@ -87,6 +86,41 @@ TEST_F(native_calls, a_parameter_that_nothing_reads_is_named)
     EXPECT_REFUSED(how = rule().keep_masked(from.values).keep_largest(2), INVALID_ARGUMENT, "rule.mask is set");
     EXPECT_REFUSED(spoil(from.known), INVALID_ARGUMENT, "source.known");
     EXPECT_REFUSED(to.reserved = 1, NOT_SUPPORTED, "does not know");
+}
+
+TEST_F(native_calls, a_field_that_the_rule_cannot_use_is_named)
+{
+    const auto* const numbers = static_cast<const float*>(source.view.values);
+    EXPECT_REFUSED(how.sparsity = 0.5, INVALID_ARGUMENT, "rule.sparsity is set");
+    EXPECT_REFUSED(how.drop_share(1.5), INVALID_ARGUMENT, "rule.sparsity is not between");
+    EXPECT_REFUSED(how.favour(SPROCKET_LARGEST_VALUE), INVALID_ARGUMENT, "rule.by is set");
+    EXPECT_REFUSED(how.keep_nonzero().score_by(numbers), INVALID_ARGUMENT, "rule.scores is set");
+    EXPECT_REFUSED(how.scale_by<float>(numbers, nullptr), INVALID_ARGUMENT, "rule.row_scale is set");
+    EXPECT_REFUSED(how.keep_largest(1).scores = numbers, INVALID_ARGUMENT, "no rule.score_type");
+    EXPECT_REFUSED(how.keep_largest(1).score_type = SPROCKET_INT8, INVALID_ARGUMENT, "rule.scores is null");
+    EXPECT_REFUSED(how.keep_largest(1).column_scale = numbers, INVALID_ARGUMENT, "no rule.scale_type");
+    EXPECT_REFUSED(how.keep_largest(1).in_blocks(2, 0), INVALID_ARGUMENT, "rule.block_height");
+    EXPECT_REFUSED(how.keep_above(1).report_cuts(static_cast<double*>(to.values)), INVALID_ARGUMENT,
+                   "rule.cuts is set");
+    EXPECT_REFUSED(how.mask_side = SPROCKET_OUTSIDE, INVALID_ARGUMENT, "rule.mask is null");
+    EXPECT_REFUSED(how.keep_ranked(nullptr, 0), INVALID_ARGUMENT, "rule.ranking is null");
+    EXPECT_REFUSED(how.in_batch(2), INVALID_ARGUMENT, "not a multiple of rule.batch");
+    EXPECT_REFUSED(spoil(how.by), INVALID_ARGUMENT, "rule.by");
+    EXPECT_REFUSED(spoil(how.diagonal), INVALID_ARGUMENT, "rule.diagonal");
+
+    EXPECT_REFUSED(how.symmetrise(), NOT_SUPPORTED, "not square");
+    EXPECT_REFUSED(how.on_diagonal(SPROCKET_DIAGONAL_LUMP), NOT_SUPPORTED, "not square");
+    EXPECT_REFUSED(how.keep_masked(numbers).on_diagonal(SPROCKET_DIAGONAL_KEEP), NOT_SUPPORTED, "rule.mask_side");
+    EXPECT_REFUSED(how.keep_relative(0.5).favour(SPROCKET_SMALLEST_MAGNITUDE), NOT_SUPPORTED, "with the largest");
+    EXPECT_REFUSED(how.keep_largest(1).in_blocks(2, 2).favour(SPROCKET_LARGEST_VALUE), NOT_SUPPORTED, "only a norm");
+    EXPECT_REFUSED(how.keep_largest_per_column(1).in_batch(3), NOT_SUPPORTED, "by column");
+    EXPECT_REFUSED(how.give_ones().allow_refresh(), NOT_SUPPORTED, "nothing to refresh");
+    EXPECT_REFUSED((from.value_type = SPROCKET_INT32, how.assemble(SPROCKET_ASSEMBLE_MEAN)), NOT_SUPPORTED, "a mean");
+    EXPECT_REFUSED(from.value_type = SPROCKET_COMPLEX64, NOT_SUPPORTED, "imaginary parts");
+    EXPECT_REFUSED(from.value_type = SPROCKET_PATTERN, NOT_SUPPORTED, "rule.ones");
+    EXPECT_REFUSED(to.format = SPROCKET_PACKED_2_4, NOT_SUPPORTED, "one or two bytes");
+    EXPECT_REFUSED((to.format = SPROCKET_PACKED_2_4, to.value_type = SPROCKET_FLOAT16), NOT_SUPPORTED, "of 32");
+    EXPECT_REFUSED(from.format = SPROCKET_BLOCKED_ELL, NOT_SUPPORTED, "only the target");
 }
 
 TEST_F(native_calls, a_target_with_values_needs_a_value_type)
@@ -173,7 +207,6 @@ TEST_F(native_calls, a_senseless_combination_says_why)
 {
     constexpr sprocket_value_type none = SPROCKET_PATTERN;
     const rule sort = rule().assemble(SPROCKET_ASSEMBLE_SORT);
-    EXPECT_REFUSED(to.value_type = SPROCKET_FLOAT64, NOT_SUPPORTED, "never cast");
     EXPECT_REFUSED((to.format = SPROCKET_DENSE, to.value_type = none), NOT_SUPPORTED, "needs values");
     EXPECT_REFUSED((from.value_type = to.value_type = none, how = rule().keep_nonzero()), NOT_SUPPORTED, "has none");
     EXPECT_REFUSED((to.value_type = none, how.refreshable = 1), NOT_SUPPORTED, "no values to refresh");

@@ -87,6 +87,54 @@ TEST(native_cusparse, multiplies_by_our_sliced_ell_and_bsr)
     }
 }
 
+TEST(native_cusparse, multiplies_by_our_blocked_ell)
+{
+    constexpr int n = 32;
+    const coo_matrix a =
+        sorted_matrix(generate::ragged("blocks", 256, 2048, 4), SPROCKET_FLOAT32, generate::content::ties);
+    const number_list b = generate::values(a.columns * n, SPROCKET_FLOAT16, generate::content::ties, 7);
+    std::vector<float> expected(a.rows * n);
+    for (int64_t i = 0; i < a.entries() * n; ++i) {
+        expected[a.row_indices[i / n] * n + i % n] +=
+            static_cast<float>((a.values[i / n] * b[a.column_indices[i / n] * n + i % n]).real());
+    }
+    form to(SPROCKET_BLOCKED_ELL, SPROCKET_FLOAT16);
+    to.block_height = to.block_width = 16;
+    const device_matrix source(a, form(SPROCKET_COO));
+    const device_matrix target(a.rows, a.columns, to, reference::store(a, to).entries);
+    const sprocket_matrix& m = target.view;
+    sprocket::plan(test_context(), source.view, sprocket::rule(), m).fill(m);
+    check_hip(hipDeviceSynchronize());
+
+    const guarded b_values(value_image(b, SPROCKET_FLOAT16));
+    const device_array<float> c_values{std::vector<float>(expected.size())};
+    cusparseHandle_t handle = nullptr;
+    cusparseSpMatDescr_t matrix = nullptr;
+    cusparseDnMatDescr_t b_matrix = nullptr;
+    cusparseDnMatDescr_t c_matrix = nullptr;
+    ASSERT_CUSPARSE(cusparseCreate(&handle));
+    ASSERT_CUSPARSE(cusparseCreateBlockedEll(&matrix, m.rows, m.columns, m.block_width,
+                                             m.block_width * m.entries / (m.rows / m.block_height), m.column_indices,
+                                             m.values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_16F));
+    ASSERT_CUSPARSE(cusparseCreateDnMat(&b_matrix, a.columns, n, n, b_values, CUDA_R_16F, CUSPARSE_ORDER_ROW));
+    ASSERT_CUSPARSE(cusparseCreateDnMat(&c_matrix, a.rows, n, n, c_values.data(), CUDA_R_32F, CUSPARSE_ORDER_ROW));
+    const float one = 1;
+    const float zero = 0;
+    const auto call = [&](auto routine, auto last) {
+        return routine(handle, CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix,
+                       b_matrix, &zero, c_matrix, CUDA_R_32F, CUSPARSE_SPMM_ALG_DEFAULT, last);
+    };
+    std::size_t bytes = 0;
+    ASSERT_CUSPARSE(call(cusparseSpMM_bufferSize, &bytes));
+    const guarded buffer(bytes);
+    ASSERT_CUSPARSE(call(cusparseSpMM, buffer.data()));
+    EXPECT_TRUE(c_values.download() == expected);
+    cusparseDestroyDnMat(b_matrix);
+    cusparseDestroyDnMat(c_matrix);
+    cusparseDestroySpMat(matrix);
+    cusparseDestroy(handle);
+}
+
 #endif
 
 } // namespace

@@ -90,7 +90,7 @@ TEST(routes, from_dense)
 TEST(routes, a_back_end_without_fast_paths_gets_the_plain_steps)
 {
     EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(2, 4), DENSE, true, 1024, false}),
-              "mark the largest 2 of each group; compact; pack dense -> target");
+              "mark the largest 2 of each group; keep marked -> target");
     EXPECT_EQ(route({COO, form::in_range, rule().assemble(SPROCKET_ASSEMBLE_SUM), CSR, false, 1024, false}),
               "sort; copy rows as CSR; mark the first of each position; (the count is known); compact -> target; "
               "list marked; map values, merging duplicates -> target");
@@ -130,6 +130,25 @@ TEST(routes, with_no_wait_both_routes_are_enqueued)
     EXPECT_EQ(route({COO, form::unknown, rule(), CSR, true}),
               "inspect; gate if at least unordered; (the count is known); gate if at most unordered; sort -> target; "
               "join if at least grouped by row -> target; copy rows as CSR -> target");
+}
+
+TEST(routes, a_layer_is_pruned_with_no_scores_and_no_indices)
+{
+    static const float never_read = 0;
+    EXPECT_EQ(route({DENSE, canonical, rule().drop_share_per_row(0.5).scale_by<float>(nullptr, &never_read), DENSE}),
+              "mark the largest 512 of each row, scaled; keep marked -> target");
+    EXPECT_EQ(
+        route({DENSE, canonical, rule().keep_largest_per_row(64).favour(SPROCKET_LARGEST_VALUE).give_ones(), DENSE}),
+        "order scores; mark the largest 64 of each row; keep marked -> target");
+}
+
+TEST(routes, selected_rows_go_straight_to_the_target)
+{
+    static const int never_read = 0;
+    const request rows{CSR, canonical, rule().select<int>(&never_read, nullptr), CSR};
+    EXPECT_EQ(rows.route(), "count selected rows; scan; note demand; (the count is known); copy rows -> target; "
+                            "copy selected rows -> target");
+    EXPECT_LT(rows.compiled().workspace_bytes, entries);
 }
 
 TEST(routes, a_vast_matrix_gets_no_offsets)

@@ -90,7 +90,7 @@ form form::varied(int seed) const
 
 std::string form::name() const
 {
-    const char* const formats[] = {"", "dense", "CSR", "CSC", "COO", "BSR", "Sliced-ELL"};
+    const char* const formats[] = {"", "dense", "CSR", "CSC", "COO", "BSR", "Sliced-ELL", "packed 2:4", "Blocked-ELL"};
     return (testing::Message() << formats[format] << " of " << format_of(value_type).name << " (order " << order
                                << ", base " << base << ", widths " << offset_type << index_type << ", gap " << gap
                                << ", block " << block_height << 'x' << block_width << ", slice " << slice_height << ')')
@@ -156,7 +156,8 @@ std::vector<image> device_matrix::images_of(const reference::stored_matrix& a) c
     } else {
         extend(images[1], view.format == SPROCKET_CSC || !has_offsets(form_) ? 1 : 0);
         extend(images[2], view.format == SPROCKET_CSC ? 0 : 1);
-        extend(images[3], view.format == SPROCKET_BSR ? view.block_height * view.block_width : 1);
+        const bool has_blocks = view.format == SPROCKET_BSR || view.format == SPROCKET_BLOCKED_ELL;
+        extend(images[3], has_blocks ? view.block_height * view.block_width : 1);
     }
     return images;
 }

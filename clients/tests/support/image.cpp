@@ -19,22 +19,28 @@ To bits_as(From from)
     return to;
 }
 
-uint64_t float16_bits(double value)
+uint64_t small_float_bits(double value, sprocket_value_type type)
 {
-    const uint64_t sign = std::signbit(value) ? 0x8000 : 0;
+    const number_format format = format_of(type);
+    const int fraction_bits = format.digits - 1;
+    const uint64_t sign_bit = uint64_t{1} << (8 * format.part_bytes - 1);
+    const uint64_t sign = std::signbit(value) ? sign_bit : 0;
     if (!std::isfinite(value)) {
-        return sign | 0x7c00 | (bits_as<uint64_t>(value) >> 42 & 0x3ff);
+        const uint64_t payload = bits_as<uint64_t>(value) << 12 >> (64 - fraction_bits);
+        return sign | (type == SPROCKET_FLOAT8_E4M3 ? 0x7f : sign_bit - (uint64_t{1} << fraction_bits) + payload);
     }
     // A normal number's leading bit carries into the exponent field, and a subnormal has none.
-    const int exponent = std::max(std::ilogb(value), -14);
-    const auto significand = static_cast<uint64_t>(std::ldexp(std::fabs(value), 10 - exponent));
-    return sign | ((static_cast<uint64_t>(exponent + 14) << 10) + significand);
+    const int exponent = std::max(std::ilogb(value), format.least_exponent());
+    const auto significand = static_cast<uint64_t>(std::ldexp(std::fabs(value), fraction_bits - exponent));
+    return sign | ((static_cast<uint64_t>(exponent - format.least_exponent()) << fraction_bits) + significand);
 }
 
 uint64_t part_bits(double part, sprocket_value_type type)
 {
     switch (type) {
-    case SPROCKET_FLOAT16: return float16_bits(part);
+    case SPROCKET_FLOAT8_E4M3:
+    case SPROCKET_FLOAT8_E5M2:
+    case SPROCKET_FLOAT16: return small_float_bits(part, type);
     case SPROCKET_BFLOAT16: return bits_as<std::uint32_t>(static_cast<float>(part)) >> 16;
     case SPROCKET_FLOAT32:
     case SPROCKET_COMPLEX64: return bits_as<std::uint32_t>(static_cast<float>(part));
@@ -64,7 +70,7 @@ std::string describe(const image& array, std::size_t element)
             text << "unwritten";
         } else if (format.exponent_bits == 0) {
             text << (format.part_bytes == 4 ? bits_as<std::int32_t>(bits) : bits_as<std::int64_t>(bits));
-        } else if (format.part_bytes == 2) {
+        } else if (format.part_bytes <= 2) {
             text << "0x" << std::hex << bits;
         } else {
             text << (format.part_bytes == 4 ? bits_as<float>(bits) : bits_as<double>(bits));

@@ -12,19 +12,27 @@ struct operands {
     index_array offsets; ///< null for COO
     bool is_coo;
     index_names names;
+    int ell_block_size = 0; ///< if not 0, it is Blocked-ELL, and its entries are slots
 
     matrix_view sparse() const
     {
         matrix_view view = view_of(entries);
+        if (ell_block_size != 0) {
+            view.kind = structure::blocked_ell;
+            view.block_height = view.block_width = ell_block_size;
+            return view;
+        }
         view.kind = is_coo ? structure::coordinates : structure::compressed;
         view.offsets = offsets;
         return view;
     }
 
+    dense_to_blocked_ell to_ell(context& ctx) const { return {ctx, view_of(dense), sparse()}; }
+
     /// Creating a descriptor checks this too, but an analysis may have given it entries since.
     void require_arrays(const char* name) const
     {
-        const bool has_outer = is_coo ? entries.row_indices.data != nullptr : offsets.data != nullptr;
+        const bool has_outer = ell_block_size != 0 || (is_coo ? entries.row_indices : offsets);
         if (entries.entries.bound > 0 && (!has_outer || !entries.column_indices || entries.values.data == nullptr)) {
             refuse(name, "has entries, but one of its arrays is null");
         }
@@ -32,13 +40,15 @@ struct operands {
 };
 
 operands read_operands(hipsparseConstSpMatDescr_t sparse, const char* sparse_name, hipsparseConstDnMatDescr_t dense,
-                       const char* dense_name)
+                       const char* dense_name, bool takes_ell = false)
 {
     const sparse_matrix s = read_sparse_matrix(sparse, sparse_name);
     const dense_matrix d = read_dense_matrix(dense, dense_name);
     const bool is_coo = s.format == HIPSPARSE_FORMAT_COO;
-    if (!is_coo && s.format != HIPSPARSE_FORMAT_CSR && s.format != HIPSPARSE_FORMAT_CSC) {
-        refuse(sparse_name, "must be CSR, CSC or COO", SPROCKET_NOT_SUPPORTED);
+    const bool is_ell = takes_ell && s.format == HIPSPARSE_FORMAT_BLOCKED_ELL;
+    if (!is_coo && !is_ell && s.format != HIPSPARSE_FORMAT_CSR && s.format != HIPSPARSE_FORMAT_CSC) {
+        refuse(sparse_name, takes_ell ? "must be CSR, CSC, COO or Blocked-ELL" : "must be CSR, CSC or COO",
+               SPROCKET_NOT_SUPPORTED);
     }
     require(s.rows == d.rows && s.columns == d.columns, "matA and matB differ in shape");
     require(s.data_type == d.data_type, "matA and matB differ in value type", SPROCKET_NOT_SUPPORTED);
@@ -58,6 +68,16 @@ operands read_operands(hipsparseConstSpMatDescr_t sparse, const char* sparse_nam
     if (s.format == HIPSPARSE_FORMAT_CSC) {
         view = view.transposed();
     }
+    if (is_ell) {
+        const int64_t size = s.ell_block_size;
+        // The values are rows x ellCols, with no room for blocks that overhang the last row.
+        require(s.rows % size == 0 && s.ell_columns % size == 0,
+                "the rows or ellCols of matB are not a multiple of its ellBlockSize");
+        require(size <= 1 << 15, "the ellBlockSize of matB is above 2^15", SPROCKET_NOT_SUPPORTED);
+        return {view, {s.rows, s.columns, s.rows / size * (s.ell_columns / size), {}, inner, {s.values, type}},
+                {},   false,
+                {},   static_cast<int>(size)};
+    }
     return {view,
             {view.rows, view.columns, s.entries, is_coo ? outer : index_array(), inner, {s.values, type}},
             is_coo ? index_array() : outer,
@@ -75,7 +95,7 @@ operands to_sparse_operands(hipsparseConstDnMatDescr_t a, hipsparseSpMatDescr_t 
                             hipsparseDenseToSparseAlg_t algorithm)
 {
     require_enum(algorithm, HIPSPARSE_DENSETOSPARSE_ALG_DEFAULT, HIPSPARSE_DENSETOSPARSE_ALG_DEFAULT, "alg");
-    const operands both = read_operands(b, "matB", a, "matA");
+    const operands both = read_operands(b, "matB", a, "matA", true);
     const int64_t indexed = greater(both.dense.columns, both.is_coo ? both.dense.rows : 0);
     require(both.entries.column_indices.wide || indexed <= INT32_MAX,
             "the indices of matB are too narrow for its shape", SPROCKET_OVERFLOW);
@@ -124,9 +144,11 @@ hipsparseStatus_t hipsparseDenseToSparse_bufferSize(hipsparseHandle_t handle, hi
 {
     return api_call(handle, [&](call c) {
         require_non_null(bufferSize, "bufferSize");
-        const dense_view a = to_sparse_operands(matA, matB, alg).dense;
-        *bufferSize =
-            a.elements() == 0 ? empty_input_bytes : scratch_bytes(c.ctx, nonzeros(operation::mark, a, {}, nullptr));
+        const operands both = to_sparse_operands(matA, matB, alg);
+        *bufferSize = both.dense.elements() == 0 ? empty_input_bytes
+                      : both.ell_block_size != 0
+                          ? both.to_ell(c.ctx).bytes()
+                          : scratch_bytes(c.ctx, nonzeros(operation::mark, both.dense, {}, nullptr));
     });
 }
 
@@ -140,6 +162,9 @@ hipsparseStatus_t hipsparseDenseToSparse_analysis(hipsparseHandle_t handle, hips
             return store_entries(matB, 0);
         }
         require_non_null(externalBuffer, "externalBuffer");
+        if (const int64_t size = both.ell_block_size; size != 0) {
+            return store_entries(matB, both.to_ell(c.ctx).count(externalBuffer) * size * size);
+        }
         const int64_t entries = c.ctx.receive([&](index_array total) {
             run(c.ctx, nonzeros(operation::mark, both.dense, counted_into({}, total), externalBuffer));
         });
@@ -162,6 +187,9 @@ hipsparseStatus_t hipsparseDenseToSparse_convert(hipsparseHandle_t handle, hipsp
             return write_empty_offsets(c.ctx, both.offsets, both.dense.rows);
         }
         require_apart(both.sparse(), view_of(both.dense));
+        if (both.ell_block_size != 0) {
+            return both.to_ell(c.ctx).fill(externalBuffer);
+        }
         run(c.ctx, nonzeros(operation::compact, both.dense, both.sparse(), externalBuffer));
     });
 }

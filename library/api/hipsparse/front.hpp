@@ -64,6 +64,8 @@ struct sparse_matrix {
     hipDataType data_type;
     strip_shape strip = {}; ///< of BSR and Sliced-ELL
     int64_t padding = 0;    ///< the slots of Sliced-ELL that hold no entry
+    int64_t ell_block_size = 0;
+    int64_t ell_columns = 0;
 
     /// The length of `inner` in all formats but COO-AoS and Blocked-ELL.
     int64_t slots() const { return entries + padding; }
@@ -91,7 +93,7 @@ sparse_matrix read_sparse_matrix(hipsparseConstSpMatDescr_t descriptor, const ch
 dense_vector read_dense_vector(hipsparseConstDnVecDescr_t descriptor, const char* name);
 dense_matrix read_dense_matrix(hipsparseConstDnMatDescr_t descriptor, const char* name);
 
-/// No vendor has a public way to do this, so only the drop-in can serve DenseToSparse.
+/// No vendor has a public way to do this, so only the drop-in can serve DenseToSparse. Blocked-ELL gets its width too.
 void store_entries(hipsparseSpMatDescr_t descriptor, int64_t entries);
 
 } // namespace sprocket::front

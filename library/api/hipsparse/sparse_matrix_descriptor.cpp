@@ -8,8 +8,6 @@ using namespace sprocket::front;
 namespace {
 
 struct sparse_descriptor : sparse_matrix {
-    int64_t ell_block_size = 0;
-    int64_t ell_columns = 0;
     int batch_count = 1;
     /// Each is atomic by itself, which is enough since wrong hints do no harm.
     const void* hinted_buffer = nullptr;
@@ -84,7 +82,11 @@ preparation sprocket::front::hints_in(hipsparseConstSpMatDescr_t descriptor, con
 
 void sprocket::front::store_entries(hipsparseSpMatDescr_t descriptor, int64_t entries)
 {
-    matrix_at(descriptor).entries = entries;
+    sparse_descriptor& a = matrix_at(descriptor);
+    a.entries = entries;
+    if (a.format == HIPSPARSE_FORMAT_BLOCKED_ELL) {
+        a.ell_columns = a.rows != 0 ? entries / a.rows : 0;
+    }
 }
 
 hipsparseStatus_t hipsparseCreateCoo(hipsparseSpMatDescr_t* spMatDescr, int64_t rows, int64_t cols, int64_t nnz,
@@ -159,18 +161,20 @@ hipsparseStatus_t hipsparseCreateBlockedEll(hipsparseSpMatDescr_t* spMatDescr, i
         require_valid(ellIdxType, "ellIdxType");
         require_array(ellColInd, ellCols, "ellColInd");
         require_array(ellValue, ellCols, "ellValue");
-        const sparse_matrix a{HIPSPARSE_FORMAT_BLOCKED_ELL,
-                              rows,
-                              cols,
-                              saturated_product(rows, ellCols),
-                              nullptr,
-                              ellColInd,
-                              ellValue,
-                              ellIdxType,
-                              ellIdxType,
-                              idxBase,
-                              valueType};
-        create_matrix(spMatDescr, {a, ellBlockSize, ellCols});
+        sparse_matrix a{HIPSPARSE_FORMAT_BLOCKED_ELL,
+                        rows,
+                        cols,
+                        saturated_product(rows, ellCols),
+                        nullptr,
+                        ellColInd,
+                        ellValue,
+                        ellIdxType,
+                        ellIdxType,
+                        idxBase,
+                        valueType};
+        a.ell_block_size = ellBlockSize;
+        a.ell_columns = ellCols;
+        create_matrix(spMatDescr, {a});
     });
 }
 

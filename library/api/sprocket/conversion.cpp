@@ -5,21 +5,10 @@ using namespace sprocket::detail;
 
 namespace {
 
-template <class T>
-T& checked(T* pointer, const char* if_null)
-{
-    require(pointer != nullptr, if_null);
-    return *pointer;
-}
-
-/// The frame of a call on a plan.
 template <class Plan, class Body>
 sprocket_status with_plan(Plan* plan, Body body)
 {
-    return guarded([&] {
-        const device_scope current(checked(plan, "plan is null").owner());
-        body();
-    });
+    return with_handle(plan, "plan is null", body);
 }
 
 } // namespace
@@ -32,7 +21,8 @@ sprocket_status sprocket_plan_create(sprocket_context* context, const sprocket_m
         const device_scope current(checked(context, "context is null"));
         const sprocket_matrix from = read_struct(source, "source");
         const sprocket_matrix to = read_struct(target, "target");
-        *plan = new sprocket_plan(*context, from, rule != nullptr ? read_struct(rule, "rule") : sprocket_rule{}, to);
+        const sprocket_rule how = rule != nullptr ? read_struct(rule, "rule") : sprocket_rule{};
+        *plan = new sprocket_plan(*context, from, how, to, how.ranking);
     });
 }
 

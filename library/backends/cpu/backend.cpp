@@ -37,6 +37,12 @@ void copy_columns(team crew, const step& work)
     copy_indices(crew, work.in.column_indices, work.out.column_indices, extent_of(work.out).get());
 }
 
+void scan(team crew, const step& work)
+{
+    const matrix_view& c = work.out;
+    set_count(c.count, counts_to_offsets(crew, c.offsets, c.rows, c.offsets));
+}
+
 void report(team /*crew*/, const step& work)
 {
     const int64_t needed = extent_of(work.in).get();
@@ -115,12 +121,16 @@ routine routine_for(operation op)
     case operation::copy_rows: return {copy_rows};
     case operation::copy_columns: return {copy_columns};
     case operation::map_values: return {map_values};
+    case operation::scan: return {scan};
+    case operation::pointwise: return {run_pointwise};
     case operation::sort: return {sort, sort_bytes};
     case operation::sort_rows: return {sort_rows, sort_bytes};
     case operation::transpose: return {transpose, transpose_bytes};
     case operation::mark: return {mark, mark_bytes};
     case operation::compact: return {compact};
     case operation::list_marked: return {list_marked};
+    case operation::keep_marked: return {keep_marked};
+    case operation::count_keys: return {count_keys};
     case operation::filter_counted: return {filter_counted, mark_bytes};
     case operation::count_per_row: return {count_per_row};
     case operation::count_cells: return {count_cells};

@@ -80,6 +80,29 @@ void compact(team crew, const step& work)
     }
 }
 
+void keep_marked(team crew, const step& work)
+{
+    const bit_mask mask = bit_mask::in(work.scratch);
+    const dense_view a = dense_of(work.in);
+    const dense_view c = dense_of(work.out);
+    with_word(c.values.type, [&](auto zero) {
+        using Word = decltype(zero);
+        Word one = zero;
+        if constexpr (sizeof(Word) == 16) {
+            one.low = bits_of_one(c.values.type);
+        } else {
+            one = static_cast<Word>(bits_of_one(c.values.type));
+        }
+        for_each_piece(crew, row_starts::of(work.out), [=](int64_t row, range piece) {
+            for (int64_t i = piece.first, column = i - row * c.columns; i < piece.last; ++i, ++column) {
+                const Word choice[] = {zero, a.values.data != nullptr ? a.values.get<Word>(row * a.row_stride + column)
+                                                                      : one};
+                c.values.set(row * c.row_stride + column, choice[mask.test(i) ? 1 : 0]);
+            }
+        });
+    });
+}
+
 void list_marked(team crew, const step& work)
 {
     const bit_mask mask = bit_mask::in(work.scratch);

@@ -59,8 +59,16 @@ template <class Key>
 class selector {
 public:
     template <class Word>
-    selector(const matrix_view& a, Word /*word*/) : values_(a), keys_(a.type), read_(read_as<Word>)
+    selector(const matrix_view& a, Word /*word*/, score_scales scales = {})
+        : values_(a), keys_(a.type), bits_(key_bits(a.type)), scales_(scales), columns_(a.columns), read_(read_as<Word>)
     {
+        if constexpr (sizeof(Word) == 2 || sizeof(Word) == 4) {
+            if (scales.rows != nullptr || scales.columns != nullptr) {
+                keys_ = rank_keys(SPROCKET_FLOAT32);
+                bits_ = key_bits(SPROCKET_FLOAT32);
+                read_ = read_scaled<Word>;
+            }
+        }
     }
 
     /// `count` is from 1 to the size of the range.
@@ -74,7 +82,7 @@ public:
             }
             return quickselect(held, size, count);
         }
-        window found{0, key_bits(values_.type()), among.size(), count};
+        window found{0, bits_, among.size(), count};
         while (found.size > most_held && found.bits > 0) {
             found = narrowed(crew, among, found);
         }
@@ -92,6 +100,9 @@ public:
 
     __attribute__((noinline)) void mark(team crew, range among, int64_t count, bit_mask mask) const
     {
+        if (count == 0) {
+            return;
+        }
         if (among.size() <= count) {
             return crew.split(among, [=](range share) { mask.mark(share, [](int64_t /*i*/) { return true; }); });
         }
@@ -126,6 +137,21 @@ private:
         std::transform(values, values + size, keys, self.keys_);
     }
 
+    /// Within one row of a dense matrix.
+    template <class Word>
+    static void read_scaled(const selector& self, int64_t first, int size, Key* keys)
+    {
+        Word gathered[elements::block];
+        const Word* const values = self.values_.read(first, size, gathered);
+        const int64_t row = first / self.columns_;
+        const int64_t column = first % self.columns_;
+        const selector own = self; // which the keys cannot alias
+        for (int k = 0; k < size; ++k) {
+            const float score = own.scales_.apply(real_value(values[k], own.values_.type()), row, column + k);
+            keys[k] = own.keys_(bit_cast<uint32_t>(score));
+        }
+    }
+
     template <class Visit>
     void for_each_block(range among, Visit visit) const
     {
@@ -144,7 +170,7 @@ private:
     {
         const auto span = static_cast<Key>(UINT64_MAX >> (64 - wanted.bits));
         for_each_block(among, [&](int64_t /*first*/, int size, Key* keys) {
-            int inside = wanted.bits == key_bits(values_.type()) ? size : 0;
+            int inside = wanted.bits == bits_ ? size : 0;
             for (int k = inside; k < size; ++k) {
                 const Key key = keys[inside] = keys[k];
                 inside += static_cast<Key>(key - wanted.least) <= span ? 1 : 0;
@@ -225,6 +251,9 @@ private:
 
     elements values_;
     rank_keys keys_;
+    int bits_;
+    score_scales scales_;
+    int64_t columns_;
     void (*read_)(const selector&, int64_t first, int size, Key* keys);
 };
 
@@ -254,21 +283,23 @@ template <class Key>
 void mark_with(team crew, const selector<Key>& select, const matrix_view& a, const selection& keep, bit_mask mask)
 {
     switch (keep.within) {
-    case scope::entry: return; // which counts nothing
+    case scope::entry:
+    case scope::column: return; // which get no such step
     case scope::group: return mark_groups(crew, select, a, keep, mask);
-    case scope::matrix: return select.mark(crew, {0, count_of(a)}, keep.count, mask);
+    case scope::matrix: return select.mark(crew, {0, count_of(a)}, keep.kept().of(count_of(a)), mask);
     case scope::row:
         return for_each_row(crew, row_starts::of(a), [&](team own, int64_t /*row*/, range entries) {
-            select.mark(own, entries, keep.count, mask);
+            select.mark(own, entries, keep.kept().of(entries.size()), mask);
         });
     }
 }
 
 } // namespace
 
-void mark_largest(team crew, const matrix_view& a, const selection& keep, bit_mask mask)
+void mark_largest(team crew, const matrix_view& a, const selection& keep, score_scales scales, bit_mask mask)
 {
-    with_word(a.type, [&](auto word) { mark_with(crew, selector<key_of<decltype(word)>>(a, word), a, keep, mask); });
+    with_word(a.type,
+              [&](auto word) { mark_with(crew, selector<key_of<decltype(word)>>(a, word, scales), a, keep, mask); });
 }
 
 uint64_t key_of_rank(team crew, const matrix_view& a, int64_t rank)

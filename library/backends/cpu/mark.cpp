@@ -166,7 +166,7 @@ void mark(team crew, const step& work)
     case criterion::first: mark_firsts(crew, a, keep.within == scope::entry, mask); break;
     case criterion::band: mark_band(crew, a, keep, mask); break;
     case criterion::threshold: mark_keys(crew, a, keep.keys, mask); break;
-    case criterion::count: mark_largest(crew, a, keep, mask); break;
+    case criterion::count: mark_largest(crew, a, keep, {work.row_scale, work.column_scale}, mask); break;
     case criterion::share:
         with_word(a.type, [&](auto word) { mark_near_largest<decltype(word)>(crew, a, keep.share, mask); });
         break;
@@ -175,6 +175,35 @@ void mark(team crew, const step& work)
         break;
     }
     set_count(work.out.count, mask.rank_all(crew, count_of(a)));
+}
+
+void count_keys(team crew, const step& work)
+{
+    // Order does not matter here, so take that of memory.
+    const elements values(work.in.is_dense() && work.in.column_major ? work.in.transposed() : work.in);
+    auto* const totals = static_cast<int64_t*>(work.out.values);
+    with_word(values.type(), [&](auto word) {
+        using Word = decltype(word);
+        crew.split({0, count_of(work.in)}, [=, keys = rank_keys(values.type()), window = work.digits](range share) {
+            int64_t counts[key_digits::most_bins + 1] = {};
+            int64_t above = 0;
+            values.for_each_block<Word>(share, [&](int64_t /*first*/, int count, const Word* block) {
+                for (int k = 0; k < count; ++k) {
+                    const uint64_t key = keys(block[k]);
+                    above += key > window.greatest() ? 1 : 0;
+                    if (key - window.least <= window.greatest() - window.least) {
+                        ++counts[(key - window.least) >> window.shift];
+                    }
+                }
+            });
+            counts[window.bins] = above;
+            for (int bin = 0; bin <= window.bins; ++bin) {
+                if (counts[bin] != 0) {
+                    __atomic_fetch_add(&totals[bin], counts[bin], __ATOMIC_RELAXED);
+                }
+            }
+        });
+    });
 }
 
 void count_per_row(team crew, const step& work)

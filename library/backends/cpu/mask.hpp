@@ -3,8 +3,7 @@
 
 #include "backends/cpu/team.hpp"
 #include "backends/workspace.hpp"
-#include "model/matrix.hpp"
-#include "model/selection.hpp"
+#include "model/scores.hpp"
 
 namespace sprocket::detail::cpu {
 
@@ -58,6 +57,8 @@ public:
         }
     }
 
+    bool test(int64_t position) const { return (word_at(position) >> (position & 63) & 1) != 0; }
+
     /// The number of set bits before `position`.
     int64_t rank(int64_t position) const
     {
@@ -106,7 +107,7 @@ private:
 };
 
 /// For a `keep` whose criterion is a count.
-void mark_largest(team crew, const matrix_view& a, const selection& keep, bit_mask mask);
+void mark_largest(team crew, const matrix_view& a, const selection& keep, score_scales scales, bit_mask mask);
 /// The key that has `rank` smaller or equal ones before it.
 uint64_t key_of_rank(team crew, const matrix_view& a, int64_t rank);
 

@@ -25,6 +25,9 @@ void gather(team crew, value_array from, index_array positions, int64_t count, i
 /// A null `from` stands for zeros.
 void scatter(value_array from, index_array positions, int64_t count, value_array to);
 
+// pointwise.cpp
+void run_pointwise(team crew, const step& work);
+
 // inspect.cpp
 struct inspection {
     form found;
@@ -48,6 +51,8 @@ void mark(team crew, const step& work);
 void count_per_row(team crew, const step& work);
 void compact(team crew, const step& work);
 void list_marked(team crew, const step& work);
+void keep_marked(team crew, const step& work);
+void count_keys(team crew, const step& work);
 
 // The formats. Those that pack take a source that is canonical if it is known to be, and otherwise CSR in range.
 void pack_dense(team crew, const step& work);

@@ -9,6 +9,8 @@
 #include "backends/gpu/primitives/arrays.hpp"
 #include "backends/gpu/primitives/gather.hpp"
 #include "backends/gpu/primitives/map_values.hpp"
+#include "backends/gpu/primitives/pointwise.hpp"
+#include "backends/gpu/primitives/scan.hpp"
 #include "backends/gpu/select/steps.hpp"
 #include "backends/gpu/sort/sort.hpp"
 #include "backends/gpu/sort/transpose.hpp"
@@ -57,6 +59,12 @@ void copy_rows(context& ctx, const step& work)
     } else {
         copy_indices(ctx, a.row_indices, c.row_indices, extent_of(c));
     }
+}
+
+void scan(context& ctx, const step& work)
+{
+    const matrix_view& c = work.out;
+    (*scratch<prefix_sum>(ctx, work.scratch, c.rows + 1, c.offsets.wide))(ctx, c.offsets, c.rows + 1, c.count);
 }
 
 /// The row sorts move values of 4 or 8 bytes. Others are gathered afterwards, by positions that went in their place.
@@ -158,6 +166,9 @@ routine routine_for(operation op)
             copy_indices(ctx, work.in.column_indices, work.out.column_indices, extent_of(work.out));
         }};
     case operation::map_values: return {map_values, map_values_bytes};
+    case operation::scan:
+        return {scan, [](of work) { return bytes_for<prefix_sum>(work.out.rows + 1, work.out.offsets.wide); }};
+    case operation::pointwise: return {run_pointwise};
     case operation::sort:
         return {
             [](on ctx, of work) { sort_entries(ctx, coo_of(fitting_source(work)), coo_of(work.out), work.scratch); },
@@ -171,6 +182,8 @@ routine routine_for(operation op)
     case operation::mark: return {mark, mark_bytes};
     case operation::compact: return {compact};
     case operation::list_marked: return {list_marked};
+    case operation::keep_marked: return {keep_marked};
+    case operation::count_keys: return {count_keys};
     case operation::filter_counted: return {filter_counted, filter_bytes};
     case operation::count_per_row: return {count_per_row};
     case operation::count_cells:

@@ -99,4 +99,12 @@ SPROCKET_DEVICE void atomic_max(std::uint64_t* largest, std::uint64_t value)
     }
 }
 
+SPROCKET_DEVICE void atomic_min(std::uint64_t* least, std::uint64_t value)
+{
+    using word = unsigned long long;
+    if (load_relaxed(least) > value) {
+        atomicMin(reinterpret_cast<word*>(least), static_cast<word>(value));
+    }
+}
+
 } // namespace sprocket::detail

@@ -88,10 +88,15 @@ void route_values(context& ctx, const value_route& route, value_array from, stag
     });
 }
 
+int64_t values_in_runs(const step& work)
+{
+    return greater(work.in.value_count(), work.route.order_length);
+}
+
 void merge_values(context& ctx, const step& work)
 {
     const value_groups groups = groups_of(work.out);
-    const scratch<long_runs> runs(ctx, work.scratch, work.in.value_count());
+    const scratch<long_runs> runs(ctx, work.scratch, values_in_runs(work));
     const run_merger merger = runs->start(ctx, work.route, values_of(work.in), values_of(work.out));
     with_word(work.out.type, [&](auto word) {
         launch(ctx, merge_route_kernel<decltype(word)>, groups.tiles<tuning::merge_values>(ctx), work.route, groups,
@@ -112,7 +117,7 @@ bool may_stage(const step& work)
 std::size_t map_values_bytes(const step& work)
 {
     if (work.route.starts) {
-        return bytes_for<long_runs>(work.in.value_count());
+        return bytes_for<long_runs>(values_in_runs(work));
     }
     return may_stage(work) ? bytes_for<staging>(work.in.value_count(), work.in.type) : 0;
 }

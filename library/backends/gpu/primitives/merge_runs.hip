@@ -45,7 +45,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0) join_branches_kernel(run_merg
     if (const int64_t i = block_index() * threads + thread_index(); i < listed) {
         if (const run_branch own = job.branches[i]; own.first == own.run_first) {
             const int64_t end = lesser(i + divide_up(own.run_end - own.first, rule.branch_size), listed);
-            job.write(own.target, rule.end(join_in_order(rule, i, end, 1, [&](int64_t k) { return partials[k]; })));
+            const auto whole = join_in_order(rule, i, end, 1, [&](int64_t k) { return partials[k]; });
+            job.write(own.target, rule.end(whole, own.run_end - own.first));
         }
     }
 }

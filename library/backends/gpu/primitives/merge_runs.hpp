@@ -48,6 +48,15 @@ struct run_values {
     }
 };
 
+/// Not a lambda, which AMD's compiler may leave as a call, at the price of scratch memory.
+template <class Word>
+struct leaf_of_run {
+    run_values values;
+    int64_t end;
+
+    SPROCKET_DEVICE auto operator()(int64_t first) const { return values.merge_leaf<Word>(first, end); }
+};
+
 struct run_branch {
     int64_t first;
     int64_t run_first;
@@ -74,8 +83,8 @@ struct run_merger {
             write(target, values.at<Word>(first));
         } else if (end - first <= tuning::longest_serial_run) {
             const merge_rule<Word> rule(values.how, values.from.type);
-            const auto leaf = [&](int64_t start) { return values.merge_leaf<Word>(start, end); };
-            write(target, rule.end(join_in_order(rule, first, end, rule.leaf_size, leaf)));
+            const leaf_of_run<Word> leaf{values, end};
+            write(target, rule.end(join_in_order(rule, first, end, rule.leaf_size, leaf), end - first));
         } else {
             list<Word>(first, end, target);
         }

@@ -44,7 +44,7 @@ struct by_rank : marks {
 
     by_rank(workspace& memory, const step& work) : marks(memory, work), select(memory, work.in.entries, work.in.type) {}
 
-    const key_window* find(context& ctx, const matrix_view& a, int64_t rank) const
+    const key_window* find(context& ctx, const matrix_view& a, wanted_rank rank) const
     {
         a.is_dense() ? select(ctx, dense_of(a), rank) : select(ctx, values_of(a), extent_of(a), rank);
         return select.result();
@@ -71,7 +71,7 @@ struct largest_overall : by_rank {
 
     void operator()(context& ctx, const step& work) const
     {
-        const key_window* const cut = find(ctx, work.in, -work.keep.count);
+        const key_window* const cut = find(ctx, work.in, work.keep.kept());
         mark_keys(ctx, *this, work.in, {0, UINT64_MAX, &cut->greatest}, {cut, ties.view()});
         ties.rank(ctx);
         admit_first(ctx, ties.view(), &cut->from_rank);
@@ -105,14 +105,14 @@ struct largest_per_row : by_rows {
     row_select select;
 
     largest_per_row(workspace& memory, const step& work)
-        : by_rows(memory, work), select(memory, work.in.rows, work.in.columns, work.in.entries)
+        : by_rows(memory, work), select(memory, work.in.rows, work.in.columns, work.in.entries, work.keep.kept())
     {
     }
 
     void operator()(context& ctx, const step& work) const
     {
         const row_source a = rows_of(ctx, work.in);
-        select(ctx, a.rows, a.values, work.keep.count, view());
+        select(ctx, a.rows, a.values, {work.row_scale, work.column_scale}, view());
     }
 };
 
@@ -133,7 +133,8 @@ struct largest_per_group : by_rows {
     largest_per_group(workspace& memory, const step& work)
         : by_rows(memory, work), groups(groups_to_rank(work.in, work.keep.group)),
           group_offsets(memory.take_indices(groups + 1, work.in.entries > INT32_MAX)),
-          select(memory, groups, lesser(work.keep.group, work.in.columns), groups != 0 ? work.in.entries : 0)
+          select(memory, groups, lesser(work.keep.group, work.in.columns), groups != 0 ? work.in.entries : 0,
+                 work.keep.kept())
     {
     }
 
@@ -144,7 +145,7 @@ struct largest_per_group : by_rows {
             return mark_largest_of_group(ctx, a, work.keep, view());
         }
         find_groups(ctx, a, work.keep.group, group_offsets);
-        select(ctx, {group_offsets, groups}, a.values, work.keep.count, view());
+        select(ctx, {group_offsets, groups}, a.values, {}, view());
     }
 };
 
@@ -193,7 +194,8 @@ marker marker_for(const selection& keep)
     case criterion::share: return marker_of<near_largest_of_row>;
     case criterion::count:
         switch (keep.within) {
-        case scope::entry: break;
+        case scope::entry:
+        case scope::column: break;
         case scope::group: return marker_of<largest_per_group>;
         case scope::row: return marker_of<largest_per_row>;
         case scope::matrix: return marker_of<largest_overall>;

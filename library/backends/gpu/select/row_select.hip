@@ -35,9 +35,10 @@ SPROCKET_HOST_DEVICE constexpr int64_t longest_for_team(int team_bits)
 struct select_job {
     row_offsets a;
     element_sequence values;
+    score_scales scales;
     rank_keys keys;
     int key_bits;
-    int64_t count;
+    quota kept;
     row_lists lists;
     mask_view mask;
 
@@ -46,6 +47,45 @@ struct select_job {
         if (bits != 0) {
             atomicAnd(mask.words<uint32_t>() + word, ~bits);
         }
+    }
+};
+
+struct one_row : interval {
+    int64_t number;
+
+    SPROCKET_DEVICE one_row(const select_job& job, int64_t row) : interval(job.a.entries_of(row)), number(row) {}
+
+    /// Before any digit is known. One that keeps nothing is final at once.
+    SPROCKET_DEVICE row_cut first_cut(const select_job& job) const
+    {
+        const int64_t wanted = job.kept.of(last - first);
+        return {wanted == 0 ? UINT64_MAX : 0, wanted == 0 ? static_cast<uint64_t>(last - first) : 0, wanted};
+    }
+};
+
+// The two kinds of score, for the value at a position of a row. Outside the row they give any.
+
+template <class Word>
+struct own_magnitude {
+    using word = Word;
+    using key = key_of<Word>;
+
+    SPROCKET_DEVICE static Word score(const select_job& /*job*/, const one_row& /*row*/, int64_t /*position*/,
+                                      Word value)
+    {
+        return value;
+    }
+};
+
+template <class Word>
+struct scaled_magnitude {
+    using word = Word;
+    using key = uint32_t;
+
+    SPROCKET_DEVICE static uint32_t score(const select_job& job, const one_row& row, int64_t position, Word value)
+    {
+        const int64_t column = position >= row.first && position < row.last ? position - row.first : 0;
+        return bit_cast<uint32_t>(job.scales.apply(real_value(value, job.values.values.type), row.number, column));
     }
 };
 
@@ -84,7 +124,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, 0) list_rows_kernel(
         kind += length > longest_for_team(team_bits) ? 1 : 0;
     }
     __syncthreads();
-    const int slot = length > job.count ? atomic_add(&shared.counts[kind], 1) : -1;
+    const int slot = length > job.kept.of(length) ? atomic_add(&shared.counts[kind], 1) : -1;
     __syncthreads();
     if (thread_index() < row_lists::kinds && shared.counts[thread_index()] != 0) {
         shared.firsts[thread_index()] =
@@ -103,7 +143,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, 0) list_rows_kernel(
         }
     }
     if (kind == row_lists::for_chip) {
-        lists.cuts[listed] = {0, 0, job.count};
+        lists.cuts[listed] = one_row(job, row).first_cut(job);
         int64_t piece = atomic_add(&lists.counts[row_lists::kinds], divide_up(length, tuning::select_piece));
         for (int64_t first = entries.first; first < entries.last; first += tuning::select_piece) {
             lists.pieces[piece++] = {listed, first};
@@ -179,7 +219,7 @@ SPROCKET_DEVICE uint32_t dropped_in_team(const Key (&keys)[team_tile::items], in
 
 /// Each lane of a team takes a run of its row. The list's first tile falls to block `first_block`. Returns the block
 /// after that of its last.
-template <class Word>
+template <class Score>
 SPROCKET_DEVICE uint32_t select_in_teams(const select_job& job, const int64_t* rows, int team_bits,
                                          uint32_t first_block)
 {
@@ -188,27 +228,28 @@ SPROCKET_DEVICE uint32_t select_in_teams(const select_job& job, const int64_t* r
     const int64_t own_tile = (blockIdx.x + gridDim.x - first_block) % gridDim.x;
     for (int64_t start = own_tile * team_tile::threads; start < lanes; start += block_count() * team_tile::threads) {
         const int64_t lane = start + thread_index();
-        const interval entries = lane < lanes ? job.a.entries_of(rows[lane >> team_bits]) : interval{};
+        const one_row row(job, lane < lanes ? rows[lane >> team_bits] : 0);
+        const interval entries{row.first, lane < lanes ? row.last : row.first};
         const int share = (static_cast<int>(entries.last - entries.first) + (1 << team_bits) - 1) >> team_bits;
         const int64_t first = entries.first + (thread_index() & ((1 << team_bits) - 1)) * share;
         const int held = count_before(entries.last, first, share);
 
-        Word values[team_tile::items];
+        typename Score::word values[team_tile::items];
         job.values.load_run(first, held, values);
-        key_of<Word> keys[team_tile::items];
+        typename Score::key keys[team_tile::items];
         SPROCKET_UNROLL
         for (int k = 0; k < team_tile::items; ++k) {
-            keys[k] = job.keys(values[k]);
+            keys[k] = k < held ? job.keys(Score::score(job, row, first + k, values[k])) : 0;
         }
-        const uint64_t dropped = uint64_t{dropped_in_team(keys, held, static_cast<int>(job.count), team_bits)}
-                                 << first % word_bits;
+        const auto wanted = static_cast<int>(job.kept.of(entries.last - entries.first));
+        const uint64_t dropped = uint64_t{dropped_in_team(keys, held, wanted, team_bits)} << first % word_bits;
         job.drop(first / word_bits, static_cast<uint32_t>(dropped));
         job.drop(first / word_bits + 1, static_cast<uint32_t>(dropped >> word_bits));
     }
     return (first_block + static_cast<uint32_t>(divide_up(lanes, team_tile::threads))) % gridDim.x;
 }
 
-template <class Word>
+template <class Score>
 __global__ void SPROCKET_LAUNCH_BOUNDS(team_tile::threads, 0) team_select_kernel(select_job job)
 {
     await_previous_kernel();
@@ -220,7 +261,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(team_tile::threads, 0) team_select_kernel
         for (int each = 0; each < row_lists::teams; ++each) {
             rows = each == team_bits ? job.lists.rows[each] : rows;
         }
-        first_block = select_in_teams<Word>(job, rows, team_bits, first_block);
+        first_block = select_in_teams<Score>(job, rows, team_bits, first_block);
     }
 }
 
@@ -239,18 +280,23 @@ struct cut_digit {
 };
 
 /// visit(slice, round, key, inside) by whole waves, for `part` of a row. Each round is whole words of the mask.
-template <class Word, class Visit>
-SPROCKET_DEVICE void for_each_key(const select_job& job, interval part, Visit visit)
+template <class Score, class Visit>
+SPROCKET_DEVICE void for_each_key(const select_job& job, const one_row& row, interval part, Visit visit)
 {
     for (int64_t first = part.first - part.first % word_bits; first < part.last; first += block_tile::size) {
         const wave_slice<block_tile::items> slice(first, part.last);
-        Word values[block_tile::items];
+        typename Score::word values[block_tile::items];
         job.values.load(slice, values);
+        decltype(Score::score(job, row, 0, values[0])) scores[block_tile::items];
+        SPROCKET_UNROLL
+        for (int round = 0; round < block_tile::items; ++round) {
+            scores[round] = Score::score(job, row, slice.position(round), values[round]);
+        }
         const int skipped = count_before(part.first, slice.first, word_bits);
         SPROCKET_UNROLL
         for (int round = 0; round < block_tile::items; ++round) {
             if (slice.any_has(round)) {
-                visit(slice.position(round), job.keys(values[round]),
+                visit(slice.position(round), job.keys(scores[round]),
                       slice.has(round) && (round > 0 || lane_index() >= skipped));
             }
         }
@@ -258,10 +304,11 @@ SPROCKET_DEVICE void for_each_key(const select_job& job, interval part, Visit vi
 }
 
 /// By the whole block. Thread t returns how many candidates have the digit that is t-th from the top.
-template <class Word>
-SPROCKET_DEVICE uint32_t count_digits(const select_job& job, interval part, int64_t row_end, row_cut cut, cut_digit by)
+template <class Score>
+SPROCKET_DEVICE uint32_t count_digits(const select_job& job, const one_row& row, interval part, row_cut cut,
+                                      cut_digit by)
 {
-    using Key = key_of<Word>;
+    using Key = typename Score::key;
     struct storage {
         uint32_t counts[bins];
     };
@@ -275,11 +322,12 @@ SPROCKET_DEVICE uint32_t count_digits(const select_job& job, interval part, int6
         }
     };
     if (by.of_place) {
-        for_each_key<Word>(job, part, [&](int64_t position, Key key, bool inside) {
-            count_if(inside && key == cut.key, (static_cast<uint64_t>(row_end - 1 - position) - cut.place) >> by.shift);
+        for_each_key<Score>(job, row, part, [&](int64_t position, Key key, bool inside) {
+            count_if(inside && key == cut.key,
+                     (static_cast<uint64_t>(row.last - 1 - position) - cut.place) >> by.shift);
         });
     } else {
-        for_each_key<Word>(job, part, [&](int64_t /*position*/, Key key, bool inside) {
+        for_each_key<Score>(job, row, part, [&](int64_t /*position*/, Key key, bool inside) {
             count_if(inside, (key - static_cast<Key>(cut.key)) >> by.shift);
         });
     }
@@ -299,12 +347,13 @@ SPROCKET_DEVICE void choose_digit(row_cut cut, cut_digit by, Count in_bin, row_c
     }
 }
 
-template <class Word>
-SPROCKET_DEVICE void drop_below(const select_job& job, interval part, int64_t row_end, row_cut cut)
+template <class Score>
+SPROCKET_DEVICE void drop_below(const select_job& job, const one_row& row, interval part, row_cut cut)
 {
-    const auto least = static_cast<key_of<Word>>(cut.key);
-    const int64_t ties_end = row_end - static_cast<int64_t>(cut.place);
-    for_each_key<Word>(job, part, [&](int64_t position, key_of<Word> key, bool inside) {
+    using Key = typename Score::key;
+    const auto least = static_cast<Key>(cut.key);
+    const int64_t ties_end = row.last - static_cast<int64_t>(cut.place);
+    for_each_key<Score>(job, row, part, [&](int64_t position, Key key, bool inside) {
         const lane_mask dropped = ballot(inside && (key < least || (key == least && position >= ties_end)));
         if (lane_index() % word_bits == 0) {
             job.drop(position >> bits_for(word_bits), static_cast<uint32_t>(dropped >> lane_index()));
@@ -312,7 +361,7 @@ SPROCKET_DEVICE void drop_below(const select_job& job, interval part, int64_t ro
     });
 }
 
-template <class Word>
+template <class Score>
 __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident) block_select_kernel(select_job job)
 {
     struct storage {
@@ -321,34 +370,34 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident
     auto& shared = block_shared<storage>();
     await_previous_kernel();
     for (int64_t listed = block_index(); listed < job.lists.counts[row_lists::for_block]; listed += block_count()) {
-        const interval row = job.a.entries_of(job.lists.rows[row_lists::for_block][listed]);
+        const one_row row(job, job.lists.rows[row_lists::for_block][listed]);
         const int place_bits = highest_bit(static_cast<uint64_t>(row.last - row.first)) + 1;
-        row_cut cut{0, 0, job.count};
+        row_cut cut = row.first_cut(job);
         for (int step = 0; cut.wanted != 0; ++step) {
             const cut_digit by = cut_digit::at(step, job.key_bits, place_bits);
-            choose_digit(cut, by, count_digits<Word>(job, row, row.last, cut, by), shared.cut);
+            choose_digit(cut, by, count_digits<Score>(job, row, row, cut, by), shared.cut);
             __syncthreads();
             cut = shared.cut;
         }
-        drop_below<Word>(job, row, row.last, cut);
+        drop_below<Score>(job, row, row, cut);
     }
 }
 
 /// Counts a digit of each piece or, after the last digit, drops its entries.
-template <class Word>
+template <class Score>
 __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident)
     piece_select_kernel(select_job job, cut_digit by)
 {
     const row_lists& lists = job.lists;
     for (int64_t i = block_index(); i < lists.counts[row_lists::kinds]; i += block_count()) {
         const row_piece piece = lists.pieces[i];
-        const int64_t row_end = job.a.entries_of(lists.rows[row_lists::for_chip][piece.listed]).last;
-        const interval part{piece.first, lesser(piece.first + tuning::select_piece, row_end)};
+        const one_row row(job, lists.rows[row_lists::for_chip][piece.listed]);
+        const interval part{piece.first, lesser(piece.first + tuning::select_piece, row.last)};
         const row_cut cut = lists.cuts[piece.listed];
         if (by.bits <= 0) {
-            drop_below<Word>(job, part, row_end, cut);
+            drop_below<Score>(job, row, part, cut);
         } else if (cut.wanted != 0) {
-            if (const int64_t in_bin = count_digits<Word>(job, part, row_end, cut, by); in_bin != 0) {
+            if (const int64_t in_bin = count_digits<Score>(job, row, part, cut, by); in_bin != 0) {
                 atomic_add(&lists.histograms[piece.listed * bins + thread_index()], in_bin);
             }
         }
@@ -368,7 +417,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bins, 0) choose_digits_kernel(row_lists l
 
 } // namespace
 
-row_select::row_select(workspace& memory, int64_t rows, int64_t usual_longest, int64_t entries)
+row_select::row_select(workspace& memory, int64_t rows, int64_t usual_longest, int64_t entries, quota kept)
+    : kept_(kept)
 {
     // The chip's list costs a dozen launches even when it is empty, so it is left out if only duplicates could fill it.
     lists_.longest_for_block = usual_longest > tuning::longest_row_for_block || entries > INT32_MAX
@@ -378,6 +428,7 @@ row_select::row_select(workspace& memory, int64_t rows, int64_t usual_longest, i
     for (int kind = 0; kind < row_lists::kinds; ++kind) {
         const int64_t shorter = kind == row_lists::for_chip ? lists_.longest_for_block
                                 : kind > 0                  ? longest_for_team(kind - 1)
+                                : kept.is_share()           ? 0
                                                             : 1;
         capacities_[kind] = lesser(rows, entries / (shorter + 1));
         lists_.rows[kind] = memory.take<int64_t>(capacities_[kind]);
@@ -389,11 +440,12 @@ row_select::row_select(workspace& memory, int64_t rows, int64_t usual_longest, i
     lists_.pieces = memory.take<row_piece>(most_pieces_);
 }
 
-void row_select::operator()(context& ctx, row_offsets a, const element_sequence& values, int64_t count,
+void row_select::operator()(context& ctx, row_offsets a, const element_sequence& values, score_scales scales,
                             const mask_view& mask) const
 {
-    const value_type type = values.values.type;
-    const select_job job{a, values, rank_keys(type), key_bits(type), count, lists_, mask};
+    const bool is_scaled = scales.rows != nullptr || scales.columns != nullptr;
+    const value_type type = is_scaled ? SPROCKET_FLOAT32 : values.values.type;
+    const select_job job{a, values, scales, rank_keys(type), key_bits(type), kept_, lists_, mask};
     const int64_t huge_rows = capacities_[row_lists::for_chip];
     mark_all(ctx, mask, values.count, lists_.counts);
     ctx.clear(lists_.histograms, huge_rows * bins * sizeof(int64_t));
@@ -401,23 +453,30 @@ void row_select::operator()(context& ctx, row_offsets a, const element_sequence&
 
     int64_t lanes = 0;
     for (int team_bits = 0; team_bits < row_lists::teams; ++team_bits) {
-        lanes = greater(lanes, longest_for_team(team_bits) > count ? capacities_[team_bits] << team_bits : 0);
+        lanes = greater(lanes, longest_for_team(team_bits) > kept_.count ? capacities_[team_bits] << team_bits : 0);
     }
-    with_word(type, [&](auto word) {
-        using Word = decltype(word);
-        launch(ctx, team_select_kernel<Word>,
+    const auto select_by = [&](auto score) {
+        using Score = decltype(score);
+        launch(ctx, team_select_kernel<Score>,
                resident_grid(ctx, divide_up(lanes, team_tile::threads), team_tile::threads).early(), job);
-        launch(ctx, block_select_kernel<Word>, resident_grid(ctx, capacities_[row_lists::for_block], bins).early(),
+        launch(ctx, block_select_kernel<Score>, resident_grid(ctx, capacities_[row_lists::for_block], bins).early(),
                job);
         for (int step = 0; huge_rows != 0; ++step) {
             const cut_digit by = cut_digit::at(step, job.key_bits, bits_for(values.count.bound));
-            launch(ctx, piece_select_kernel<Word>, resident_grid(ctx, most_pieces_, bins), job, by);
+            launch(ctx, piece_select_kernel<Score>, resident_grid(ctx, most_pieces_, bins), job, by);
             if (by.bits <= 0) {
                 break;
             }
             launch(ctx, choose_digits_kernel, {huge_rows, bins}, lists_, by);
         }
-    });
+    };
+    if (!is_scaled) {
+        with_word(type, [&](auto word) { select_by(own_magnitude<decltype(word)>{}); });
+    } else if (bytes_of(values.values.type) == 2) {
+        select_by(scaled_magnitude<uint16_t>{});
+    } else {
+        select_by(scaled_magnitude<uint32_t>{});
+    }
 }
 
 } // namespace sprocket::detail

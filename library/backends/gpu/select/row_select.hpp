@@ -7,6 +7,7 @@
 #include "backends/gpu/primitives/elements.hpp"
 #include "backends/gpu/primitives/entry_walk.hpp"
 #include "backends/gpu/primitives/mask.hpp"
+#include "model/scores.hpp"
 
 namespace sprocket::detail {
 
@@ -30,14 +31,15 @@ struct row_lists {
 
 class row_select {
 public:
-    /// Rows longer than `usual_longest` are right, but may be slow.
-    row_select(workspace& memory, int64_t rows, int64_t usual_longest, int64_t entries);
+    /// Rows longer than `usual_longest` are right, but may be slow. The quota is a share, or a positive count.
+    row_select(workspace& memory, int64_t rows, int64_t usual_longest, int64_t entries, quota kept);
 
-    /// Writes all of `mask`. `count` is positive.
-    void operator()(context& ctx, row_offsets a, const element_sequence& values, int64_t count,
+    /// Writes all of `mask`. Scales are floats, for a dense matrix of real values of 2 or 4 bytes.
+    void operator()(context& ctx, row_offsets a, const element_sequence& values, score_scales scales,
                     const mask_view& mask) const;
 
 private:
+    quota kept_;
     row_lists lists_{};
     int64_t capacities_[row_lists::kinds] = {};
     int64_t most_pieces_;

@@ -22,16 +22,11 @@ SPROCKET_DEVICE int shift_for(key_window window)
     return greater(highest_bit((window.greatest - window.least) | 1) + 1 - tuning::select_digit_bits, 0);
 }
 
-SPROCKET_DEVICE int64_t from_smallest(int64_t rank, int64_t count)
-{
-    return rank >= 0 ? rank : greater<int64_t>(count + rank, 0);
-}
-
 /// Clears the histogram, and opens the window: on all keys or, if `guesses`, on those that rank near `rank` in a
 /// sample.
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select_sample::threads, 0)
-    open_window_kernel(element_sequence source, int key_bits, int64_t rank, bool guesses, key_window* window,
+    open_window_kernel(element_sequence source, int key_bits, wanted_rank rank, bool guesses, key_window* window,
                        int64_t* histogram)
 {
     using tile = tuning::select_sample;
@@ -48,7 +43,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select_sample::threads, 0)
             keys[k] = magnitude_key(source.get<Word>(sample_position(k * tile::threads + thread_index(), count)),
                                     source.values.type);
         }
-        const float share = static_cast<float>(from_smallest(rank, count)) / static_cast<float>(count);
+        const float share = static_cast<float>(rank.among(count)) / static_cast<float>(count);
         const float margin = tuning::select_deviations * (::sqrtf(tile::size * share * (1 - share)) + 1);
         const int ranks[2] = {static_cast<int>(share * tile::size - margin),
                               static_cast<int>(share * tile::size + margin)};
@@ -182,7 +177,7 @@ struct key_span {
 /// Narrows the window to the bin that holds the wanted rank or, if none does, turns it to the side that does. Clears
 /// the histogram for the next pass. `nans` is all keys beyond those of numbers.
 __global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
-    narrow_window_kernel(extent elements, int64_t wanted, key_span nans, int64_t* histogram, key_window* so_far)
+    narrow_window_kernel(extent elements, wanted_rank wanted, key_span nans, int64_t* histogram, key_window* so_far)
 {
     constexpr int items = bins / narrow_threads;
     await_previous_kernel();
@@ -191,10 +186,16 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
         return;
     }
     const int64_t count = elements.get();
-    const int64_t rank = from_smallest(wanted, count);
+    // Where nothing is to be kept, the largest is found, and none of its ties is let in.
+    const bool wants_none = wanted.among(count) == count;
+    const int64_t rank = wants_none ? greater<int64_t>(count - 1, 0) : wanted.among(count);
     const auto narrow_to = [&](uint64_t least, uint64_t greatest, int64_t from_rank, bool stash_holds_it) {
-        *so_far = least >= nans.least ? key_window{nans.least, nans.greatest, count - rank, false, true}
-                                      : key_window{least, greatest, from_rank, stash_holds_it, least == greatest};
+        const bool is_nan = least >= nans.least;
+        *so_far = {is_nan ? nans.least : least, is_nan ? nans.greatest : greatest,
+                   wants_none ? 0
+                   : is_nan   ? count - rank
+                              : from_rank,
+                   stash_holds_it && !is_nan, is_nan || least == greatest};
     };
     const int64_t in_window = rank - histogram[below];
     int64_t counts[items];
@@ -236,18 +237,18 @@ radix_select::radix_select(workspace& memory, int64_t elements, value_type type)
 {
 }
 
-void radix_select::operator()(context& ctx, value_array values, extent count, int64_t rank) const
+void radix_select::operator()(context& ctx, value_array values, extent count, wanted_rank rank) const
 {
     run(ctx, {values, count}, rank);
 }
 
-void radix_select::operator()(context& ctx, const dense_view& a, int64_t rank) const
+void radix_select::operator()(context& ctx, const dense_view& a, wanted_rank rank) const
 {
     // Order does not matter here, so take that of memory.
     run(ctx, element_sequence(a.column_stride == 1 ? a : a.transposed()), rank);
 }
 
-void radix_select::run(context& ctx, const element_sequence& source, int64_t rank) const
+void radix_select::run(context& ctx, const element_sequence& source, wanted_rank rank) const
 {
     with_word(source.values.type, [&](auto word) {
         using Word = decltype(word);
@@ -258,7 +259,9 @@ void radix_select::run(context& ctx, const element_sequence& source, int64_t ran
             static_cast<key_of<Word>*>(stash_), stashed_,
             static_cast<int>(lesser<int64_t>(stash_capacity_ / shape.blocks, INT32_MAX / 2))};
         const int bits = key_bits(source.values.type);
-        const key_span nans{keys_above(source.values.type, 0).greatest + 1, UINT64_MAX >> (64 - bits)};
+        // The largest key of all ties only with itself, whatever it stands for.
+        const key_span nans{lesser(greatest_number_key(source.values.type), UINT64_MAX - 1) + 1,
+                            UINT64_MAX >> (64 - bits)};
         const bool guesses = source.count.bound >= tuning::fewest_to_sample;
         launch(ctx, open_window_kernel<Word>, {1, tuning::select_sample::threads}, source, bits, rank, guesses, window_,
                histogram_);

@@ -6,6 +6,7 @@
 
 #include "backends/gpu/primitives/tuning.hpp"
 #include "backends/workspace.hpp"
+#include "model/selection.hpp"
 #include "model/views.hpp"
 
 namespace sprocket::detail {
@@ -20,6 +21,23 @@ struct key_window {
     bool closed; ///< all its keys tie: it holds one key, or those of all NaNs
 };
 
+/// The element that has `rank` smaller or equal ones before it in ascending order. `rank` is below the count. A
+/// negative one counts back from the largest, which is -1, and stops at the smallest. Or else, the least that a quota
+/// keeps.
+struct wanted_rank {
+    int64_t rank = -1;
+    quota kept;
+
+    wanted_rank(int64_t rank) : rank(rank), kept{-rank} {}
+    wanted_rank(quota kept) : kept(kept) {}
+
+    /// It is `count` if the quota keeps nothing.
+    SPROCKET_DEVICE int64_t among(int64_t count) const
+    {
+        return rank >= 0 ? rank : greater<int64_t>(count - kept.of(count), 0);
+    }
+};
+
 /// The i-th element of the sample: one from each equal stretch, and at no fixed stride.
 SPROCKET_HOST_DEVICE int64_t sample_position(int i, int64_t count)
 {
@@ -32,16 +50,14 @@ class radix_select {
 public:
     radix_select(workspace& memory, int64_t elements, value_type type);
 
-    /// Selects the element that has `rank` smaller or equal ones before it in ascending order. `rank` is below the
-    /// count. A negative one counts back from the largest, which is -1, and stops at the smallest.
-    void operator()(context& ctx, value_array values, extent count, int64_t rank) const;
-    void operator()(context& ctx, const dense_view& a, int64_t rank) const;
+    void operator()(context& ctx, value_array values, extent count, wanted_rank rank) const;
+    void operator()(context& ctx, const dense_view& a, wanted_rank rank) const;
 
     /// In device memory: the closed window that holds that element's key.
     const key_window* result() const { return window_; }
 
 private:
-    void run(context& ctx, const element_sequence& source, int64_t rank) const;
+    void run(context& ctx, const element_sequence& source, wanted_rank rank) const;
 
     key_window* window_;
     int64_t* histogram_;

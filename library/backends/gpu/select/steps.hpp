@@ -10,6 +10,8 @@ std::size_t mark_bytes(const step& work);
 void mark(context& ctx, const step& work);
 void compact(context& ctx, const step& work);
 void list_marked(context& ctx, const step& work);
+void keep_marked(context& ctx, const step& work);
+void count_keys(context& ctx, const step& work);
 
 std::size_t filter_bytes(const step& work);
 void filter(context& ctx, const step& work);

@@ -5,6 +5,7 @@
 #include "backends/gpu/select/steps.hpp"
 #include "model/dispatch.hpp"
 #include "model/numbers.hpp"
+#include "model/packed_2_4.hpp"
 
 namespace sprocket::detail {
 
@@ -77,12 +78,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::two_of_four<Word>::threads, 0)
         }
         const Word(&value)[4] = groups[round].at;
         const key_of<Word> key[4] = {keys(value[0]), keys(value[1]), keys(value[2]), keys(value[3])};
-        // An element stays if it beats two of the other three, and the earlier of equals wins.
-        const auto two_of = [](bool x, bool y, bool z) { return (x && y) || ((x || y) && z); };
-        const bool kept[4] = {two_of(key[0] >= key[1], key[0] >= key[2], key[0] >= key[3]),
-                              two_of(key[1] > key[0], key[1] >= key[2], key[1] >= key[3]),
-                              two_of(key[2] > key[0], key[2] > key[1], key[2] >= key[3]),
-                              two_of(key[3] > key[0], key[3] > key[1], key[3] > key[2])};
+        const four_flags largest = two_largest(key);
+        const bool(&kept)[4] = largest.at;
         const int64_t group = slice.position(round);
         const auto [row, group_in_row] = groups_per_row.divide(group);
         if (!c.column_indices) {

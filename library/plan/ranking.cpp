@@ -1,0 +1,210 @@
+#include "plan/ranking.hpp"
+
+#include "model/checks.hpp"
+#include "model/scores.hpp"
+#include "plan/program.hpp"
+#include "plan/validation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace sprocket::detail {
+
+namespace {
+
+quota checked_quota(sprocket_rule rule)
+{
+    require_between(rule.keep, SPROCKET_KEEP_STORED, last_keep, "rule.keep");
+    require_between(rule.by, SPROCKET_LARGEST_MAGNITUDE, SPROCKET_SMALLEST_VALUE, "rule.by");
+    const bool is_share = rule.keep == SPROCKET_KEEP_SPARSITY;
+    require(is_share || rule.keep == SPROCKET_KEEP_LARGEST,
+            "rule.keep is neither SPROCKET_KEEP_LARGEST nor SPROCKET_KEEP_SPARSITY");
+    const quota kept = is_share ? quota{0, std::exchange(rule.sparsity, 0)} : quota{std::exchange(rule.count, 0)};
+    require(kept.count >= 0, "rule.count is negative");
+    require(!is_share || (kept.sparsity >= 0 && kept.sparsity <= 1), "rule.sparsity is not between 0 and 1");
+    require(is_blank_but_for_keep(rule),
+            "rule sets a field that a ranking does not read; each matrix has a rule of its own");
+    return kept;
+}
+
+int64_t sum_of(const std::vector<int64_t>& counts)
+{
+    return std::accumulate(counts.begin(), counts.end(), int64_t{0});
+}
+
+} // namespace
+
+ranking::ranking(context& ctx, const sprocket_rule& rule, value_type score_type)
+    : ctx_(ctx), quota_(checked_quota(rule)), by_(rule.by), type_(score_type)
+{
+    require(type_ != SPROCKET_PATTERN && !is_complex(type_), "score_type is not a real or an integer type");
+    open_window(0, key_bits(key_type(type_, by_)));
+}
+
+ranking::~ranking()
+{
+    order_.follow(ctx_);
+}
+
+void ranking::open_window(uint64_t least, int bits)
+{
+    const int shift = greater(bits - key_digits::most_bits, 0);
+    window_ = {least, shift, 1 << (bits - shift)};
+}
+
+void ranking::order_scores(conversion& job) const
+{
+    job.scores.by = by_;
+    job.scores.ranked_as = type_;
+    require_ordered_scores(job);
+}
+
+int64_t* ranking::counts_for(int64_t member)
+{
+    const int64_t row = is_last_pass() ? member : 0;
+    const int64_t length = window_.bins + 1;
+    if (row / rows_in_slab() == static_cast<int64_t>(slabs_.size())) {
+        const std::size_t bytes = rows_in_slab() * length * sizeof(int64_t);
+        device_memory slab = ctx_.allocate(bytes);
+        ctx_.clear(slab.get(), bytes);
+        slabs_.push_back(std::move(slab));
+    }
+    return static_cast<int64_t*>(slabs_.back().get()) + row % rows_in_slab() * length;
+}
+
+void ranking::add(const sprocket_matrix& matrix, sprocket_rule rule)
+{
+    require(!ctx_.is_capturing(), "a ranking waits, so a graph cannot capture it", SPROCKET_NOT_SUPPORTED);
+    require(state_.is_finished == 0, "the ranking is finished");
+    require(all_.empty(), "the histogram of this pass has been taken, so the pass must end first");
+    require_between(rule.keep, SPROCKET_KEEP_STORED, SPROCKET_KEEP_STORED, "rule.keep, which must be zero here,");
+    require_between(rule.operation, SPROCKET_NO_TRANSPOSE, SPROCKET_NO_TRANSPOSE,
+                    "rule.operation, which must be zero here,");
+    require(rule.selected_rows == nullptr && rule.selected_columns == nullptr && rule.refreshable == 0 &&
+                rule.ones == 0 && rule.traces == 0 && rule.defect == nullptr && rule.ranking == nullptr &&
+                rule.member == 0,
+            "rule sets a field that only a conversion reads");
+    rule.keep = SPROCKET_KEEP_RANKED;
+    sprocket_matrix pattern{};
+    pattern.format = SPROCKET_COO;
+    pattern.index_type = SPROCKET_INDEX64;
+    pattern.rows = matrix.rows;
+    pattern.columns = matrix.columns;
+    conversion job = checked_conversion(matrix, rule, pattern);
+    order_scores(job);
+    require(passes_ == 0 || (added_ < static_cast<int64_t>(members_.size()) && members_[added_].rows == job.rows &&
+                             members_[added_].columns == job.columns),
+            "matrix is not the one that the first pass had in this place");
+
+    const call_order::scope ordered(order_, ctx_);
+    const index_names names = index_names::fields("matrix", matrix.format);
+    check_statement(ctx_, job.source, names);
+    job.source.known = inspected_form(ctx_, job.source, names);
+    const program work = compile(lower(job, window_), backend_of(ctx_), true);
+    const device_memory memory = ctx_.allocate(work.workspace_bytes);
+    bindings arrays;
+    arrays.set_source(job.source);
+    arrays.set_rule(rule);
+    arrays.set_arena(home::workspace, memory.get());
+    arrays[home::outcome] = counts_for(added_);
+    arrays.run(ctx_, work, 0, work.steps.size());
+    if (passes_ == 0) {
+        members_.push_back({job.rows, job.columns});
+    }
+    ++added_;
+}
+
+std::vector<int64_t>& ranking::histogram()
+{
+    require(!ctx_.is_capturing(), "a ranking waits, so a graph cannot capture it", SPROCKET_NOT_SUPPORTED);
+    require(state_.is_finished == 0, "the ranking is finished");
+    if (!all_.empty()) {
+        return all_;
+    }
+    require(added_ == static_cast<int64_t>(members_.size()), "this pass has had fewer matrices than the first");
+    const call_order::scope ordered(order_, ctx_);
+    const std::size_t length = window_.bins + 1;
+    const std::size_t slab_length = rows_in_slab() * length;
+    own_rows_.assign(slabs_.size() * slab_length, 0);
+    for (std::size_t i = 0; i < slabs_.size(); ++i) {
+        ctx_.read(&own_rows_[i * slab_length], slabs_[i].get(), slab_length * sizeof(int64_t));
+    }
+    own_.assign(window_.bins, 0);
+    for (std::size_t row = 0; row < own_rows_.size(); row += length) {
+        std::transform(own_.begin(), own_.end(), &own_rows_[row], own_.begin(), std::plus<>());
+    }
+    require(passes_ == 0 || sum_of(own_) == own_in_window_, "the matrices have changed since the pass before");
+    return all_ = own_;
+}
+
+sprocket_ranking_state ranking::end_pass()
+{
+    const std::vector<int64_t>& counts = histogram();
+    require(std::equal(own_.begin(), own_.end(), counts.begin(), std::less_equal<>()),
+            "the histogram holds less than this process's own counts");
+    if (passes_ == 0) {
+        state_.entries = sum_of(counts);
+        wanted_ = state_.kept = lesser(quota_.of(state_.entries), state_.entries);
+    }
+    require(sum_of(counts) >= wanted_, "the histogram holds less than the pass before had found");
+    int bin = window_.bins - 1;
+    for (; wanted_ > counts[bin]; --bin) {
+        wanted_ -= counts[bin];
+    }
+    if (state_.kept == 0) {
+        state_.is_finished = 1;
+        state_.cut = NAN;
+    } else if (is_last_pass()) {
+        finish(bin);
+    } else {
+        own_in_window_ = own_[bin];
+        open_window(window_.least + (static_cast<uint64_t>(bin) << window_.shift), window_.shift);
+    }
+    ++passes_;
+    added_ = 0;
+    slabs_.clear();
+    all_.clear();
+    return state_;
+}
+
+void ranking::finish(int bin)
+{
+    cut_ = window_.least + bin;
+    const int64_t* counts = own_rows_.data();
+    for (member_state& member : members_) {
+        member.above = std::accumulate(counts + bin + 1, counts + window_.bins + 1, int64_t{0});
+        member.ties = counts[bin];
+        member.earlier_ties = state_.own_ties;
+        state_.own_ties += member.ties;
+        counts += window_.bins + 1;
+    }
+    state_.is_finished = 1;
+    state_.cut = static_cast<double>(score_of_key(cut_, type_, by_));
+}
+
+void ranking::set_earlier_ties(int64_t ties)
+{
+    require(state_.is_finished != 0, "the ranking is not finished");
+    require(ties >= 0, "ties is negative");
+    earlier_ties_ = lesser(ties, wanted_);
+}
+
+void ranking::complete(conversion& job, int64_t member) const
+{
+    require(state_.is_finished != 0, "rule.ranking is not finished");
+    require(member >= 0 && member < static_cast<int64_t>(members_.size()), "rule.member is not one of rule.ranking's");
+    const member_state& own = members_[member];
+    require(!job.has_lists() && own.rows == job.rows && own.columns == job.columns,
+            "source is not the matrix that rule.ranking has as rule.member");
+    order_scores(job);
+    // Only one matrix in all can keep some of its ties and not others. The rest need no more than a threshold.
+    const int64_t kept_ties = std::clamp<int64_t>(wanted_ - earlier_ties_ - own.earlier_ties, 0, own.ties);
+    if (own.above + kept_ties == 0 || (kept_ties != 0 && kept_ties != own.ties)) {
+        job.keep.count = own.above + kept_ties;
+    } else {
+        job.keep = selection::of({kept_ties != 0 ? cut_ : cut_ + 1, UINT64_MAX});
+    }
+}
+
+} // namespace sprocket::detail
