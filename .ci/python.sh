@@ -43,11 +43,15 @@ stage_python() {
 
 # From a git URL, with pip and its default flags. The commit is installed, and not the working tree.
 stage_python_full() {
-    fresh_environment --requirement python/tests/requirements.txt pip jax==0.10.2 transformers==5.27.1
+    fresh_environment --requirement python/tests/requirements.txt pip \
+        jax==0.10.2 torch-geometric transformers==5.27.1
     SPROCKET_BACKEND=host "$python" -m pip install --quiet "git+file://$PWD@$(git rev-parse HEAD)"
     test_package --libraries=scipy,torch --examples=1000
     test_package --libraries=jax --examples=20 -k jax
     "$python" python/tests/scipy_suite.py
+
+    "$python" python/benchmarks/against_frameworks.py --entries 100000
+    "$python" python/examples/prune_model.py
 
     local plain accelerated
     plain=$("$python" python/examples/graph.py)

@@ -1,7 +1,7 @@
 // sprocket._native: the C API, with dicts for its structs and exceptions for its statuses. _native.pyi describes it.
 #include "queue.hpp"
 
-#include <memory>
+#include <utility>
 
 namespace sprocket::python {
 
@@ -39,17 +39,10 @@ public:
         queue_.run([&] { return sprocket_fill(plan_, &to); });
     }
 
-    void convert(const nb::dict& target)
-    {
-        arrays outputs;
-        const sprocket_matrix to = updated(target_, target, outputs);
-        queue_.run([&] { return sprocket_convert(plan_, &to, nullptr); });
-    }
-
     void refresh(uintptr_t stream, const array& source_values, const array& target_values)
     {
         queue_.set_stream(stream);
-        queue_.run([&] { return sprocket_refresh(plan_, source_values.data(), address_of(target_values)); });
+        queue_.run([&] { return sprocket_refresh(plan_, source_values.address(), target_values.address()); });
     }
 
 private:
@@ -59,7 +52,53 @@ private:
     sprocket_plan* plan_ = nullptr;
 };
 
+class ranking {
+public:
+    ranking(queue& on, const nb::dict& rule, std::string_view score_type) : queue_(on)
+    {
+        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs_);
+        const auto type = static_cast<sprocket_value_type>(enumerator(score_type));
+        on.run([&] { return sprocket_ranking_create(on.context(), &by, type, &ranking_); });
+    }
+    ranking(const ranking&) = delete;
+    ranking& operator=(const ranking&) = delete;
+    ~ranking() { sprocket_ranking_destroy(ranking_); }
+
+    const sprocket_ranking* get() const { return ranking_; }
+
+    void add(const nb::dict& matrix, const nb::dict& rule)
+    {
+        members_.emplace_back(updated(sprocket_matrix{}, matrix, inputs_), updated(sprocket_rule{}, rule, inputs_));
+    }
+
+    /// Returns whether that was the last.
+    bool run_pass()
+    {
+        queue_.run([&] {
+            sprocket_status status = SPROCKET_SUCCESS;
+            for (auto next = members_.begin(); next != members_.end() && status == SPROCKET_SUCCESS; ++next) {
+                status = sprocket_ranking_add(ranking_, &next->first, &next->second);
+            }
+            return status;
+        });
+        sprocket_ranking_state state{};
+        queue_.run([&] { return sprocket_ranking_end_pass(ranking_, &state); });
+        return state.is_finished != 0;
+    }
+
+private:
+    queue& queue_;
+    arrays inputs_;
+    std::vector<std::pair<sprocket_matrix, sprocket_rule>> members_;
+    sprocket_ranking* ranking_ = nullptr;
+};
+
 } // namespace
+
+const sprocket_ranking* ranking_in(nb::handle object)
+{
+    return nb::cast<const ranking&>(object).get();
+}
 
 } // namespace sprocket::python
 
@@ -73,6 +112,8 @@ NB_MODULE(_native, module)
     module.attr("version") = sprocket_version();
     module.attr("backend") = sprocket_backend();
 
+    nb::class_<array>(module, "Array").def(nb::init<nb::ndarray<nb::ro>>(), nb::arg("tensor").noconvert());
+
     nb::class_<queue>(module, "Queue")
         .def(nb::init<int, int, uintptr_t, nb::object, nb::object, bool>(), nb::arg("gpu"), nb::arg("threads"),
              nb::arg("stream"), nb::arg("stream_owner").none(), nb::arg("allocate").none(), nb::arg("waits"));
@@ -81,6 +122,10 @@ NB_MODULE(_native, module)
         .def(nb::init<queue&, const nb::dict&, const nb::dict&, const nb::dict&>(), nb::keep_alive<1, 2>())
         .def("count", &plan::count)
         .def("fill", &plan::fill)
-        .def("convert", &plan::convert)
         .def("refresh", &plan::refresh);
+
+    nb::class_<ranking>(module, "Ranking")
+        .def(nb::init<queue&, const nb::dict&, std::string_view>(), nb::keep_alive<1, 2>())
+        .def("add", &ranking::add)
+        .def("run_pass", &ranking::run_pass);
 }

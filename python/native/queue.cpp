@@ -68,8 +68,8 @@ void* queue::allocate(void* self, size_t bytes, void* /*stream*/) noexcept
     const nb::gil_scoped_acquire in_python;
     queue& owner = *static_cast<queue*>(self);
     try {
-        const auto block = nb::cast<array>(owner.allocate_(bytes), false);
-        return owner.taken_.emplace(address_of(block), block).first->first;
+        const auto block = nb::cast<array>(owner.allocate_(bytes));
+        return owner.taken_.emplace(block.address(), block).first->first;
     } catch (...) {
         owner.refusal_ = std::current_exception();
         return nullptr;

@@ -17,13 +17,12 @@ namespace sprocket::python {
 namespace nb = nanobind;
 
 /// A DLPack tensor, which keeps its memory alive. The package has checked its device, type and layout.
-using array = nb::ndarray<nb::ro>;
-using arrays = std::vector<array>;
+struct array {
+    nb::ndarray<nb::ro> tensor;
 
-inline void* address_of(const array& given)
-{
-    return const_cast<void*>(given.data());
-}
+    void* address() const { return const_cast<void*>(tensor.data()); }
+};
+using arrays = std::vector<array>;
 
 /// By its name without the prefix. CMake lists them from the header.
 inline int enumerator(std::string_view name)
@@ -36,11 +35,15 @@ inline int enumerator(std::string_view name)
     return all.at(name);
 }
 
+const sprocket_ranking* ranking_in(nb::handle object);
+
 template <class Field>
 void assign(Field& field, nb::handle value, arrays& kept)
 {
-    if constexpr (std::is_pointer_v<Field>) {
-        field = static_cast<Field>(address_of(kept.emplace_back(nb::cast<array>(value, false))));
+    if constexpr (std::is_same_v<Field, const sprocket_ranking*>) {
+        field = ranking_in(value);
+    } else if constexpr (std::is_pointer_v<Field>) {
+        field = static_cast<Field>(kept.emplace_back(nb::cast<const array&>(value)).address());
     } else if constexpr (std::is_enum_v<Field>) {
         field = static_cast<Field>(enumerator(nb::cast<std::string_view>(value)));
     } else {
@@ -73,6 +76,8 @@ inline const setters<sprocket_matrix>& fields_of(const sprocket_matrix& /*any*/)
         FIELD(column_indices),
         FIELD(values),
         FIELD(known),
+        FIELD(origins),
+        FIELD(destinations),
     };
     return fields;
 }
@@ -90,6 +95,27 @@ inline const setters<sprocket_rule>& fields_of(const sprocket_rule& /*any*/)
         FIELD(lowest_diagonal),
         FIELD(highest_diagonal),
         FIELD(mask),
+        FIELD(sparsity),
+        FIELD(by),
+        FIELD(diagonal),
+        FIELD(mask_side),
+        FIELD(band_side),
+        FIELD(scores),
+        FIELD(row_scale),
+        FIELD(column_scale),
+        FIELD(score_type),
+        FIELD(scale_type),
+        FIELD(block_height),
+        FIELD(block_width),
+        FIELD(batch),
+        FIELD(selected_rows),
+        FIELD(selected_columns),
+        FIELD(selection_type),
+        FIELD(symmetric),
+        FIELD(ones),
+        FIELD(traces),
+        FIELD(ranking),
+        FIELD(member),
     };
     return fields;
 }

@@ -6,11 +6,12 @@ same device. Importing this package imports none of those, and starts no GPU.
 
 from . import _native
 from ._accelerate import accelerate
-from ._convert import assemble, convert
-from ._prune import prune
+from ._convert import assemble, convert, select
+from ._matrix import Packed
+from ._prune import prune, prune_together
 from ._results import Refresh
 
-__all__ = ["Refresh", "accelerate", "assemble", "backend", "convert", "prune"]
+__all__ = ["Packed", "Refresh", "accelerate", "assemble", "backend", "convert", "prune", "prune_together", "select"]
 __version__ = _native.version
 
 backend = _native.backend

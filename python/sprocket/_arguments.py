@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from ._frameworks import Framework, find_framework, framework_of
 from ._frameworks.base import name_of_dtype
-from ._matrix import INDEX_TYPES, INT32_MAX, INT64_MAX, VALUE_TYPES, Array, Matrix
+from ._matrix import INDEX_TYPES, INT32_MAX, INT64_MAX, VALUE_TYPES, Array, Matrix, Packed
 
 T = TypeVar("T")
 
 
 def choice(given: Any, choices: Mapping[Any, T], keyword: str) -> T:
-    if not isinstance(given, str | None) or given not in choices:
+    if (given is not None and not isinstance(given, str)) or given not in choices:
         listed = ", ".join(repr(name) for name in choices if name is not None)
         raise ValueError(f"{keyword} must be one of {listed}, not {given!r}")
     return choices[given]
@@ -119,6 +119,8 @@ def index_vector(framework: Framework, array: Array, keyword: str) -> Array:
 
 
 def source_of(a: Any, keyword: str = "a") -> tuple[Framework, Matrix]:
+    if isinstance(a, Packed):
+        return _packed_source(a, keyword)
     framework = framework_of(a, keyword)
     if framework.is_dense(a):
         if a.ndim == 0:
@@ -131,6 +133,17 @@ def source_of(a: Any, keyword: str = "a") -> tuple[Framework, Matrix]:
         _check_lengths(framework, matrix, keyword)
     dtype_of(matrix.values, keyword)
     return framework, matrix
+
+
+def _packed_source(a: Packed, keyword: str) -> tuple[Framework, Matrix]:
+    framework = framework_of(a.values, f"{keyword}.values")
+    values = companion(framework, a.values, f"{keyword}.values")
+    positions = companion(framework, a.positions, f"{keyword}.positions")
+    dtype_of(values, f"{keyword}.values")
+    bits = 8 * math.prod(positions.shape) * VALUE_TYPES[dtype_of(positions, f"{keyword}.positions")].bytes
+    if values.ndim != 2 or bits != 2 * math.prod(values.shape):
+        raise ValueError(f"{keyword} must have a matrix of values, and two bits of positions for each")
+    return framework, Matrix("2:4", (values.shape[0], 2 * values.shape[1]), values, columns=positions)
 
 
 def _check_lengths(framework: Framework, matrix: Matrix, keyword: str) -> None:

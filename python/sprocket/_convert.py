@@ -1,9 +1,11 @@
-"""convert and assemble."""
+"""convert, assemble and select."""
 
 from typing import Any, Literal
 
 from . import _arguments as arguments
+from ._engine import exported_indices
 from ._frameworks import Framework, find_framework, framework_of
+from ._frameworks.base import name_of_dtype
 from ._matrix import INT64_MAX, Array, Fields, Matrix
 from ._results import Request, deliver
 
@@ -11,6 +13,7 @@ Format = Literal["dense", "csr", "csc", "coo", "bsr"]
 
 DUPLICATES = {
     "sum": "ASSEMBLE_SUM",
+    "mean": "ASSEMBLE_MEAN",
     "min": "ASSEMBLE_LEAST",
     "max": "ASSEMBLE_GREATEST",
     "first": "ASSEMBLE_FIRST",
@@ -20,7 +23,7 @@ DUPLICATES = {
 
 def _keeping_all(source: Matrix, format: str | None) -> Fields:
     if source.format == "dense" and format in (None, "dense"):
-        # Zeros too, which keeps their signs.
+        # Zeros too, which keeps their signs and their gradients.
         return {
             "assembly": "ASSEMBLE_SUM",
             "keep": "KEEP_BAND",
@@ -30,7 +33,7 @@ def _keeping_all(source: Matrix, format: str | None) -> Fields:
     return {"assembly": "ASSEMBLE_SUM"}
 
 
-def matrix_of(a: Any) -> tuple[Framework, Matrix]:
+def _matrix_of(a: Any) -> tuple[Framework, Matrix]:
     framework, source = arguments.source_of(a)
     if len(source.shape) != 2:
         raise ValueError(f"a must have two dimensions, not {len(source.shape)}")
@@ -43,7 +46,10 @@ def convert(
     *,
     blocksize: tuple[int, int] | None = None,
     transpose: bool = False,
+    dtype: Any = None,
     index_dtype: Any = None,
+    return_inverse: bool = False,
+    return_origins: bool = False,
     return_refresh: bool = False,
 ) -> Any:
     """Returns a copy of `a` in another format, with its entries sorted and its duplicates summed.
@@ -51,69 +57,97 @@ def convert(
     The entries of a dense matrix are its non-zeros. Zeros that a sparse one stores stay.
 
     Args:
-        a: A dense or sparse matrix.
+        a: A dense or sparse matrix, or a `Packed` one.
         format: By default that of `a`.
         blocksize: For "bsr". It must divide the shape.
         transpose: Whether the result is the transpose of `a`.
+        dtype: By default that of `a`. Values are rounded to the nearest, also into an integer type.
         index_dtype: int32 or int64. By default that of `a` or of its library, unless the result needs int64.
-        return_refresh: Also returns a `Refresh`.
+        return_inverse: Also returns, for each value of `a`, its position in the result's values, or -1.
+        return_origins: Also returns, for each value of the result, the first position that it came from, or -1.
+        return_refresh: Also returns a `Refresh`. These three follow the result, in this order.
 
     >>> csc = sprocket.convert(np.array([[1.0, 0.0], [2.0, 3.0]]), "csc")
     >>> csc.indptr.tolist(), csc.indices.tolist(), csc.data.tolist()
     ([0, 2, 3], [0, 1, 1], [1.0, 2.0, 3.0])
-    >>> sprocket.convert(csc, "dense", transpose=True)
-    array([[1., 2.],
-           [0., 3.]])
+    >>> sprocket.convert(csc, "dense", transpose=True, dtype=np.int64)
+    array([[1, 2],
+           [0, 3]])
     """
-    framework, source = matrix_of(a)
+    framework, source = _matrix_of(a)
     rule = _keeping_all(source, format)
     shape = source.shape
     if transpose:
         rule["operation"], shape = "TRANSPOSE", shape[::-1]
         if blocksize is None and source.format == "bsr" and format in (None, "bsr"):
             blocksize = source.values.shape[2], source.values.shape[1]
-    request = Request(shape, format, blocksize, index_dtype, return_refresh)
+    request = Request(
+        shape, format, blocksize, dtype, index_dtype, None, return_inverse, return_origins, return_refresh
+    )
     return deliver(framework, a, source, rule, request)
 
 
 def assemble(
     rows: Array,
     columns: Array,
-    values: Array,
+    values: Array = None,
     *,
     shape: tuple[int, int],
     format: Format = "csr",
-    duplicates: Literal["sum", "min", "max", "first", "last"] = "sum",
+    duplicates: Literal["sum", "mean", "min", "max", "first", "last"] = "sum",
+    symmetric: bool = False,
+    diagonal: Literal["drop"] | None = None,
     blocksize: tuple[int, int] | None = None,
+    dtype: Any = None,
     index_dtype: Any = None,
+    return_inverse: bool = False,
+    return_origins: bool = False,
     return_refresh: bool = False,
 ) -> Any:
     """Makes a matrix of entries in any order. The keywords that `convert` has too mean the same.
 
     Args:
         rows, columns: The position of each entry, from 0.
-        values: The value of each.
+        values: If None, each position that occurs gets a one, which is True unless `dtype` says otherwise.
         duplicates: What becomes of the values at one position. A sum has the same bits on every run and device.
+        symmetric: Whether each entry off the diagonal also counts as its mirror image.
+        diagonal: "drop" leaves out the entries on the diagonal, such as a graph's loops.
 
     >>> sprocket.assemble([1, 0, 1], [0, 1, 0], [1.0, 2.0, 3.0], shape=(2, 2)).toarray()
     array([[0., 2.],
            [4., 0.]])
+    >>> graph, inverse = sprocket.assemble(
+    ...     [0, 2, 1], [1, 2, 0], shape=(3, 3), symmetric=True, diagonal="drop", return_inverse=True
+    ... )
+    >>> graph.indptr.tolist(), graph.indices.tolist(), inverse.tolist()
+    ([0, 1, 2, 2], [1, 0], [0, -1, 0])
     """
     shape = arguments.pair(shape, "shape")
     framework = _framework_of_any(values, rows, columns)
     source = Matrix("coo", shape)
     source.rows = arguments.index_vector(framework, arguments.companion(framework, rows, "rows"), "rows")
     source.columns = arguments.index_vector(framework, arguments.companion(framework, columns, "columns"), "columns")
-    source.values = values = arguments.companion(framework, values, "values")
-    arguments.dtype_of(values, "values")
+    if values is not None:
+        source.values = values = arguments.companion(framework, values, "values")
+        arguments.dtype_of(values, "values")
     for keyword, array in [("columns", source.columns), ("values", values)]:
-        if array.shape != source.rows.shape:
+        if array is not None and array.shape != source.rows.shape:
             raise ValueError(
                 f"{keyword} must have the shape {tuple(source.rows.shape)} of rows, not {tuple(array.shape)}"
             )
 
     rule: Fields = {"assembly": arguments.choice(duplicates, DUPLICATES, "duplicates")}
-    request = Request(shape, format, blocksize, index_dtype, return_refresh)
+    if values is None:
+        rule.update(ones=1, assembly="ASSEMBLE_SUM")
+    if symmetric:
+        if shape[0] != shape[1]:
+            raise ValueError(f"symmetric needs a square shape, not {shape}")
+        rule["symmetric"] = 1
+    if diagonal is not None:
+        rule["diagonal"] = arguments.choice(diagonal, {"drop": "DIAGONAL_DROP"}, "diagonal")
+    request = Request(
+        shape, format, blocksize, dtype, index_dtype, None, return_inverse, return_origins, return_refresh
+    )
     request.words = {"source.row_indices": "rows", "source.column_indices": "columns"}
     return deliver(framework, values, source, rule, request)
 
@@ -126,3 +160,74 @@ def _framework_of_any(*arrays: Any) -> Framework:
     import numpy
 
     return framework_of(numpy.empty(0), "")
+
+
+def select(
+    a: Any,
+    rows: Array | slice | None = None,
+    columns: Array | slice | None = None,
+    *,
+    format: Format | None = None,
+    blocksize: tuple[int, int] | None = None,
+    dtype: Any = None,
+    index_dtype: Any = None,
+    return_inverse: bool = False,
+    return_origins: bool = False,
+    return_refresh: bool = False,
+) -> Any:
+    """Returns `a[rows][:, columns]`, sorted: a submatrix or a permutation. The other keywords are those of `convert`.
+
+    Args:
+        rows, columns: Indices in any order and with any repeats, a mask of bools, a slice, or None for all.
+
+    >>> a = sprocket.convert(np.arange(9).reshape(3, 3), "csr")
+    >>> sprocket.select(a, rows=[2, 0, 2], columns=[-1, 1]).toarray()
+    array([[8, 7],
+           [2, 1],
+           [8, 7]])
+    """
+    framework, source = _matrix_of(a)
+    shape = list(source.shape)
+    lists = {}
+    for axis, (keyword, given) in enumerate([("rows", rows), ("columns", columns)]):
+        if given is not None:
+            lists[axis] = _index_list(framework, given, source.shape[axis], keyword)
+            shape[axis] = lists[axis].shape[0]
+    request = Request(
+        tuple(shape), format, blocksize, dtype, index_dtype, None, return_inverse, return_origins, return_refresh
+    )
+
+    def selected(lists: dict[int, Array]) -> Any:
+        rule = _keeping_all(source, format)
+        # An empty array may have no address, and that would mean no selection.
+        arrays = {
+            ("selected_rows", "selected_columns")[axis]: ids if shape[axis] else framework.empty((1,), "int32")
+            for axis, ids in lists.items()
+        }
+        if arrays:
+            rule["selection_type"], exported = exported_indices(framework, arrays)
+            rule.update(exported)
+        return deliver(framework, a, source, rule, request)
+
+    # The library finds negative indices anyway, so only a call that has some pays for them.
+    try:
+        return selected(lists)
+    except ValueError:
+        from_end = {axis: (ids < 0) & (ids >= -source.shape[axis]) for axis, ids in lists.items()}
+        if not any(found.any() for found in from_end.values()):
+            raise
+    where = framework.xp.where
+    return selected({axis: where(from_end[axis], ids + source.shape[axis], ids) for axis, ids in lists.items()})
+
+
+def _index_list(framework: Framework, given: Any, size: int, keyword: str) -> Array:
+    if isinstance(given, slice):
+        import numpy
+
+        given = numpy.arange(*given.indices(size))
+    array = arguments.companion(framework, given, keyword)
+    if name_of_dtype(array.dtype) == "bool":
+        if tuple(array.shape) != (size,):
+            raise ValueError(f"{keyword} is a mask, so it must have the shape {(size,)}, not {tuple(array.shape)}")
+        array = framework.xp.where(array)[0]
+    return arguments.index_vector(framework, array, keyword)

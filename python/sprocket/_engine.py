@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from . import _native
 from ._frameworks import Framework
@@ -27,7 +26,11 @@ WORDS = {
     "target.block_height": "blocksize",
     "rule.assembly": "duplicates",
     "rule.keep": "the rule",
+    "rule.selected_rows": "rows",
+    "rule.selected_columns": "columns",
+    "rule.block_height": "block",
     "rule.refreshable": "return_refresh",
+    "rule.traces": "return_inverse, return_origins or a gradient",
 }
 
 
@@ -46,12 +49,16 @@ class Target:
     index: str = "int64"
     block: tuple[int, int] | tuple[()] = ()
     out: Array = None  # for a dense one, in a layout that the library takes
+    wants_origins: bool = False
+    wants_destinations: bool = False
 
 
 @dataclass(slots=True)
 class Outcome:
     matrix: Matrix
     plan: _native.Plan
+    origins: Array = None
+    destinations: Array = None
 
 
 def layout_of(framework: Framework, array: Array, format: str = "dense") -> Fields | None:
@@ -69,7 +76,7 @@ def layout_of(framework: Framework, array: Array, format: str = "dense") -> Fiel
     return None
 
 
-def exported_alike(framework: Framework, source: Matrix, arrays: Iterable[Array]) -> list[Any]:
+def exported_alike(framework: Framework, source: Matrix, arrays: Iterable[Array]) -> list[_native.Array]:
     """Exports arrays that go with a source's values, and must lie as those do. This may copy all of them."""
     arrays = list(arrays)
     if not all(map(framework.is_contiguous, [source.values, *arrays])):
@@ -119,14 +126,18 @@ def describe(framework: Framework, source: Matrix) -> Fields:
     if values is not None:
         layout = layout_of(framework, values, source.format)
         fields.update(layout or {}, values=framework.export(framework.copy(values) if layout is None else values))
-    if source.format != "dense":
+    if source.format == "2:4":
+        fields.update(column_indices=framework.export(framework.contiguous(source.columns)))
+        fields.update(entries=math.prod(values.shape))
+    elif source.format != "dense":
         index, arrays = exported_indices(framework, _index_arrays(source), max(source.shape))
         entries = (source.rows if source.columns is None else source.columns).shape[0]
         fields.update(arrays, index_type=index, offset_type=index, entries=entries, known=source.known)
     return fields
 
 
-def _allocate(framework: Framework, target: Target, entries: int) -> Matrix:
+def _allocate(framework: Framework, target: Target, entries: int) -> tuple[Matrix, tuple[int, ...]]:
+    """Also gives the shape of its values."""
     matrix = Matrix(target.format, target.shape, target.out)
     shape = (entries, *target.block)
     match target.format:
@@ -137,31 +148,44 @@ def _allocate(framework: Framework, target: Target, entries: int) -> Matrix:
         case "csc":
             matrix.offsets = framework.empty((target.shape[1] + 1,), target.index)
             matrix.rows = framework.empty((entries,), target.index)
+        case "2:4":
+            rows, columns = target.shape
+            shape = (rows, columns // 2)
+            word, per_word = ("int16", 16) if VALUE_TYPES[str(target.dtype)].bytes == 2 else ("int32", 32)
+            matrix.columns = framework.empty((rows, columns // per_word), word)
         case _:
             lines = target.shape[0] // (target.block[0] if target.block else 1)
             matrix.offsets = framework.empty((lines + 1,), target.index)
             matrix.columns = framework.empty((entries,), target.index)
     if target.dtype is not None and matrix.values is None:
         matrix.values = framework.empty(shape, target.dtype)
-    return matrix
+    return matrix, shape
 
 
 def run(framework: Framework, source: Matrix, rule: Fields, target: Target) -> Outcome:
-    """The arrays of `rule` are exported. A refreshable source has contiguous values."""
+    """The arrays of `rule` are exported. A refreshable or traced source has contiguous values."""
     outline = _outline(target.format, target.shape, target.dtype, target.block)
     outline["index_type"] = outline["offset_type"] = INDEX_TYPES[target.index]
     if target.out is not None:
         outline.update(layout_of(framework, target.out) or {})
+    if target.wants_origins or target.wants_destinations:
+        rule = {**rule, "traces": 1}
     plan = _native.Plan(framework.queue(), describe(framework, source), rule, outline)
 
-    # Here nothing can be damaged or overflow, so no wait is needed, and a graph can capture the call.
-    is_certain = source.format == target.format == "dense"
-    entries = 0 if is_certain else plan.count()
-    matrix = _allocate(framework, target, entries)
+    entries = 0 if target.format == "dense" else plan.count()
+    matrix, shape = _allocate(framework, target, entries)
     arrays = _index_arrays(matrix)
     if target.dtype is not None:
         arrays["values"] = matrix.values
-    fields = {name: framework.export(array) for name, array in arrays.items()}
-    fields["entries"] = entries
-    (plan.convert if is_certain else plan.fill)(fields)
-    return Outcome(matrix, plan)
+    if target.wants_origins:
+        arrays["origins"] = framework.positions(shape)
+    if target.wants_destinations:
+        inputs = source.columns if source.values is None else source.values
+        arrays["destinations"] = framework.positions(tuple(inputs.shape))
+    plan.fill({"entries": entries, **{name: framework.export(array) for name, array in arrays.items()}})
+
+    outcome = Outcome(matrix, plan)
+    for name in ("origins", "destinations"):
+        if name in arrays:
+            setattr(outcome, name, framework.read_positions(arrays[name]))
+    return outcome

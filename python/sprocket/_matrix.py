@@ -11,7 +11,7 @@ Fields = dict[str, Any]
 INT32_MAX = 2**31 - 1
 INT64_MAX = 2**63 - 1
 
-FORMATS = {"dense": "DENSE", "csr": "CSR", "csc": "CSC", "coo": "COO", "bsr": "BSR"}
+FORMATS = {"dense": "DENSE", "csr": "CSR", "csc": "CSC", "coo": "COO", "bsr": "BSR", "2:4": "PACKED_2_4"}
 INDEX_TYPES = {"int32": "INDEX32", "int64": "INDEX64"}
 
 
@@ -29,6 +29,11 @@ VALUE_TYPES = {
     "int32": ValueType("INT32", 4),
     "int64": ValueType("INT64", 8),
     "uint8": ValueType("UINT8", 1),
+    "uint16": ValueType("UINT16", 2),
+    "uint32": ValueType("UINT32", 4),
+    "uint64": ValueType("UINT64", 8),
+    "float8_e4m3fn": ValueType("FLOAT8_E4M3", 1, 4, (-5, 9)),
+    "float8_e5m2": ValueType("FLOAT8_E5M2", 1, 3, (-13, 16)),
     "float16": ValueType("FLOAT16", 2, 11, (-13, 16)),
     "bfloat16": ValueType("BFLOAT16", 2, 8, (-125, 128)),
     "float32": ValueType("FLOAT32", 4, 24, (-125, 128)),
@@ -50,3 +55,12 @@ class Matrix:
     columns: Array = None
     known: str = "KNOWN_NOTHING"
     coordinates: Array = None  # the one array that `rows` and `columns` are views of, for PyTorch
+
+
+class Packed(NamedTuple):
+    """Two of every four elements of a matrix, in the layout of CUTLASS and of PyTorch's semi-structured tensors."""
+
+    values: Array
+    """Rows x columns / 2."""
+    positions: Array
+    """Two bits for each value: int16 for values of two bytes, and int32 for those of one."""

@@ -1,10 +1,12 @@
-# A dict stands for a struct of sprocket.h. An enumerator is its name without SPROCKET_, and a pointer is an array
-# that has DLPack or the buffer protocol.
+# A dict stands for a struct of sprocket.h. An enumerator is its name without SPROCKET_, and a pointer an Array.
 from collections.abc import Callable
 from typing import Any
 
 version: str
 backend: str
+
+class Array:
+    def __init__(self, tensor: Any) -> None: ...  # a DLPack capsule, or what has DLPack or the buffer protocol
 
 class Queue:
     def __init__(
@@ -13,7 +15,7 @@ class Queue:
         threads: int,
         stream: int,
         stream_owner: object,
-        allocate: Callable[[int], Any] | None,
+        allocate: Callable[[int], Array] | None,
         waits: bool,
     ) -> None: ...
 
@@ -21,5 +23,9 @@ class Plan:
     def __init__(self, queue: Queue, source: dict[str, Any], rule: dict[str, Any], target: dict[str, Any]) -> None: ...
     def count(self) -> int: ...
     def fill(self, target: dict[str, Any]) -> None: ...
-    def convert(self, target: dict[str, Any]) -> None: ...
-    def refresh(self, stream: int, source_values: Any, target_values: Any) -> None: ...
+    def refresh(self, stream: int, source_values: Array, target_values: Array) -> None: ...
+
+class Ranking:
+    def __init__(self, queue: Queue, rule: dict[str, Any], score_type: str) -> None: ...
+    def add(self, matrix: dict[str, Any], rule: dict[str, Any]) -> None: ...
+    def run_pass(self) -> bool: ...

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _arguments as arguments
-from ._engine import LIBRARY_ERRORS, Outcome, Target, reworded, run
-from ._frameworks import Framework
+from ._engine import LIBRARY_ERRORS, Outcome, Target, layout_of, reworded, run
+from ._frameworks import Framework, find_framework
 from ._frameworks.base import name_of_dtype
-from ._matrix import FORMATS, INDEX_TYPES, INT32_MAX, Array, Fields, Matrix
+from ._matrix import FORMATS, INDEX_TYPES, INT32_MAX, Array, Fields, Matrix, Packed
 
 
 @dataclass(slots=True)
@@ -20,7 +20,11 @@ class Request:
     shape: tuple[int, ...]
     format: str | None = None
     blocksize: Any = None
+    dtype: Any = None
     index_dtype: Any = None
+    out: Array = None
+    return_inverse: bool = False
+    return_origins: bool = False
     return_refresh: bool = False
     words: Mapping[str, str] = field(default_factory=dict)  # for the library's sentences
 
@@ -84,7 +88,7 @@ def _kind(dtype: str) -> int:
 def _built(framework: Framework, matrix: Matrix, like: Any) -> Any:
     if matrix.format == "dense":
         return matrix.values
-    return framework.build(matrix, like)
+    return Packed(matrix.values, matrix.columns) if matrix.format == "2:4" else framework.build(matrix, like)
 
 
 def _index_for(framework: Framework, source: Matrix, request: Request, format: str) -> str:
@@ -96,7 +100,7 @@ def _index_for(framework: Framework, source: Matrix, request: Request, format: s
         return index
     if required is not None or max(request.shape) > INT32_MAX:
         return required or "int64"
-    if source.format == "dense":
+    if source.format in ("dense", "2:4"):
         return framework.default_index
     indices = (source.rows, source.columns)
     return max(name_of_dtype(array.dtype) for array in indices if array is not None)
@@ -113,35 +117,86 @@ def _block_for(source: Matrix, request: Request) -> tuple[int, int]:
 
 
 def target_for(framework: Framework, source: Matrix, request: Request) -> Target:
-    format = source.format if request.format is None else request.format
+    format = ("dense" if source.format == "2:4" else source.format) if request.format is None else request.format
     arguments.choice(format, FORMATS, "format")
-    dtype = name_of_dtype(source.values.dtype)
+    own = "bool" if source.values is None else name_of_dtype(source.values.dtype)
+    dtype = own if request.dtype is None else arguments.dtype_name(request.dtype, "dtype")
+    if "complex" in own and "complex" not in dtype and dtype != "bool":
+        raise TypeError(f"dtype is {dtype}, which would lose the imaginary parts")
     target = Target(format, request.shape, dtype)
 
-    if format == "dense":
+    if format != "dense" and len(request.shape) != 2:
+        raise ValueError(f"the format {format!r} has two dimensions, and a has {len(request.shape)}: reshape it")
+    if format in ("dense", "2:4"):
         if request.index_dtype is not None:
             raise ValueError(f"index_dtype is given, and the format {format!r} has no indices")
     elif format not in framework.formats:
         raise ValueError(f"format is {format!r}, which {framework.name} does not have")
     elif dtype not in framework.sparse_dtypes:
-        raise TypeError(f"the sparse matrices of {framework.name} cannot hold {dtype}")
+        raise TypeError(f"the sparse matrices of {framework.name} cannot hold {dtype}: choose another with dtype")
     else:
         target.index = _index_for(framework, source, request, format)
     if format == "bsr":
         target.block = _block_for(source, request)
     elif request.blocksize is not None:
         raise ValueError('blocksize is given, and format is not "bsr"')
+    if request.out is not None:
+        _check_out(framework, request, target)
     return target
+
+
+def _check_out(framework: Framework, request: Request, target: Target) -> None:
+    out = request.out
+    if find_framework(out) is not framework or not framework.is_dense(out):
+        raise TypeError(f"out must be a dense array of {framework}")
+    framework.require_writable(out, "out")
+    if target.format != "dense":
+        raise ValueError(f"out is dense, and format is {target.format!r}")
+    if tuple(out.shape) != target.shape:
+        raise ValueError(f"out must have the shape {target.shape}, not {tuple(out.shape)}")
+    if request.dtype is not None and target.dtype != name_of_dtype(out.dtype):
+        raise TypeError(f"out must have the dtype {target.dtype}, not {name_of_dtype(out.dtype)}")
+    target.dtype = arguments.dtype_of(out, "out")
+    if layout_of(framework, out) is not None:
+        target.out = out
+
+
+def _gradient_is_due(framework: Framework, given: Any, rule: Fields, request: Request, target: Target) -> bool:
+    if not framework.needs_gradient(given) or request.out is given or "ones" in rule or _kind(str(target.dtype)) < 2:
+        return False
+    for is_lost, cause in [
+        (request.out is not None, "out"),
+        (target.format == "2:4", 'the format "2:4"'),
+        (rule.get("diagonal") == "DIAGONAL_LUMP", 'diagonal="lump"'),
+    ]:
+        if is_lost:
+            raise ValueError(f"the input requires a gradient, which {cause} does not carry: detach it")
+    return True
+
+
+def follows_entries(framework: Framework, given: Any, request: Request) -> bool:
+    """Whether positions in the source's values count, so that those must be contiguous."""
+    asks = request.return_inverse or request.return_origins or request.return_refresh
+    return asks or (framework.needs_gradient(given) and request.out is None)
 
 
 def deliver(framework: Framework, given: Any, source: Matrix, rule: Fields, request: Request) -> Any:
     """Converts `source`, which was read from `given`, and returns all that was requested."""
     target = target_for(framework, source, request)
-    if framework.needs_gradient(given):
-        raise ValueError("the input requires a gradient, which Sprocket does not carry: detach it")
+    has_gradient = _gradient_is_due(framework, given, rule, request, target)
+    if follows_entries(framework, given, request):
+        if request.out is not None:
+            raise ValueError("out cannot be combined with return_inverse, return_origins or return_refresh")
+        if source.values is not None:
+            source.values = framework.contiguous(source.values)
     if request.return_refresh:
-        source.values = framework.contiguous(source.values)
+        if source.values is None:
+            raise ValueError("return_refresh needs values")
         rule["refreshable"] = 1
+    # An entry's gradient is that of its destination, unless it has several or shares one other than by a sum.
+    is_plain_route = rule.get("assembly") == "ASSEMBLE_SUM" and not {"symmetric", "selection_type"} & rule.keys()
+    target.wants_destinations = request.return_inverse or has_gradient
+    target.wants_origins = request.return_origins or (has_gradient and not is_plain_route)
 
     try:
         outcome = run(framework, source, rule, target)
@@ -150,5 +205,19 @@ def deliver(framework: Framework, given: Any, source: Matrix, rule: Fields, requ
             return deliver(framework, given, source, rule, dataclasses.replace(request, index_dtype="int64"))
         raise reworded(error, request.words) from None
 
-    result = _built(framework, outcome.matrix, given)
-    return (result, Refresh(framework, source, outcome, result)) if request.return_refresh else result
+    if request.out is not None:
+        if target.out is None:
+            framework.assign(request.out, outcome.matrix.values)
+        framework.mark_written(request.out)
+        return request.out
+    if has_gradient:
+        from ._gradients import with_gradient
+
+        result = with_gradient(framework, given, source, rule["assembly"], outcome)
+    else:
+        result = _built(framework, outcome.matrix, given)
+
+    extras = [outcome.destinations] if request.return_inverse else []
+    extras += [outcome.origins] if request.return_origins else []
+    extras += [Refresh(framework, source, outcome, result)] if request.return_refresh else []
+    return (result, *extras) if extras else result

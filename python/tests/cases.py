@@ -38,7 +38,7 @@ def numbers(rng, shape, dtype):
 
 
 def rounded(lib, values, dtype):
-    return lib.numpy(lib.array(values, dtype)).astype(values.dtype)
+    return lib.numpy(lib.array(values, dtype)).astype(complex if "complex" in dtype else float)
 
 
 def laid_out(lib, values, dtype, layout):
@@ -49,7 +49,7 @@ def laid_out(lib, values, dtype, layout):
     if layout == "strided":
         return lib.array(np.repeat(values, 2, axis=-1), dtype)[..., ::2]
     array = lib.array(values, dtype)
-    if layout == "read-only" and isinstance(array, np.ndarray):
+    if layout == "read-only" and type(array) is np.ndarray:
         array.flags.writeable = False
     return array
 

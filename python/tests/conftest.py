@@ -1,11 +1,12 @@
 import libraries
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 
 def pytest_addoption(parser):
     parser.addoption("--libraries", default="scipy", help=f"some of {','.join(libraries.ALL)}")
     parser.addoption("--examples", type=int, default=100, help="for each property")
+    parser.addoption("--shrink", action="store_true", help="look for the smallest example that fails")
 
 
 def pytest_configure(config):
@@ -14,6 +15,7 @@ def pytest_configure(config):
         "seeded",
         max_examples=config.getoption("examples"),
         derandomize=True,
+        phases=[Phase.generate, Phase.shrink] if config.getoption("shrink") else [Phase.generate],
         database=None,
         deadline=None,
         suppress_health_check=list(HealthCheck),

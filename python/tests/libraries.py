@@ -5,9 +5,9 @@ import contextlib
 import numpy as np
 from scipy import sparse
 
-INTEGERS = ("bool", "int8", "int16", "int32", "int64", "uint8")
+INTEGERS = ("bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 WIDE = ("float32", "float64", "complex64", "complex128")
-NARROW = ("float16", "bfloat16")
+NARROW = ("float16", "bfloat16", "float8_e4m3fn", "float8_e5m2")
 
 
 class SciPy:

@@ -12,6 +12,7 @@ from cases import (
     laid_out,
     numbers,
     pick,
+    places_of,
     rounded,
     summed,
 )
@@ -37,9 +38,10 @@ def test_any_format_to_any(lib, data):
 @given(st.data())
 def test_types_of_the_result(lib, data):
     case = draw_case(data, lib, dtypes=["float32", "int32", "bool"])
+    dtype = pick(data, [name for name in lib.sparse_dtypes if not name.startswith("u")])
     index = pick(data, lib.indices)
-    result = sprocket.convert(case.given, "csr", index_dtype=np.dtype(index))
-    check(lib, result, "csr", case.dtype, case.values, entries_of(case))
+    result = sprocket.convert(case.given, "csr", dtype=dtype, index_dtype=np.dtype(index))
+    check(lib, result, "csr", dtype, rounded(lib, case.values, dtype), entries_of(case))
     assert lib.dtype(lib.parts(result)[2]) == index
     assert lib.dtype(lib.parts(sprocket.convert(result, transpose=True))[2]) == index
 
@@ -53,6 +55,7 @@ def test_every_dtype_stays(lib):
 
 MERGES = {
     "sum": np.sum,
+    "mean": np.mean,
     "min": np.min,
     "max": np.max,
     "first": lambda values: values[0],
@@ -64,23 +67,47 @@ MERGES = {
 def test_assemble(lib, data):
     rng, shape = generator(data), draw_shape(data)
     duplicates = pick(data, MERGES)
+    symmetric, diagonal = data.draw(st.booleans()), pick(data, [None, "drop"])
+    shape = (shape[0], shape[0]) if symmetric else shape
     dtypes = [name for name in lib.sparse_dtypes if "complex" not in name or duplicates not in ("min", "max")]
-    dtype = pick(data, dtypes)
+    dtype = "float32" if duplicates == "mean" else pick(data, dtypes)
     rows, columns = draw_entries(data, rng, shape)
     stored = numbers(rng, rows.shape, dtype)
 
     groups = {}
     for row, column, value in zip(rows, columns, stored, strict=True):
-        groups.setdefault((row, column), []).append(value)
+        if row != column or diagonal is None:
+            for place in {(row, column), (column, row)} if symmetric else [(row, column)]:
+                groups.setdefault(place, []).append(value)
     values, present = np.zeros(shape, stored.dtype), np.zeros(shape, bool)
     for place, group in groups.items():
         values[place], present[place] = MERGES[duplicates](group), True
 
     layout, target = pick(data, LAYOUTS), draw_target(data, lib, shape)
     indices = [laid_out(lib, array, pick(data, [*lib.indices, "uint8"]), layout) for array in (rows, columns)]
-    keywords = {"shape": shape, "duplicates": duplicates, **target}
+    keywords = {"shape": shape, "duplicates": duplicates, "symmetric": symmetric, "diagonal": diagonal, **target}
     result = sprocket.assemble(*indices, laid_out(lib, stored, dtype, layout), **keywords)
     check(lib, result, target["format"], dtype, rounded(lib, values, dtype), present)
+    check(lib, sprocket.assemble(*indices, **keywords), target["format"], "bool", present, present)
+
+
+@given(st.data())
+def test_inverse_and_origins(lib, data):
+    case = draw_case(data, lib)
+    target = draw_target(data, lib, case.values.shape)
+    result, inverse, origins = sprocket.convert(case.given, return_inverse=True, return_origins=True, **target)
+    _, _, rows, columns = places_of(lib, result)
+    inverse, origins = lib.numpy(inverse), lib.numpy(origins)
+    assert (inverse.shape, origins.shape) == (case.stored.shape, rows.shape)
+
+    went = case.stored != 0 if case.format == "dense" != target["format"] else np.ones(case.stored.shape, bool)
+    assert np.all(inverse[~went] == -1)
+    np.testing.assert_array_equal(rows.ravel()[inverse[went]], case.rows[went])
+    np.testing.assert_array_equal(columns.ravel()[inverse[went]], case.columns[went])
+    firsts = np.full(origins.size, -1)
+    for position in np.flatnonzero(went)[::-1]:
+        firsts[inverse.ravel()[position]] = position
+    np.testing.assert_array_equal(origins.ravel(), firsts)
 
 
 @given(st.data())
@@ -95,6 +122,27 @@ def test_refresh(lib, data):
         assert (refreshed is result) == lib.is_mutable
         values = rounded(lib, case.dense_of(stored), case.dtype)
         check(lib, refreshed, target["format"], case.dtype, values.T, present.T)
+
+
+@given(st.data())
+def test_select(lib, data):
+    case = draw_case(data, lib)
+    rng = generator(data)
+    chosen, ids = [], []
+    for size in case.values.shape:
+        options = [
+            rng.integers(0, max(size, 1), size * pick(data, [1, 3, 0])),
+            rng.permutation(size) - size,
+            rng.random(size) < 0.5,
+            slice(None, None, -2),
+            None,
+        ]
+        option = options[pick(data, range(len(options)))]
+        ids.append(np.arange(size)[slice(None) if option is None else option])
+        chosen.append(pick(data, [lib.array, np.asarray, list])(option) if isinstance(option, np.ndarray) else option)
+    values, present = (array[ids[0]][:, ids[1]] for array in (case.values, entries_of(case)))
+    target = draw_target(data, lib, values.shape)
+    check(lib, sprocket.select(case.given, *chosen, **target), target["format"], case.dtype, values, present)
 
 
 def test_a_large_assembly_equals_scipys(lib):

@@ -10,7 +10,7 @@ import sprocket
 ROOT = Path(__file__).resolve().parents[2]
 
 
-@pytest.mark.parametrize("name", sorted(set(sprocket.__all__) - {"accelerate", "backend"}))
+@pytest.mark.parametrize("name", sorted(set(sprocket.__all__) - {"Packed", "accelerate", "backend"}))
 def test_the_examples_of_a_docstring(name):
     [test] = doctest.DocTestFinder(recurse=False).find(getattr(sprocket, name), globs={"np": np, "sprocket": sprocket})
     failed, attempted = doctest.DocTestRunner().run(test)

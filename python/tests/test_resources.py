@@ -113,7 +113,7 @@ def test_scratch_comes_from_the_allocator_and_goes_back(monkeypatch, waits):
 
     def allocate(size):
         blocks.append(np.empty(size, "uint8"))
-        return blocks[-1]
+        return _native.Array(blocks[-1])
 
     framework = framework_of(dense(0), "")
     monkeypatch.setattr(framework, "queue", lambda: _native.Queue(-1, 1, 0, None, allocate, waits), raising=False)

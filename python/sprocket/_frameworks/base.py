@@ -71,6 +71,13 @@ class Framework(ABC):
     @abstractmethod
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array: ...
 
+    def positions(self, shape: tuple[int, ...]) -> Array:
+        """Room for 64-bit positions, which `read_positions` turns into an array."""
+        return self.empty(shape, "int64")
+
+    def read_positions(self, written: Array) -> Array:
+        return written
+
     def from_host(self, array: Any) -> Array:
         return self.xp.asarray(array)
 
@@ -92,9 +99,8 @@ class Framework(ABC):
     def contiguous(self, array: Array) -> Array:
         return array if self.is_contiguous(array) else self.copy(array)
 
-    def export(self, array: Array) -> Any:
-        """Something that has DLPack or the buffer protocol."""
-        return array
+    @abstractmethod
+    def export(self, array: Array) -> _native.Array: ...
 
     def require_writable(self, array: Array, keyword: str) -> None:
         if not self.is_mutable:
@@ -115,7 +121,7 @@ class Framework(ABC):
     def threads(self) -> int:
         return _default_threads()
 
-    def scratch(self, size: int) -> Any:
+    def scratch(self, size: int) -> _native.Array:
         return self.export(self.empty((size,), "uint8"))
 
     def queue(self) -> _native.Queue:

@@ -6,6 +6,7 @@ from typing import Any
 import cupy
 from cupyx.scipy import sparse as cupy_sparse
 
+from .. import _native
 from .._matrix import Array, Matrix
 from .base import Framework
 from .scipy import read_compressed
@@ -66,9 +67,9 @@ class CuPy(Framework):
         with array.device:
             array[...] = values
 
-    def export(self, array: Array) -> Any:
+    def export(self, array: Array) -> _native.Array:
         # We work on CuPy's own stream, so it need not order another after that.
-        return array.__dlpack__(stream=-1)
+        return _native.Array(array.__dlpack__(stream=-1))
 
     def stream(self) -> tuple[int, object]:
         current = cupy.cuda.get_current_stream(self.gpu)

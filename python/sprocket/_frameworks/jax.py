@@ -63,8 +63,17 @@ class Jax(Framework):
                 raise MemoryError(*error.args) from None
             raise
 
+    def positions(self, shape: tuple[int, ...]) -> Array:
+        return self.empty(shape, "int64") if jax.config.jax_enable_x64 else self.empty((*shape, 2), "int32")
+
+    def read_positions(self, written: Array) -> Array:
+        return written if jax.config.jax_enable_x64 else written[..., 0]
+
     def from_host(self, array: Any) -> Array:
-        return jax.device_put(array, self.device)
+        narrowed = array.astype(jax.dtypes.canonicalize_dtype(array.dtype))
+        if array.dtype.kind in "iu" and (narrowed != array).any():
+            raise OverflowError("JAX has integers beyond 32 bits only with jax_enable_x64")
+        return jax.device_put(narrowed, self.device)
 
     def astype(self, array: Array, dtype: str) -> Array:
         return array.astype(jax.dtypes.canonicalize_dtype(dtype))
@@ -72,10 +81,10 @@ class Jax(Framework):
     def is_contiguous(self, array: Array) -> bool:
         return True
 
-    def export(self, array: Array) -> Any:
-        return array.block_until_ready()
+    def export(self, array: Array) -> _native.Array:
+        return _native.Array(array.block_until_ready())
 
-    def scratch(self, size: int) -> Any:
+    def scratch(self, size: int) -> _native.Array:
         # JAX compiles a program for each size, so there are only eight for each power of two.
         step = 1 << max(size.bit_length() - 4, 12)
         return super().scratch(-(-size // step) * step)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy
 
+from .. import _native
 from .._matrix import VALUE_TYPES, Array, Matrix
 from .base import Framework
 
@@ -85,9 +86,9 @@ class SciPy(Framework):
     def copy(self, array: Array) -> Array:
         return numpy.array(array, array.dtype.newbyteorder("="), order="C")
 
-    def export(self, array: Array) -> Any:
+    def export(self, array: Array) -> _native.Array:
         # Only the address counts, and NumPy exports none of the types that ml_dtypes adds to it.
-        return array.view(f"u{array.itemsize}") if array.dtype.isbuiltin == 2 else array
+        return _native.Array(array.view(f"u{array.itemsize}") if array.dtype.isbuiltin == 2 else array)
 
     def require_writable(self, array: Array, keyword: str) -> None:
         if not array.flags.writeable:

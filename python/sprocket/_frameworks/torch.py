@@ -6,10 +6,12 @@ from typing import Any
 import torch
 from torch.utils.dlpack import to_dlpack
 
+from .. import _native
 from .._matrix import Array, Matrix
 from .base import CPU, Framework
 
 LAYOUTS = {"csr": torch.sparse_csr, "csc": torch.sparse_csc, "coo": torch.sparse_coo, "bsr": torch.sparse_bsr}
+FLOAT8 = {torch.float8_e4m3fn, torch.float8_e5m2}
 FORMATS = {layout: format for format, layout in LAYOUTS.items()}
 
 
@@ -41,9 +43,9 @@ class Torch(Framework):
         a = sparse.detach() if sparse.requires_grad else sparse
         shape = tuple(a.shape)
         if format == "coo":
-            indices = a._indices()
+            rows, columns = a._indices().unbind()
             known = "KNOWN_CANONICAL" if a.is_coalesced() else "KNOWN_NOTHING"
-            return Matrix(format, shape, a._values(), None, indices[0], indices[1], known)
+            return Matrix(format, shape, a._values(), None, rows, columns, known)
         # These have no flag, and PyTorch does not check the order that it asks for.
         if format == "csc":
             return Matrix(format, shape, a.values(), a.ccol_indices(), rows=a.row_indices())
@@ -103,15 +105,14 @@ class Torch(Framework):
     def copy(self, array: Array) -> Array:
         return array.detach().clone(memory_format=torch.contiguous_format)
 
-    def export(self, array: Array) -> Any:
+    def export(self, array: Array) -> _native.Array:
         # DLPack's old capsule has no name for the 8-bit floats in some versions, and only the address counts.
-        plain = array.detach() if array.requires_grad else array
-        return to_dlpack(plain.view(torch.uint8) if plain.element_size() == 1 else plain)
+        return _native.Array(to_dlpack(array.view(torch.uint8) if array.dtype in FLOAT8 else array))
 
     def require_writable(self, array: Array, keyword: str) -> None:
         if self.needs_gradient(array) and not array.is_leaf:
             raise ValueError(f"{keyword} is part of a computation of gradients, so it cannot be changed in place")
-        if any(step == 0 and size > 1 for step, size in zip(array.stride(), array.shape, strict=True)):
+        if not array.is_contiguous() and (0, True) in zip(array.stride(), (n > 1 for n in array.shape), strict=True):
             raise ValueError(f"{keyword} has elements that share their memory, so it cannot be changed in place")
 
     def assign(self, array: Array, values: Array) -> None:
