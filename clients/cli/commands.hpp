@@ -51,7 +51,9 @@ struct info_request : input_request {
 struct rewrite_request : input_request {
     std::string output;
     std::optional<files::format> format;
+    bool as_diagonals = false; ///< SciPy's DIA, which the file's writer makes of COO.
     std::optional<block_shape> block;
+    std::optional<sprocket_value_type> dtype;
     std::optional<sprocket_assembly> duplicates;
     bool transpose = false;
 };

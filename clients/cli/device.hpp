@@ -31,6 +31,7 @@ public:
     explicit device(std::int64_t values);
 
     sprocket_context* context() const { return context_.get(); }
+    bool is_cpu() const { return is_cpu_; }
 
     std::shared_ptr<void> allocate(std::size_t bytes) const;
     void upload(void* to, const void* from, std::size_t bytes) const;

@@ -11,13 +11,6 @@ namespace {
 
 using files::format;
 
-void check(sprocket_status status)
-{
-    if (status != SPROCKET_SUCCESS) {
-        files::fail(sprocket_last_error());
-    }
-}
-
 sprocket_format native(format f)
 {
     constexpr std::array formats = {SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_CSC, SPROCKET_COO, SPROCKET_BSR};
@@ -25,6 +18,13 @@ sprocket_format native(format f)
 }
 
 } // namespace
+
+void check(sprocket_status status)
+{
+    if (status != SPROCKET_SUCCESS) {
+        files::fail(sprocket_last_error());
+    }
+}
 
 void require_host_memory(double bytes, const files::matrix& layout)
 {
@@ -98,6 +98,29 @@ device_matrix device_matrix::upload(const files::matrix& a)
     return m;
 }
 
+device_matrix device_matrix::borrow(const device& owner, const files::matrix& a)
+{
+    device_matrix m(owner, a, a.values.type(), index_type_of(a));
+    if (owner.is_cpu()) {
+        m.values_ = {{a.values.data(), [](void*) {}}, a.values.bytes()};
+        m.view_.values = a.values.data();
+        m.view_.entries = a.values.size();
+    } else {
+        m.allocate(a.values.size());
+        owner.upload(m.view_.values, a.values.data(), a.values.bytes());
+    }
+    return m;
+}
+
+void device_matrix::prune_in_place(const device& owner, files::matrix& a, sprocket_rule rule)
+{
+    const device_matrix m = borrow(owner, a);
+    check(sprocket_fill(m.plan(rule, m.view_).get(), &m.view_));
+    if (!owner.is_cpu()) {
+        owner.download(a.values.data(), m.view_.values, a.values.bytes());
+    }
+}
+
 device_matrix device_matrix::canonical(files::matrix a, sprocket_assembly duplicates)
 {
     const bool mostly_empty_rows = a.format != format::csr && a.rows > a.values.size();
@@ -116,24 +139,29 @@ device_matrix device_matrix::canonical(files::matrix a, sprocket_assembly duplic
         return m;
     }
     a = {};
-    return m.convert(rule, layout);
+    return m.convert(rule, layout, m.view_.value_type);
 }
 
-device_matrix device_matrix::convert(sprocket_rule rule, const files::matrix& layout) const
+std::unique_ptr<sprocket_plan, void (*)(sprocket_plan*)> device_matrix::plan(sprocket_rule rule,
+                                                                             const sprocket_matrix& target) const
+{
+    rule.struct_size = sizeof rule;
+    sprocket_plan* created = nullptr;
+    check(sprocket_plan_create(device_.context(), &view_, &rule, &target, &created));
+    return {created, sprocket_plan_destroy};
+}
+
+device_matrix device_matrix::convert(sprocket_rule rule, const files::matrix& layout, sprocket_value_type type) const
 {
     // No target has more entries than the source has values, so this type holds its offsets.
     const auto values = static_cast<std::int64_t>(values_.size) / files::size_of(view_.value_type);
-    device_matrix target(device_, layout, view_.value_type,
-                         files::index_type_for(std::max({layout.rows, layout.columns, values})));
-    rule.struct_size = sizeof rule;
-    sprocket_plan* created = nullptr;
-    check(sprocket_plan_create(device_.context(), &view_, &rule, &target.view_, &created));
-    const std::unique_ptr<sprocket_plan, void (*)(sprocket_plan*)> plan(created, sprocket_plan_destroy);
+    device_matrix target(device_, layout, type, files::index_type_for(std::max({layout.rows, layout.columns, values})));
+    const auto conversion = plan(rule, target.view_);
 
     std::int64_t entries = 0;
-    check(sprocket_count(plan.get(), &entries));
+    check(sprocket_count(conversion.get(), &entries));
     target.allocate(entries);
-    check(sprocket_fill(plan.get(), &target.view_));
+    check(sprocket_fill(conversion.get(), &target.view_));
     device_.wait();
     return target;
 }

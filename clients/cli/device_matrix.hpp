@@ -14,20 +14,31 @@ namespace clients::cli {
 /// Fails unless the host can receive `bytes` of a matrix like `layout` from the device.
 void require_host_memory(double bytes, const files::matrix& layout);
 
+/// Fails with the library's sentence.
+void check(sprocket_status status);
+
 class device_matrix {
 public:
     /// `a` as it is, which must have values.
     static device_matrix upload(const files::matrix& a);
 
+    /// Dense `a` on `owner`. The CPU works on `a` itself, which must outlive the result.
+    static device_matrix borrow(const device& owner, const files::matrix& a);
+
     /// The matrix that `a` stands for, sorted and with its `duplicates` merged. It is CSR, or COO if an offset for each
     /// row would outweigh the entries. Fails if a sum of integers overflows.
     static device_matrix canonical(files::matrix a, sprocket_assembly duplicates);
 
-    /// The result of `rule`, in the format, shape and blocks of `layout`.
-    device_matrix convert(sprocket_rule rule, const files::matrix& layout) const;
+    /// The result of `rule`, in the format, shape and blocks of `layout`, with values of `type`.
+    device_matrix convert(sprocket_rule rule, const files::matrix& layout, sprocket_value_type type) const;
 
     /// The result of `rule`, which must not transpose, in this matrix's format.
-    device_matrix filter(const sprocket_rule& rule) const { return convert(rule, layout_); }
+    device_matrix filter(const sprocket_rule& rule) const { return convert(rule, layout_, view_.value_type); }
+
+    /// Zeroes the elements of dense `a` that `rule` drops. On the CPU this takes no copy.
+    static void prune_in_place(const device& owner, files::matrix& a, sprocket_rule rule);
+
+    const sprocket_matrix& view() const { return view_; }
 
     const files::matrix& layout() const { return layout_; }
     std::int64_t entries() const { return view_.entries; }
@@ -45,6 +56,8 @@ private:
 
     void allocate(std::int64_t entries);
     bool is_canonical() const;
+    std::unique_ptr<sprocket_plan, void (*)(sprocket_plan*)> plan(sprocket_rule rule,
+                                                                  const sprocket_matrix& target) const;
     files::array download_as(sprocket_value_type type, const device_bytes& from) const;
 
     device device_;

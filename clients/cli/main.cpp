@@ -5,6 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <csignal>
@@ -77,25 +78,42 @@ void add_file_options(CLI::App& command, input_request& request, const char* cho
     }
 }
 
+sprocket_value_type parse_dtype(const std::string& written)
+{
+    constexpr std::array types = {SPROCKET_FLOAT16,   SPROCKET_BFLOAT16,   SPROCKET_FLOAT32, SPROCKET_FLOAT64,
+                                  SPROCKET_COMPLEX64, SPROCKET_COMPLEX128, SPROCKET_INT8,    SPROCKET_INT16,
+                                  SPROCKET_INT32,     SPROCKET_INT64,      SPROCKET_UINT8,   SPROCKET_BOOL};
+    std::vector<const char*> names(types.size());
+    std::transform(types.begin(), types.end(), names.begin(), [](auto type) { return files::name_of(type); });
+    return types.at(parse_choice("--dtype", written, names));
+}
+
 void add_rewrite_options(CLI::App& command, rewrite_request& request)
 {
     command.add_option("IN", request.input, "The file to read")->required()->type_name("");
     command.add_option("OUT", request.output, "The file to write, which may be IN")->required()->type_name("");
-    add_value(command, "--to,--format", "FORMAT", "csr, csc, coo, bsr or dense", [&](const std::string& written) {
-        request.format = static_cast<files::format>(
-            parse_choice("--to", written, {files::format_names.begin(), files::format_names.end()}));
+    add_value(command, "--to,--format", "FORMAT", "csr, csc, coo, bsr, dia or dense", [&](const std::string& written) {
+        std::vector<const char*> names(files::format_names.begin(), files::format_names.end());
+        names.push_back(files::diagonals_name);
+        const std::size_t choice = parse_choice("--to", written, names);
+        request.as_diagonals = choice == files::format_names.size();
+        request.format = request.as_diagonals ? files::format::coo : static_cast<files::format>(choice);
     });
+    add_value(command, "--dtype", "TYPE", "Cast the values, as to float32, bfloat16 or int8",
+              [&](const std::string& written) { request.dtype = parse_dtype(written); });
     add_block(command, request.block, "The shape of BSR's blocks; implies --to bsr");
     add_value(command, "--device", "WHICH", "auto (the default), cpu or gpu", [](const std::string& written) {
         choose_device(static_cast<device_choice>(parse_choice("--device", written, {"auto", "cpu", "gpu"})));
     })->envname("SPROCKET_DEVICE");
     command.add_flag("--transpose", request.transpose, "Write the transpose, without conjugating");
-    add_value(
-        command, "--duplicates", "HOW", "sum (the default), first, last, min or max", [&](const std::string& how) {
-            constexpr std::array ways = {SPROCKET_ASSEMBLE_SUM, SPROCKET_ASSEMBLE_FIRST, SPROCKET_ASSEMBLE_LAST,
-                                         SPROCKET_ASSEMBLE_LEAST, SPROCKET_ASSEMBLE_GREATEST};
-            request.duplicates = ways.at(parse_choice("--duplicates", how, {"sum", "first", "last", "min", "max"}));
-        });
+    add_value(command, "--duplicates", "HOW", "sum (the default), mean, first, last, min or max",
+              [&](const std::string& how) {
+                  constexpr std::array ways = {SPROCKET_ASSEMBLE_SUM,   SPROCKET_ASSEMBLE_MEAN,
+                                               SPROCKET_ASSEMBLE_FIRST, SPROCKET_ASSEMBLE_LAST,
+                                               SPROCKET_ASSEMBLE_LEAST, SPROCKET_ASSEMBLE_GREATEST};
+                  request.duplicates =
+                      ways.at(parse_choice("--duplicates", how, {"sum", "mean", "first", "last", "min", "max"}));
+              });
     command.add_flag("--uncompressed", request.options.uncompressed,
                      "Store the arrays of a .npz without deflating them");
 }
@@ -114,14 +132,15 @@ void parse_band(const std::string& written, sprocket_rule& rule)
     };
     rule.lowest_diagonal = diagonal(ends[0], INT64_MIN);
     rule.highest_diagonal = diagonal(ends[1], INT64_MAX);
+    rule.band_side = SPROCKET_INSIDE;
     refuse_usage_if(rule.lowest_diagonal > rule.highest_diagonal, "--band takes the lowest diagonal first");
 }
 
 void add_rules(CLI::App& command, prune_rule& rule)
 {
     CLI::App& rules =
-        *command.add_option_group("Rules", "Entries are compared by magnitude; ties keep the earlier one");
-    rules.require_option(1);
+        *command.add_option_group("Rules", "By default magnitudes are compared; ties keep the earlier one");
+    rules.require_option(0, 1);
     sprocket_rule& native = rule.native;
     const auto add = [&](const char* flag, const char* value_name, sprocket_keep keep, const char* help,
                          const std::function<void(const std::string&)>& take) {
@@ -131,12 +150,15 @@ void add_rules(CLI::App& command, prune_rule& rule)
         });
     };
     add("--threshold", "T", SPROCKET_KEEP_ABOVE, "Keep the entries greater than T", [&](const std::string& t) {
-        native.threshold = parse_real("--threshold", t, INFINITY, "a number, 0 or more");
+        const bool negative = t.rfind('-', 0) == 0;
+        const double size = parse_real("--threshold", t.substr(negative ? 1 : 0), INFINITY,
+                                       "a number, 0 or more unless --by is a value");
+        native.threshold = negative ? -size : size;
         // Long double holds every 64-bit integer.
         rule.threshold_is_rounded = std::strtold(t.c_str(), nullptr) != native.threshold;
     });
-    add("--sparsity", "S", SPROCKET_KEEP_LARGEST, "Remove the smallest share S; the zeros of a dense matrix count",
-        [&](const std::string& s) { rule.sparsity = parse_real("--sparsity", s, 1, "a number from 0 to 1"); });
+    add("--sparsity", "S", SPROCKET_KEEP_SPARSITY, "Remove the smallest share S; the zeros of a dense matrix count",
+        [&](const std::string& s) { native.sparsity = parse_real("--sparsity", s, 1, "a number from 0 to 1"); });
     add("--percent", "P", SPROCKET_KEEP_LARGEST,
         "Remove the smallest P percent; the zeros of a dense matrix do not count", [&](const std::string& p) {
             parse_real("--percent", p, 100, "a number from 0 to 100");
@@ -153,22 +175,87 @@ void add_rules(CLI::App& command, prune_rule& rule)
                 throw usage_error(text("--n-of-m cannot keep ", native.count, " of every ", native.group));
             }
         });
-    add("--relative", "R", SPROCKET_KEEP_RELATIVE, "With --per row: keep what is at least R times the row's largest",
+    add("--relative", "R", SPROCKET_KEEP_RELATIVE,
+        "With --per: keep what reaches R times its row's or column's largest",
         [&](const std::string& r) { native.threshold = parse_real("--relative", r, 1, "a number from 0 to 1"); });
-    add("--band", "LOW:HIGH", SPROCKET_KEEP_BAND,
-        "Keep these diagonals; 0 is the main one, and an end may be left open",
-        [&](const std::string& written) { parse_band(written, native); });
 }
 
-void apply_scope(prune_rule& rule, bool per_row)
+/// In the order of the words that --per takes.
+enum class scope { matrix, row, column };
+
+/// The flags that change what a rule sees and how it compares.
+void add_rule_options(CLI::App& command, prune_rule& rule, scope& per)
+{
+    sprocket_rule& native = rule.native;
+    const auto take_scope = [&](const std::string& written) {
+        per = static_cast<scope>(parse_choice("--per", written, {"matrix", "row", "column"}));
+    };
+    const auto take_score = [&](const std::string& written) {
+        native.by = static_cast<sprocket_score>(
+            parse_choice("--by", written, {"magnitude", "value", "smallest_magnitude", "smallest_value"}));
+    };
+    const auto take_diagonal = [&](const std::string& written) {
+        constexpr std::array ways = {SPROCKET_DIAGONAL_KEEP, SPROCKET_DIAGONAL_DROP, SPROCKET_DIAGONAL_LUMP};
+        native.diagonal = ways.at(parse_choice("--diagonal", written, {"keep", "drop", "lump"}));
+    };
+    const auto take_block = [&](const std::string& written) {
+        const auto [rows, columns] = parse_pair("--prune-block", written, 'x');
+        native.block_height = static_cast<std::int32_t>(rows);
+        native.block_width = static_cast<std::int32_t>(columns);
+    };
+    for (CLI::Option* option :
+         {add_value(command, "--per", "SCOPE", "Where the rule ranks: matrix (the default), row or column", take_scope),
+          add_value(command, "--by", "SCORE", "magnitude (the default), value, smallest_magnitude or smallest_value",
+                    take_score),
+          add_value(command, "--band", "LOW:HIGH",
+                    "Keep only these diagonals; 0 is the main one, and an end may be open",
+                    [&](const std::string& written) { parse_band(written, native); }),
+          add_value(command, "--diagonal", "HOW", "keep, drop, or lump: keep it and add what its row drops",
+                    take_diagonal),
+          add_value(command, "--prune-block", "RxC", "Keep or remove whole blocks, by their norms", take_block),
+          command.add_flag("--together", rule.together, "Rank all the tensors of a model as one")}) {
+        option->group("Options of a rule");
+    }
+}
+
+void apply_scope(prune_rule& rule, scope per)
 {
     sprocket_keep& keep = rule.native.keep;
-    if (per_row && keep == SPROCKET_KEEP_LARGEST && !rule.percent) {
-        keep = SPROCKET_KEEP_LARGEST_PER_ROW;
+    refuse_usage_if(keep == SPROCKET_KEEP_RELATIVE && per == scope::matrix,
+                    "--relative needs --per row or --per column");
+    if (per == scope::matrix || (keep == SPROCKET_KEEP_LARGEST_PER_ROW && per == scope::row)) {
+        return;
     }
-    refuse_usage_if(keep == SPROCKET_KEEP_RELATIVE && !per_row, "--relative needs --per row");
-    refuse_usage_if(per_row && keep != SPROCKET_KEEP_LARGEST_PER_ROW && keep != SPROCKET_KEEP_RELATIVE,
-                    "--per row goes only with --top-k, --sparsity and --relative");
+    const bool rows = per == scope::row;
+    if (keep == SPROCKET_KEEP_LARGEST && !rule.percent) {
+        keep = rows ? SPROCKET_KEEP_LARGEST_PER_ROW : SPROCKET_KEEP_LARGEST_PER_COLUMN;
+    } else if (keep == SPROCKET_KEEP_SPARSITY) {
+        keep = rows ? SPROCKET_KEEP_SPARSITY_PER_ROW : SPROCKET_KEEP_SPARSITY_PER_COLUMN;
+    } else if (keep == SPROCKET_KEEP_RELATIVE) {
+        keep = rows ? SPROCKET_KEEP_RELATIVE : SPROCKET_KEEP_RELATIVE_PER_COLUMN;
+    } else {
+        throw usage_error(
+            text("--per ", rows ? "row" : "column", " goes only with --top-k, --sparsity and --relative"));
+    }
+}
+
+/// Refuses the flags of a rule that make no sense together.
+void check_rule(const prune_rule& rule, bool whole_model)
+{
+    const sprocket_rule& native = rule.native;
+    const bool narrows = native.band_side != SPROCKET_BOTH_SIDES || native.diagonal != SPROCKET_DIAGONAL_AS_OTHERS;
+    const bool scores = native.by != SPROCKET_LARGEST_MAGNITUDE || native.block_height != 0;
+    const bool by_value = native.by == SPROCKET_LARGEST_VALUE || native.by == SPROCKET_SMALLEST_VALUE;
+    refuse_usage_if(native.keep == SPROCKET_KEEP_STORED && (scores || !narrows),
+                    "prune needs a rule, such as --threshold, --sparsity, --top-k or --n-of-m");
+    refuse_usage_if(native.threshold < 0 && !by_value, "--threshold takes a number, 0 or more, unless --by is a value");
+    refuse_usage_if(native.block_height != 0 && by_value, "a block has only a norm, so --by cannot be a value");
+    refuse_usage_if(rule.percent && (narrows || scores),
+                    "--percent takes no --by, --band, --diagonal or --prune-block; give --sparsity");
+    refuse_usage_if(rule.together && !whole_model, "--together goes only from one .safetensors file to another");
+    refuse_usage_if(rule.together && (rule.percent ||
+                                      (native.keep != SPROCKET_KEEP_LARGEST && native.keep != SPROCKET_KEEP_SPARSITY)),
+                    "--together goes only with --sparsity or --top-k, and not with --per");
 }
 
 file_kind output_kind(const std::string& output)
@@ -252,11 +339,10 @@ void run(int argc, char** argv)
                            "  sprocket convert edges.csv A.npz --base 1 --symmetric --duplicates max");
 
     prune_rule rule;
-    bool per_row = false;
+    scope per = scope::matrix;
     CLI::App& prune_command = *app.add_subcommand("prune", "Remove the small entries of a matrix or a model");
     add_rewrite_options(prune_command, rewrite);
-    add_value(prune_command, "--per", "SCOPE", "Where the rule ranks: matrix (the default) or row",
-              [&](const std::string& scope) { per_row = parse_choice("--per", scope, {"matrix", "row"}) == 1; });
+    add_rule_options(prune_command, rule, per);
     add_file_options(prune_command, rewrite, "Prune just the tensors whose names match, as in '*.mlp.*'");
     add_rules(prune_command, rule);
     prune_command.footer("Examples:\n"
@@ -279,8 +365,10 @@ void run(int argc, char** argv)
                         "convert takes a tensor out of a .safetensors file or puts a matrix into one, but not both");
         convert(rewrite, drop_zeros);
     } else if (prune_command) {
-        apply_scope(rule, per_row);
-        (check_file_flags(prune_command, rewrite, output_kind(rewrite.output)) ? prune_model : prune)(rewrite, rule);
+        const bool whole_model = check_file_flags(prune_command, rewrite, output_kind(rewrite.output));
+        apply_scope(rule, per);
+        check_rule(rule, whole_model);
+        (whole_model ? prune_model : prune)(rewrite, rule);
     } else {
         throw usage_error("give a command: info, convert or prune");
     }

@@ -12,6 +12,8 @@
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
+#include <numeric>
+#include <utility>
 
 namespace clients::cli {
 namespace {
@@ -73,15 +75,73 @@ std::int64_t count_into(prune_tally& tally, const files::matrix& a)
     return census.nonzeros;
 }
 
-/// Each step frees its source, so that no more than two forms of the tensor exist at once.
-files::matrix pruned(files::matrix a, const sprocket_rule& rule)
+/// The narrowest type that holds the values of all `members` exactly.
+sprocket_value_type common_type(const std::vector<tensor>& members)
 {
-    device_matrix on_device = device_matrix::upload(a);
-    a.values = {};
-    on_device = on_device.convert(rule, {files::format::csr, a.rows, a.columns});
-    on_device = on_device.convert({}, a);
-    return on_device.download();
+    const auto count = [&](const char* dtype) {
+        return static_cast<std::size_t>(
+            std::count_if(members.begin(), members.end(), [&](const tensor& t) { return t.dtype == dtype; }));
+    };
+    if (count("F64") != 0) {
+        return SPROCKET_FLOAT64;
+    }
+    if (count("F16") == members.size()) {
+        return SPROCKET_FLOAT16;
+    }
+    return count("BF16") == members.size() ? SPROCKET_BFLOAT16 : SPROCKET_FLOAT32;
 }
+
+/// One ranking over several tensors, which reads them a few times and holds one at a time.
+class joint_ranking {
+public:
+    joint_ranking(files::model_file& model, const std::vector<tensor>& members, const sprocket_rule& rule,
+                  progress_bar& bar)
+        : device_(std::accumulate(members.begin(), members.end(), std::int64_t{0},
+                                  [](std::int64_t sum, const tensor& t) { return sum + t.shape[0] * t.shape[1]; })),
+          own_rule_(rule)
+    {
+        // The ranking takes the criterion, and each member the rest.
+        sprocket_rule criterion = {};
+        criterion.struct_size = own_rule_.struct_size = sizeof rule;
+        std::swap(criterion.keep, own_rule_.keep);
+        std::swap(criterion.by, own_rule_.by);
+        std::swap(criterion.count, own_rule_.count);
+        std::swap(criterion.sparsity, own_rule_.sparsity);
+
+        sprocket_ranking* created = nullptr;
+        const sprocket_value_type scores = rule.block_height != 0 ? SPROCKET_FLOAT64 : common_type(members);
+        check(sprocket_ranking_create(device_.context(), &criterion, scores, &created));
+        ranking_.reset(created);
+        for (sprocket_ranking_state state = {}; state.is_finished == 0;) {
+            const files::progress report = bar.begin("ranking");
+            for (const tensor& t : members) {
+                report(static_cast<double>(t.begin) / static_cast<double>(model.size()));
+                const files::matrix a = model.read(t);
+                const device_matrix member = device_matrix::borrow(device_, a);
+                files::naming(printable(t.name),
+                              [&] { check(sprocket_ranking_add(created, &member.view(), &own_rule_)); });
+                device_.wait();
+            }
+            check(sprocket_ranking_end_pass(created, &state));
+        }
+    }
+
+    /// Takes the members in their order.
+    void prune_next(files::matrix& a)
+    {
+        sprocket_rule rule = own_rule_;
+        rule.keep = SPROCKET_KEEP_RANKED;
+        rule.ranking = ranking_.get();
+        rule.member = next_++;
+        device_matrix::prune_in_place(device_, a, rule);
+    }
+
+private:
+    device device_;
+    sprocket_rule own_rule_;
+    std::unique_ptr<sprocket_ranking, void (*)(sprocket_ranking*)> ranking_{nullptr, sprocket_ranking_destroy};
+    std::int64_t next_ = 0;
+};
 
 } // namespace
 
@@ -127,8 +187,8 @@ void list_model(const info_request& request)
 void prune_model(const rewrite_request& request, const prune_rule& rule)
 {
     refuse_usage_if(request.format.value_or(files::format::dense) != files::format::dense || request.block ||
-                        request.transpose || request.duplicates || request.options.uncompressed,
-                    "a pruned model keeps its layout, so it takes only a rule, --only and --skip");
+                        request.dtype || request.transpose || request.duplicates || request.options.uncompressed,
+                    "a pruned model keeps its layout and dtypes, so it takes only a rule, --only and --skip");
     progress_bar bar;
     interruptible_output file(request.output);
     files::model_file model = open_model(request);
@@ -143,6 +203,13 @@ void prune_model(const rewrite_request& request, const prune_rule& rule)
     const auto writing = [&](const auto& work) { return files::naming(request.output, work); };
     files::binary_writer out = writing([&] { return files::binary_writer(file.draft()); });
     writing([&] { model.copy_header(out); });
+    std::optional<joint_ranking> ranking;
+    if (rule.together) {
+        std::vector<tensor> members;
+        std::copy_if(tensors.begin(), tensors.end(), std::back_inserter(members),
+                     [&](const tensor& t) { return is_pruned(t) && t.bytes() != 0; });
+        files::naming(request.input, [&] { ranking.emplace(model, members, rule.native, bar); });
+    }
     const files::progress report = bar.begin("pruning");
     prune_tally before;
     prune_tally after;
@@ -158,8 +225,13 @@ void prune_model(const rewrite_request& request, const prune_rule& rule)
         }
         files::matrix a = files::naming(request.input, [&] { return model.read(t); });
         const std::int64_t entries = count_into(before, a);
-        const sprocket_rule native = rule.for_matrix(a, a.values.type(), entries);
-        a = files::naming(printable(t.name), [&] { return pruned(std::move(a), native); });
+        files::naming(printable(t.name), [&] {
+            if (ranking) {
+                ranking->prune_next(a);
+            } else {
+                device_matrix::prune_in_place(device(a.values.size()), a, rule.for_matrix(a.values.type(), entries));
+            }
+        });
         lines += text(printable(t.name), ": ", entries_kept(entries, count_into(after, a)), '\n');
         writing([&] { out.write(a.values.view()); });
     }

@@ -14,6 +14,14 @@ namespace {
 using files::file_kind;
 using files::format;
 
+bool can_hold(file_kind kind, sprocket_value_type type)
+{
+    if (type == SPROCKET_BFLOAT16) {
+        return kind != file_kind::npz && kind != file_kind::npy;
+    }
+    return type != SPROCKET_FLOAT16 || kind != file_kind::npz;
+}
+
 /// The format that the flags or OUT's extension call for, if they do.
 std::optional<format> demanded_format(const rewrite_request& request)
 {
@@ -22,6 +30,9 @@ std::optional<format> demanded_format(const rewrite_request& request)
     const std::optional<format> to = request.block && !request.format ? format::bsr : request.format;
     refuse_usage_if(request.block && to != format::bsr, "--block goes only with --to bsr");
     refuse_usage_if(to == format::bsr && kind != file_kind::npz, "only a .npz file holds bsr");
+    refuse_usage_if(request.as_diagonals && kind != file_kind::npz, "only a .npz file holds dia");
+    refuse_usage_if(request.dtype && !can_hold(kind, *request.dtype),
+                    "SciPy has no sparse float16, and NumPy no bfloat16; a .safetensors file holds both");
     refuse_usage_if(to == format::dense && kind == file_kind::npz,
                     "a .npz file holds a sparse matrix; write dense to .npy or .mtx");
     refuse_usage_if(to && to != format::dense && only_dense,
@@ -68,14 +79,14 @@ files::matrix target_layout(const rewrite_request& request, const files::matrix&
 }
 
 /// Refuses an output that memory cannot hold however few its entries are.
-void require_room(const files::matrix& source, const files::matrix& layout)
+void require_room(const files::matrix& source, const files::matrix& layout, sprocket_value_type type)
 {
     const auto rows = static_cast<double>(layout.rows);
     const auto columns = static_cast<double>(layout.columns);
     const double lines = layout.format == format::csc ? columns : rows / static_cast<double>(layout.block_rows);
     try {
         if (layout.format == format::dense) {
-            require_host_memory(rows * columns * files::size_of(source.values.type()), layout);
+            require_host_memory(rows * columns * files::size_of(type), layout);
         } else if (layout.format != format::coo) {
             require_host_memory(lines * files::size_of(index_type_of(source)), layout);
         }
@@ -88,15 +99,6 @@ files::array ones(std::int64_t count)
 {
     files::array values(SPROCKET_FLOAT64, count);
     std::fill_n(values.data<double>(), count, 1.0);
-    return values;
-}
-
-files::array as_float32(const files::array& narrow)
-{
-    files::array values(SPROCKET_FLOAT32, narrow.size());
-    for (std::int64_t i = 0; i < narrow.size(); ++i) {
-        values.data<float>()[i] = static_cast<float>(narrow.number(i).real());
-    }
     return values;
 }
 
@@ -113,19 +115,38 @@ public:
         if (pattern_) {
             source_.values = ones(source_.values.size());
         }
+        type_ = request.dtype.value_or(source_.values.type());
+        if (files::is_complex(source_.values.type()) && !files::is_complex(type_)) {
+            files::fail(request.input, ": --dtype ", files::name_of(type_), " would lose the imaginary parts");
+        }
+        const file_kind kind = files::kind_of(request.output);
+        if (!can_hold(kind, type_)) {
+            widened_ = std::exchange(type_, SPROCKET_FLOAT32);
+        }
+        const bool stays_diagonals = source_.is_diagonals() && !demanded_ && kind == file_kind::npz;
+        as_diagonals_ = request.as_diagonals || stays_diagonals;
+        const format to =
+            as_diagonals_ ? format::coo : demanded_.value_or(default_format(request, source_, drops_entries));
         files::naming(request.output, [&] {
-            layout_ =
-                target_layout(request, source_, demanded_.value_or(default_format(request, source_, drops_entries)));
-            require_room(source_, layout_);
+            layout_ = target_layout(request, source_, to);
+            require_room(source_, layout_, type_);
         });
     }
 
-    const files::matrix& source() const { return source_; }
+    files::matrix& source() { return source_; }
     bool is_dense_to_dense() const { return source_.format == format::dense && layout_.format == format::dense; }
 
     /// Files hold either order, so this moves nothing, and it keeps the sign of a zero.
     void copy_dense()
     {
+        if (type_ != source_.values.type()) {
+            sprocket_rule everything = {};
+            everything.keep = SPROCKET_KEEP_BAND;
+            everything.lowest_diagonal = INT64_MIN;
+            everything.highest_diagonal = INT64_MAX;
+            const device_matrix a = device_matrix::borrow(device(source_.values.size()), source_);
+            source_.values = a.convert(everything, source_, type_).download_values();
+        }
         layout_.column_major = source_.column_major != request_.transpose;
         layout_.values = std::move(source_.values);
         write(std::move(layout_));
@@ -138,6 +159,9 @@ public:
             if (files::is_complex(source_.values.type()) &&
                 (merge == SPROCKET_ASSEMBLE_LEAST || merge == SPROCKET_ASSEMBLE_GREATEST)) {
                 files::fail("complex numbers have no order, so --duplicates cannot be min or max");
+            }
+            if (files::is_integer(source_.values.type()) && merge == SPROCKET_ASSEMBLE_MEAN) {
+                files::fail("integers cannot hold a mean, so --duplicates cannot be mean");
             }
             const std::int64_t listed = source_.values.size();
             device_matrix a = device_matrix::canonical(std::move(source_), merge);
@@ -154,11 +178,12 @@ public:
     {
         sprocket_rule rule = {};
         rule.operation = request_.transpose ? SPROCKET_TRANSPOSE : SPROCKET_NO_TRANSPOSE;
-        const bool ready = layout_.format == a.layout().format && !request_.transpose;
-        files::matrix result = ready ? a.download() : a.convert(rule, layout_).download();
+        const bool ready = layout_.format == a.layout().format && !request_.transpose && type_ == a.view().value_type;
+        files::matrix result = ready ? a.download() : a.convert(rule, layout_, type_).download();
 
         // A pattern stays one, unless summing duplicates gave it values.
-        if (pattern_ && result.format != format::dense && files::kind_of(request_.output) == file_kind::market) {
+        if (pattern_ && !request_.dtype && result.format != format::dense &&
+            files::kind_of(request_.output) == file_kind::market) {
             const double* values = result.values.data<double>();
             if (std::all_of(values, values + result.values.size(), [](double value) { return value == 1; })) {
                 result.values = files::array(SPROCKET_PATTERN, result.values.size());
@@ -170,23 +195,19 @@ public:
 private:
     void write(files::matrix result)
     {
-        const sprocket_value_type type = result.values.type();
-        const file_kind kind = files::kind_of(request_.output);
-        const bool widens = (type == SPROCKET_FLOAT16 && kind == file_kind::npz) ||
-                            (type == SPROCKET_BFLOAT16 && (kind == file_kind::npz || kind == file_kind::npy));
-        if (widens) {
-            result.values = as_float32(result.values);
-        }
+        result.stored_as = as_diagonals_ ? files::diagonals_name : nullptr;
         result.is_scipy_array = is_scipy_array_;
         write_matrix(file_, result, request_.options, bar_.begin("writing"));
         bar_.finish();
-        if (widens) {
+        if (widened_) {
             std::cerr << "sprocket: " << request_.output
-                      << (kind == file_kind::npz ? ": SciPy has no sparse " : ": NumPy has no ") << files::name_of(type)
-                      << ", so the values are written as float32, which is exact\n";
+                      << (files::kind_of(request_.output) == file_kind::npz ? ": SciPy has no sparse "
+                                                                            : ": NumPy has no ")
+                      << files::name_of(*widened_) << ", so the values are written as float32, which is exact\n";
         }
         std::cout << "wrote " << request_.output << ": " << result.rows << " x " << result.columns << ' '
-                  << files::name_of(result.values.type()) << ", " << files::name_of(result.format) << ", "
+                  << files::name_of(result.values.type()) << ", "
+                  << (as_diagonals_ ? files::diagonals_name : files::name_of(result.format)) << ", "
                   << result.values.size() << (result.format == format::dense ? " elements" : " entries") << ", on the "
                   << devices_used() << '\n';
     }
@@ -198,7 +219,10 @@ private:
     files::matrix source_;
     bool pattern_;
     bool is_scipy_array_;
+    bool as_diagonals_ = false;
     files::matrix layout_;
+    sprocket_value_type type_ = SPROCKET_PATTERN;
+    std::optional<sprocket_value_type> widened_; ///< The values' own type, if OUT cannot hold that.
 };
 
 prune_tally tally(const device_matrix& a)
@@ -227,11 +251,23 @@ void convert(const rewrite_request& request, bool drop_zeros)
 void prune(const rewrite_request& request, const prune_rule& rule)
 {
     rewrite job(request, true);
-    const files::matrix layout = {job.source().format, job.source().rows, job.source().columns};
-    const sprocket_value_type type = job.source().values.type();
+    files::matrix& source = job.source();
+    const sprocket_value_type type = source.values.type();
+    const bool is_dense = source.format == format::dense;
+    prune_tally before;
+    // Every element of a dense matrix takes part in the rule, so its zeros are left out only afterwards.
+    if (is_dense) {
+        const files::array::census census = source.values.take_census();
+        before = {census.nonzeros, census.squares};
+        files::naming(request.input, [&] {
+            device_matrix::prune_in_place(device(source.values.size()), source, rule.for_matrix(type, before.entries));
+        });
+    }
     device_matrix a = job.take_source();
-    const prune_tally before = tally(a);
-    a = a.filter(files::naming(request.input, [&] { return rule.for_matrix(layout, type, before.entries); }));
+    if (!is_dense) {
+        before = tally(a);
+        a = files::naming(request.input, [&] { return a.filter(rule.for_matrix(type, before.entries)); });
+    }
     const std::string report = prune_report(before, tally(a));
     job.finish(a);
     std::cout << report;

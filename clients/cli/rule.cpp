@@ -14,15 +14,15 @@ namespace {
 using files::text;
 
 /// The nearest number of a floating `type`, which is what NumPy compares an array of that type with.
-double rounded_to(sprocket_value_type type, double magnitude)
+double rounded_to(sprocket_value_type type, double number)
 {
     const number_format format = format_of(type);
-    if (format.exponent_bits == 0 || magnitude == 0 || std::isinf(magnitude)) {
-        return magnitude;
+    if (format.exponent_bits == 0 || number == 0 || std::isinf(number)) {
+        return number;
     }
-    const int last_bit = std::max(std::ilogb(magnitude), format.least_exponent()) - (format.digits - 1);
-    const double nearest = std::ldexp(std::nearbyint(std::ldexp(magnitude, -last_bit)), last_bit);
-    return std::ilogb(nearest) > format.greatest_exponent() ? INFINITY : nearest;
+    const int last_bit = std::max(std::ilogb(number), format.least_exponent()) - (format.digits - 1);
+    const double nearest = std::ldexp(std::nearbyint(std::ldexp(number, -last_bit)), last_bit);
+    return std::ilogb(nearest) > format.greatest_exponent() ? number * INFINITY : nearest;
 }
 
 /// All of nothing is 100%.
@@ -36,29 +36,22 @@ std::string percentage(long double part, long double whole)
 
 } // namespace
 
-sprocket_rule prune_rule::for_matrix(const files::matrix& layout, sprocket_value_type type, std::int64_t entries) const
+sprocket_rule prune_rule::for_matrix(sprocket_value_type type, std::int64_t entries) const
 {
     sprocket_rule rule = native;
     if (rule.keep == SPROCKET_KEEP_ABOVE) {
-        if (files::is_integer(type) && rule.threshold >= 0x1p53 && threshold_is_rounded) {
+        if (files::is_integer(type) && std::abs(rule.threshold) >= 0x1p53 && threshold_is_rounded) {
             files::fail("the matrix holds integers, and a double cannot hold this --threshold exactly; ",
                         "the nearest that it can is ", std::fixed, std::setprecision(0), rule.threshold);
         }
-        rule.threshold = rounded_to(type, rule.threshold);
+        // The norm of a block is not of the values' type.
+        rule.threshold = rule.block_height == 0 ? rounded_to(type, rule.threshold) : rule.threshold;
     }
     if (percent) {
         rule.count = entries - percent->percent_of(entries);
     }
-    if (sparsity) {
-        const bool dense = layout.format == files::format::dense;
-        const bool per_row = rule.keep == SPROCKET_KEEP_LARGEST_PER_ROW;
-        if (per_row && !dense) {
-            files::fail("--sparsity with --per row needs a dense matrix; for a sparse one, give --top-k");
-        }
-        const std::int64_t ranked = per_row ? layout.columns : dense ? layout.rows * layout.columns : entries;
-        // Python's round(): the product is a double, and halves go to the even neighbour.
-        const double dropped = std::nearbyint(*sparsity * static_cast<double>(ranked));
-        rule.count = dropped < static_cast<double>(ranked) ? ranked - static_cast<std::int64_t>(dropped) : 0;
+    if (rule.diagonal == SPROCKET_DIAGONAL_LUMP && files::is_integer(type)) {
+        files::fail("--diagonal lump could overflow integers; convert the matrix with --dtype float64 first");
     }
     return rule;
 }

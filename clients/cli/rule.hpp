@@ -14,10 +14,10 @@ struct prune_rule {
     sprocket_rule native = {};
     bool threshold_is_rounded = false;     ///< Whether it differs from the number that was written.
     std::optional<files::decimal> percent; ///< Of the entries to remove; stands in for the count.
-    std::optional<double> sparsity;        ///< Likewise, as a share of all the elements if the matrix is dense.
+    bool together = false;                 ///< Whether one ranking covers all the tensors of a model.
 
-    /// For a matrix like `layout` that has so many `entries`: if it is dense, so many that are not zero.
-    sprocket_rule for_matrix(const files::matrix& layout, sprocket_value_type type, std::int64_t entries) const;
+    /// For a matrix that has so many `entries`: if it is dense, so many that are not zero.
+    sprocket_rule for_matrix(sprocket_value_type type, std::int64_t entries) const;
 };
 
 /// The entries of one matrix or of several, and their sum of squares.

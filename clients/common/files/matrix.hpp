@@ -13,6 +13,9 @@ enum class format { dense, csr, csc, coo, bsr };
 /// In the order of the enumeration, as SciPy and the command spell them.
 constexpr std::array<const char*, 5> format_names = {"dense", "csr", "csc", "coo", "bsr"};
 
+/// SciPy's format of diagonals, which is COO in memory.
+constexpr const char* diagonals_name = "dia";
+
 inline const char* name_of(format f)
 {
     return format_names.at(static_cast<std::size_t>(f));
@@ -31,10 +34,12 @@ struct matrix {
     array row_indices = {};
     array column_indices = {};
     array values = {}; ///< Has a size even for a pattern.
-    /// The format in the file, where that is none of ours and was read as COO.
+    /// The format in the file, where that is none of ours and this is COO.
     const char* stored_as = nullptr;
     /// Whether SciPy is to load it as a sparse array, whose `*` works by element, or as a sparse matrix.
     bool is_scipy_array = false;
+
+    bool is_diagonals() const { return stored_as != nullptr && std::string_view(stored_as) == diagonals_name; }
 
     /// Of COO: forgets the entries from `size` on.
     void truncate_entries(std::int64_t size)

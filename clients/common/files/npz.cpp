@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <utility>
 
 namespace clients::files {
@@ -164,7 +165,7 @@ void take_diagonals(members& archive, matrix& a)
     require_length(offsets, "offsets", data.shape[0]);
     const std::int64_t length = data.shape[1];
     const int value_bytes = size_of(data.values.type());
-    a.stored_as = "dia";
+    a.stored_as = diagonals_name;
     a.values = array(data.values.type(), data.values.size());
     a.row_indices = array(index_type_of(a), a.values.size());
     a.column_indices = array(index_type_of(a), a.values.size());
@@ -183,6 +184,40 @@ void take_diagonals(members& archive, matrix& a)
         }
     }
     a.truncate_entries(entries);
+}
+
+struct diagonals {
+    array offsets;
+    array data;
+    std::int64_t length = 0;
+};
+
+/// The reverse of take_diagonals, for COO without duplicates.
+diagonals diagonals_of(const matrix& a)
+{
+    diagonals result;
+    std::map<std::int64_t, std::int64_t> place_of_offset;
+    for_each_entry(a, [&](std::int64_t row, std::int64_t column, std::int64_t) {
+        place_of_offset.try_emplace(column - row);
+        result.length = std::max(result.length, column + 1);
+    });
+    result.offsets = array(index_type_of(a), static_cast<std::int64_t>(place_of_offset.size()));
+    std::int64_t count = 0;
+    for (auto& [offset, place] : place_of_offset) {
+        result.offsets.set_integer(count, offset);
+        place = count++;
+    }
+
+    const int value_bytes = size_of(a.values.type());
+    require_memory(static_cast<double>(count) * static_cast<double>(result.length) * value_bytes,
+                   text(count, " diagonals of ", result.length, " elements"));
+    result.data = array(a.values.type(), count * result.length);
+    std::memset(result.data.data(), 0, result.data.bytes());
+    for_each_entry(a, [&](std::int64_t row, std::int64_t column, std::int64_t position) {
+        std::memcpy(result.data.data() + (place_of_offset[column - row] * result.length + column) * value_bytes,
+                    a.values.data() + position * value_bytes, value_bytes);
+    });
+    return result;
 }
 
 zip_member member(const char* name, const array& values, const std::vector<std::int64_t>& shape)
@@ -234,18 +269,24 @@ void write_npz(const std::string& path, const matrix& a, bool deflate, const pro
     array shape(SPROCKET_INT64, 2);
     shape.set_integer(0, a.rows);
     shape.set_integer(1, a.columns);
-    std::vector<zip_member> parts = {{"format", numpy_header("|S3", {}, false), name_of(a.format)},
-                                     member("shape", shape)};
-    if (a.format == format::coo) {
+    const char* name = a.is_diagonals() ? diagonals_name : name_of(a.format);
+    std::vector<zip_member> parts = {{"format", numpy_header("|S3", {}, false), name}, member("shape", shape)};
+    diagonals bands;
+    if (a.is_diagonals()) {
+        bands = diagonals_of(a);
+        parts.push_back(member("offsets", bands.offsets));
+        parts.push_back(member("data", bands.data, {bands.offsets.size(), bands.length}));
+    } else if (a.format == format::coo) {
         parts.push_back(member("row", a.row_indices));
         parts.push_back(member("col", a.column_indices));
+        parts.push_back(member("data", a.values));
     } else {
         parts.push_back(member("indptr", a.offsets));
         parts.push_back(member("indices", a.format == format::csc ? a.row_indices : a.column_indices));
+        parts.push_back(a.format == format::bsr
+                            ? member("data", a.values, {a.column_indices.size(), a.block_rows, a.block_columns})
+                            : member("data", a.values));
     }
-    parts.push_back(a.format == format::bsr
-                        ? member("data", a.values, {a.column_indices.size(), a.block_rows, a.block_columns})
-                        : member("data", a.values));
     if (a.is_scipy_array) {
         parts.push_back({"_is_array", numpy_header("|b1", {}, false), "\1"});
     }

@@ -81,6 +81,36 @@ def test_the_chosen_floating_matrices_are_pruned_and_all_else_is_copied(sprocket
         np.testing.assert_array_equal(after[name], rule(a) if name in pruned else a, name)
 
 
+@pytest.mark.parametrize("share", [0, 0.5, 0.7, 0.9, 1])
+@pytest.mark.parametrize("names", [WEIGHTS, WEIGHTS[:3], WEIGHTS[1:2], WEIGHTS[2:3]], ids=len)
+def test_together_is_one_ranking_whose_ties_go_to_the_earlier_tensor(sprocket, names, share):
+    _, before = read_model(write_model(MODEL | {"twin": MODEL[names[-1]]}))
+    names = [*names, "twin"]
+    flags = [f"--only={name}" for name in [*names, "empty"]]
+    sprocket("prune", "in.safetensors", "out.safetensors", "--together", "--sparsity", share, *flags)
+    before, after = (
+        np.concatenate([tensors[name].ravel() for name in names], dtype=float)
+        for tensors in (before, read_model("out.safetensors")[1])
+    )
+    np.testing.assert_array_equal(after, with_sparsity(before, share))
+
+
+def test_together_ranks_blocks(sprocket):
+    name = write_model({"a": ("F16", np.float16([[3, 4, 1, 1]])), "b": ("F16", np.float16([[0, 6, 4, 2]]))})
+    sprocket("prune", name, name, "--together", "--top-k=2", "--prune-block=1x2")
+    assert [a.tolist() for a in read_model(name)[1].values()] == [[[3, 4, 0, 0]], [[0, 6, 0, 0]]]
+
+
+@pytest.mark.parametrize("flags", ["--n-of-m=2:4", "--sparsity=0.5", "--sparsity=0.5 --together"])
+def test_half_precision_takes_under_three_times_the_largest_tensor(sprocket, flags):
+    arguments = ["prune", "in.safetensors", "out.safetensors", "--device=cpu", *flags.split()]
+    write_model()
+    idle = sprocket.peak_memory(*arguments)
+    a = np.tile(np.float16(np.random.default_rng(0).normal(size=(16, 2048))), (128, 1))
+    write_model({"a": ("F16", a)})
+    assert sprocket.peak_memory(*arguments) - idle < 3 * a.nbytes
+
+
 def test_the_report_names_each_matrix(sprocket):
     report = sprocket("prune", write_model(), "out.safetensors", "--top-k", 19)
     assert "mlp.weight: 38 -> 19 (50% kept)\n" in report

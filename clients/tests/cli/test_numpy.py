@@ -299,7 +299,7 @@ def test_all_that_scipy_saves_comes_back_equal_and_of_its_family(sprocket, name,
     sp.save_npz("in.npz", getattr(sp, f"{name}_{family}")(sample()))
     sprocket("convert", "in.npz", "out.npz")
     loaded_family = type(load("in.npz")).__name__.split("_")[1]  # Old releases of SciPy load all as matrices.
-    assert type(load("out.npz")).__name__ == f"{name.replace('dia', 'csr')}_{loaded_family}"
+    assert type(load("out.npz")).__name__ == f"{name}_{loaded_family}"
     np.testing.assert_array_equal(load("out.npz").toarray(), sample())
     assert sprocket.info("in.npz")["format"] == name
 
@@ -314,8 +314,35 @@ def test_the_mark_of_a_sparse_array_is_passed_on(sprocket, command, is_array):
 @pytest.mark.parametrize("shape", [(3, 5), (5, 3), (2, 9)])
 def test_diagonals_lose_their_padding_as_in_scipy(sprocket, shape):
     a = sp.dia_matrix((np.arange(24).reshape(4, 6) % 7, [2, -1, 0, 40]), shape=shape)
-    sprocket("convert", save("in.npz", a), "out.npz")
+    sprocket("convert", save("in.npz", a), "out.npz", "--to=csr")
     assert_same_entries(load("out.npz"), a.tocsr())
+    sprocket("convert", "in.npz", "out.npz", "--transpose")
+    assert (load("out.npz").format, load("out.npz").toarray().tolist()) == ("dia", a.toarray().T.tolist())
+
+
+@pytest.mark.parametrize("a", [np.zeros((2, 3)), sample(np.complex64)], ids=["empty", "complex"])
+def test_any_matrix_is_written_as_diagonals(sprocket, a):
+    sprocket("convert", save("in.npy", a), "out.npz", "--to=dia")
+    assert (load("out.npz").format, load("out.npz").toarray().tolist()) == ("dia", a.tolist())
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("dtype", ["float16", "float32", "complex128", "bool"])
+def test_a_dense_matrix_is_cast_as_by_numpy(sprocket, dtype, order):
+    a = np.array(-sample(), order=order)
+    sprocket("convert", save("in.npy", a), "out.npy", "--dtype", dtype, "--transpose")
+    assert (load("out.npy").dtype, load("out.npy").tobytes()) == (dtype, a.T.astype(dtype).tobytes())
+
+
+def test_a_cast_to_integers_takes_the_nearest_after_the_rule(sprocket):
+    name = save("in.npz", sp.csr_matrix([[0.25, 0.75, 2.5, -300]]))
+    sprocket("prune", name, "out.npz", "--threshold=0.5", "--dtype=int8")
+    assert (load("out.npz").dtype, load("out.npz").data.tolist()) == (np.int8, [1, 2, -128])
+
+
+def test_a_cast_that_would_lose_imaginary_parts_is_refused(sprocket):
+    name = save("in.npy", sample(np.complex64))
+    assert "imaginary parts" in sprocket.refuses("convert", name, "out.npy", "--dtype=float32")
 
 
 @pytest.mark.parametrize("descr", ["'=f8'", "'f8' ", "'<d' ", "'float64'"])

@@ -68,9 +68,44 @@ def test_sparsity_counts_every_element_of_a_dense_matrix_and_rounds_as_python(sp
     assert load("out.npy").tolist() == largest_in_rows(a, 5 - round(share * 5)).tolist()
 
 
-def test_sparsity_per_row_of_a_sparse_matrix_is_refused(sprocket):
-    name = save("in.npz", sp.csr_matrix(sample()))
-    assert "needs a dense matrix" in sprocket.refuses("prune", name, "out.npz", "--sparsity=0.5", "--per=row")
+SQUARE = [[1.0, -8, 2, 0], [0, 3, -4, 9], [7, 0, -5, 6], [-10, 11, 0, 0.5]]
+
+
+@pytest.mark.parametrize("name", ["in.npy", "in.npz"])
+@pytest.mark.parametrize(
+    ("flags", "kept"),
+    [
+        ("--top-k 1 --per column", [9, -5, -10, 11]),
+        ("--relative 0.7 --per column", [-8, -4, 9, 7, -5, -10, 11]),
+        ("--top-k 1 --per row --by value", [2, 9, 7, 11]),
+        ("--threshold -4.5 --by smallest_value", [-8, -5, -10]),
+        ("--threshold 2 --by smallest_magnitude", [1, 0.5]),
+        ("--top-k 2 --band 0:", [-8, 9]),
+        ("--top-k 1 --diagonal keep", [1, 3, -5, 11, 0.5]),
+        ("--band 0:1 --diagonal drop", [-8, -4, 6]),
+        ("--threshold 8 --diagonal lump", [-5, -1, 9, 8, -10, 11, 0.5]),
+        ("--sparsity 0.75 --prune-block 2x2", [7, -10, 11]),
+    ],
+)
+def test_the_options_of_a_rule(sprocket, name, flags, kept):
+    save(name, np.array(SQUARE) if name == "in.npy" else sp.csr_matrix(SQUARE))
+    sprocket("prune", name, "out.npz", *flags.split())
+    assert load("out.npz").data.tolist() == kept
+
+
+def test_sparsity_per_row_of_a_sparse_matrix_counts_its_entries(sprocket):
+    sprocket("prune", save("in.npz", sp.csr_matrix(SQUARE)), "out.npz", "--sparsity=0.5", "--per=row")
+    assert load("out.npz").data.tolist() == [-8, 9, 7, 11]
+
+
+def test_the_zeros_of_a_dense_matrix_outrank_negative_values(sprocket):
+    sprocket("prune", save("in.npy", np.array([[-1.0, 0, 2]])), "out.npy", "--top-k=2", "--by=value")
+    assert load("out.npy").tolist() == [[0, 0, 2]]
+
+
+def test_duplicates_are_averaged(sprocket):
+    sprocket("convert", market("coordinate real general", "1 1 2", "1 1 1", "1 1 4"), "out.npy", "--duplicates=mean")
+    assert load("out.npy").tolist() == [[2.5]]
 
 
 @pytest.mark.parametrize("threshold", [0.1, 0.7, 1e-7, 2049, 2051])
