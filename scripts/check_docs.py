@@ -27,7 +27,7 @@ def faults_of(page: Path, sources: list[str]) -> Iterator[str]:
 def main() -> None:
     files = [file for file in (ROOT / "clients").rglob("*") if file.suffix in (".c", ".cpp")]
     sources = [without_layout(file.read_text()) for file in files]
-    pages = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    pages = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
     faults = [f"{page.relative_to(ROOT)}: {fault}" for page in pages for fault in faults_of(page, sources)]
     if faults:
         sys.exit("\n".join(faults))

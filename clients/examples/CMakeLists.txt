@@ -1,4 +1,5 @@
-foreach(source prune.c assemble.cpp two_of_four.cpp triangles.cpp scaled_pruning.cpp undirected.cpp strength.cpp)
+foreach(source tutorial.c prune.c assemble.cpp two_of_four.cpp triangles.cpp
+        scaled_pruning.cpp undirected.cpp strength.cpp)
     cmake_path(GET source STEM name)
     add_executable(example-${name} ${source})
     target_link_libraries(example-${name} PRIVATE sprocket_client_headers)
@@ -11,6 +12,8 @@ if(SPROCKET_BUILD_TESTS)
         set_tests_properties(example.${name} PROPERTIES
             PASS_REGULAR_EXPRESSION "${pattern}" FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
     endfunction()
+    sprocket_example_prints(tutorial "^.0, 0. 3\n.1, 2. 7\n.2, 2. 1\n.3, 0. -4.5\n$")
+    set_tests_properties(example.tutorial PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     sprocket_example_prints(prune "^offsets: 0 2 2 4\ncolumns: 0 3 1 2\nvalues: 3 -4.5 7 1\n$")
     sprocket_example_prints(assemble "^16 contributions, 13 entries\nrow 2: -1 2 -1\nrow 2: -4 8 -4\nrow 2: -9 18 -9\n$")
     sprocket_example_prints(two_of_four "^0 -2 0 4 3 0 0 -3\n1 1 0 0 0 0 0.5 -4\n$")
