@@ -10,6 +10,7 @@ option(SPROCKET_BUILD_CLIENTS "Build the sprocket command, the benchmark and the
 option(SPROCKET_BUILD_TESTS "Build the tests (needs the clients)" ${SPROCKET_BUILD_CLIENTS})
 option(SPROCKET_BUILD_PYTHON "Build the Python package (needs nanobind)" OFF)
 option(SPROCKET_INSTALL "Generate install rules and packages" ${PROJECT_IS_TOP_LEVEL})
+option(SPROCKET_WITH_MPI "Build libsprocket_mpi if there is an MPI" ${PROJECT_IS_TOP_LEVEL})
 option(SPROCKET_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -19,6 +20,9 @@ endif()
 include(GNUInstallDirs)
 include(cmake/options.cmake)
 include(cmake/backend_${SPROCKET_BACKEND}.cmake)
+if(SPROCKET_WITH_MPI)
+    find_package(MPI COMPONENTS C)
+endif()
 
 add_subdirectory(library)
 if(SPROCKET_BUILD_CLIENTS)

@@ -1,5 +1,5 @@
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS backends/gpu/*.hip)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS model/*.cpp plan/*.cpp backends/*.cpp api/sprocket/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS model/*.cpp plan/*.cpp distributed/*.cpp backends/*.cpp api/sprocket/*.cpp)
 list(FILTER sources EXCLUDE REGEX "backends/gpu/platform/")
 file(GLOB platform CONFIGURE_DEPENDS backends/gpu/platform/${SPROCKET_BACKEND}/*.cpp)
 list(APPEND sources ${platform})

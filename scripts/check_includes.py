@@ -13,9 +13,10 @@ MAY_INCLUDE = {
     "backends/gpu/": ["backends/", "model/"],
     "backends/cpu/": ["backends/", "model/"],
     "plan/": ["backends/", "model/"],
-    "api/": ["plan/", "backends/", "model/"],
+    "distributed/": ["plan/", "backends/", "model/"],
+    "api/": ["distributed/", "plan/", "backends/", "model/"],
 }
-WITHOUT_HIP = ("model/", "backends/", "backends/cpu/", "plan/")
+WITHOUT_HIP = ("model/", "backends/", "backends/cpu/", "plan/", "distributed/")
 
 
 def part_of(path: str) -> str:

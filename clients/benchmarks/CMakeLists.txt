@@ -17,6 +17,22 @@ endif()
 add_executable(sprocket-bench main.cpp)
 target_link_libraries(sprocket-bench PRIVATE sprocket_bench CLI11::CLI11)
 
+if(MPI_C_FOUND)
+    add_executable(sprocket-bench-ranks ranks/main.cpp ranks/problem.cpp)
+    target_link_libraries(sprocket-bench-ranks PRIVATE sprocket_client_headers sprocket::mpi CLI11::CLI11)
+    option(SPROCKET_BENCH_PETSC "Let sprocket-bench-ranks time PETSc too" OFF)
+    if(SPROCKET_BENCH_PETSC)
+        find_package(PkgConfig REQUIRED)
+        pkg_check_modules(petsc REQUIRED IMPORTED_TARGET PETSc)
+        target_sources(sprocket-bench-ranks PRIVATE ranks/petsc.cpp)
+        target_compile_definitions(sprocket-bench-ranks PRIVATE SPROCKET_BENCH_PETSC)
+        target_link_libraries(sprocket-bench-ranks PRIVATE PkgConfig::petsc)
+    endif()
+    if(SPROCKET_BUILD_TESTS)
+        sprocket_add_mpi_test(bench.ranks 2 sprocket-bench-ranks mesh --entries 5000)
+    endif()
+endif()
+
 # These run once and are slow to optimise.
 set_source_files_properties(main.cpp json.cpp run.cpp sets.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

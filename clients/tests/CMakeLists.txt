@@ -83,6 +83,17 @@ else()
     set_tests_properties(large PROPERTIES LABELS large RUN_SERIAL ON)
 endif()
 
+if(MPI_C_FOUND)
+    sprocket_add_gtest(distributed LINK sprocket_test_support sprocket::mpi)
+    set(rank_counts 1 2 3 5)
+    if(SPROCKET_HAS_KERNELS)
+        set(rank_counts 2)
+    endif()
+    foreach(ranks ${rank_counts})
+        sprocket_add_mpi_test(distributed.${ranks} ${ranks} sprocket-test-distributed --gtest_brief=1)
+    endforeach()
+endif()
+
 # These call libsprocket's private API.
 sprocket_add_gtest(planner SHARDS 1 LINK sprocket_objects)
 if(SPROCKET_HAS_KERNELS)

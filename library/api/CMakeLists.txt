@@ -70,3 +70,14 @@ set_target_properties(sprocket_overlay PROPERTIES
 if(SPROCKET_BUILD_TESTS AND SPROCKET_BACKEND STREQUAL "host" AND NOT SPROCKET_SANITIZERS)
     sprocket_add_overlay(overlay-for-cusparse cusparse)
 endif()
+
+if(MPI_C_FOUND)
+    add_library(sprocket_mpi SHARED mpi/group.cpp)
+    add_library(sprocket::mpi ALIAS sprocket_mpi)
+    sprocket_front_target(sprocket_mpi)
+    target_link_libraries(sprocket_mpi PUBLIC sprocket MPI::MPI_C)
+    # Otherwise mpi.h brings in C++ bindings, which need another library.
+    target_compile_definitions(sprocket_mpi PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+    set_target_properties(sprocket_mpi PROPERTIES
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME mpi INSTALL_RPATH $ORIGIN)
+endif()

@@ -1,7 +1,8 @@
-// What a back end does besides steps: the algebra, and the few things that only the drop-in asks for.
+// What a back end does besides steps: the algebra, and the few things that only the drop-in or the ranks ask for.
 #pragma once
 
 #include "backends/context.hpp"
+#include "backends/dealing.hpp"
 #include "model/algebra.hpp"
 
 namespace sprocket::detail {
@@ -26,6 +27,9 @@ struct routines {
                           value_array to);
     /// to[positions[i]] = from[i]. Of values with the same position, one wins.
     mover scatter;
+
+    /// With scratch from the pool.
+    void (*deal)(context&, const dealing& job);
 
     /// Waits. `a` has rows.
     int64_t (*longest_row)(context&, const csr_view& a);

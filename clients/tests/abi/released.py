@@ -59,7 +59,7 @@ def current(options: argparse.Namespace) -> dict[str, set[str]]:
         "libsprocket": symbols(options.sprocket, "sprocket_"),
         "libhipsparse": symbols(options.dropin, ""),
         f"overlay-{vendor}": symbols(options.overlay, ""),
-        "sprocket.h": declarations(options.cxx, flags, "sprocket.h", "sprocket"),
+        "sprocket.h": declarations(options.cxx, flags, "distributed.h", "sprocket"),  # which includes it
     }
     # Each runtime has its own name for the complex types, so one back end speaks for all.
     if options.backend == "host":

@@ -1,6 +1,7 @@
 // The rest of the interface on the CPU: each routine of this folder, put in the context's order of work.
 #include "backends/routines.hpp"
 
+#include "backends/cpu/deal.hpp"
 #include "backends/cpu/queue.hpp"
 #include "backends/cpu/steps.hpp"
 #include "backends/workspace.hpp"
@@ -131,6 +132,7 @@ constexpr routines all = {
     queued<gather_and_clear>,
     queued<gather_groups>,
     queued<scatter_values>,
+    deal,
     find_longest_row,
     queued<count_beyond_width>,
     queued<to_hyb>,

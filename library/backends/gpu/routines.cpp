@@ -8,6 +8,7 @@
 #include "backends/gpu/formats/hyb.hpp"
 #include "backends/gpu/primitives/arrays.hpp"
 #include "backends/gpu/primitives/gather.hpp"
+#include "backends/gpu/sort/deal.hpp"
 
 namespace sprocket::detail {
 
@@ -20,6 +21,7 @@ const routines& gpu_routines()
         gather_and_clear,
         gather_groups,
         scatter,
+        deal,
         longest_row,
         count_beyond_width,
         to_hyb,

@@ -1,0 +1,55 @@
+// Assembly and transposition across ranks. Entries go to the rank that owns their row of the target, in their order,
+// and an ordinary plan converts what arrives. So the bits are those of one device.
+#pragma once
+
+#include "distributed/group.hpp"
+#include "plan/plan.hpp"
+
+namespace sprocket::detail {
+
+class exchange {
+public:
+    /// The caller's structs, read on each rank before any depends on another.
+    struct request {
+        sprocket_matrix source;
+        sprocket_rule rule;
+        sprocket_matrix target;
+    };
+
+    /// The work of one rank alone, which a failure may end.
+    exchange(context& ctx, const group& ranks, const request& given);
+
+    // These are collective.
+
+    /// Returns the entries of this rank's target.
+    int64_t send_and_count();
+    void fill(const sprocket_matrix* target);
+    void refresh(const void* source_values, void* target_values);
+
+    context& owner() const { return ctx_; }
+
+private:
+    /// COO in the context's memory.
+    struct parcel {
+        device_memory rows;
+        device_memory columns;
+        device_memory values;
+    };
+
+    bool transposes() const { return given_.rule.operation != SPROCKET_NO_TRANSPOSE; }
+    /// Puts the source's entries in the order of their owners. Its row 0 is row `top` of the whole source.
+    parcel deal(int64_t top, const std::vector<int64_t>& first_rows, bool wide);
+    sprocket_matrix description_of_received(bool wide) const;
+
+    context& ctx_;
+    group ranks_;
+    request given_;
+    matrix_view source_;
+    traffic traffic_;
+    device_memory origins_; ///< for a refresh, the source's position of each entry that is sent
+    parcel received_;
+    std::optional<plan> local_;
+    bool is_filled_ = false;
+};
+
+} // namespace sprocket::detail
