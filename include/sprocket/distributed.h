@@ -32,6 +32,21 @@ typedef struct sprocket_group {
     int64_t takes_device_memory; /**< If zero, a GPU's bytes travel through pinned host memory. */
 } sprocket_group;
 
+/** The arguments of one sprocket_ranking_add(). It never grows. */
+typedef struct sprocket_member {
+    const sprocket_matrix* matrix;
+    const sprocket_rule* rule;
+} sprocket_member;
+
+/**
+ * Makes one finished ranking of all ranks' matrices, as sprocket_ranking_create() and its passes would of all of them
+ * in the order of the ranks. No value travels. This rank's `count` matrices are its members 0, 1, and so on.
+ */
+SPROCKET_API sprocket_status sprocket_ranking_create_across(sprocket_context* context, const sprocket_group* group,
+                                                            const sprocket_rule* rule, sprocket_value_type score_type,
+                                                            const sprocket_member* members, int64_t count,
+                                                            sprocket_ranking** ranking, sprocket_ranking_state* state);
+
 /** Entries that have been sent to the ranks that own their rows. */
 typedef struct sprocket_exchange sprocket_exchange;
 

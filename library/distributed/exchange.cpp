@@ -4,25 +4,21 @@
 #include "backends/routines.hpp"
 #include "model/checks.hpp"
 
-#include <cstring>
-
 namespace sprocket::detail {
 
 namespace {
 
 sprocket_rule checked_rule(sprocket_rule rule)
 {
-    require_between(rule.assembly, SPROCKET_ASSEMBLE_NONE, SPROCKET_ASSEMBLE_GREATEST, "rule.assembly");
+    require_between(rule.assembly, SPROCKET_ASSEMBLE_NONE, SPROCKET_ASSEMBLE_MEAN, "rule.assembly");
     require_between(rule.operation, SPROCKET_NO_TRANSPOSE, SPROCKET_CONJUGATE_TRANSPOSE, "rule.operation");
     sprocket_rule taken{};
-    taken.struct_size = rule.struct_size;
-    taken.assembly = rule.assembly;
-    taken.operation = rule.operation;
-    taken.refreshable = rule.refreshable;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the struct has no padding, and unset means all zero bits
-    require(std::memcmp(&taken, &rule, sizeof rule) == 0,
+    std::swap(taken.assembly, rule.assembly);
+    std::swap(taken.operation, rule.operation);
+    std::swap(taken.refreshable, rule.refreshable);
+    require(rule.keep == SPROCKET_KEEP_STORED && rule.by == SPROCKET_LARGEST_MAGNITUDE && is_blank_but_for_keep(rule),
             "across ranks, a rule can set only assembly, operation and refreshable", SPROCKET_NOT_SUPPORTED);
-    taken.assembly = rule.assembly != SPROCKET_ASSEMBLE_NONE ? rule.assembly : SPROCKET_ASSEMBLE_SUM;
+    taken.assembly = taken.assembly != SPROCKET_ASSEMBLE_NONE ? taken.assembly : SPROCKET_ASSEMBLE_SUM;
     return taken;
 }
 

@@ -9,6 +9,7 @@
 #include <CLI/CLI.hpp>
 
 #include <cstdio>
+#include <random>
 
 namespace bench::ranks {
 namespace {
@@ -78,6 +79,7 @@ public:
         measure("refresh", 0, none,
                 [&] { check(sprocket_exchange_refresh(kept.get(), given_.values.data(), a.values.get())); });
         require_right(a, false);
+        rank_values();
         if (with_petsc) {
             compare_with_petsc(a, t, {assembly, transposition});
         }
@@ -97,6 +99,36 @@ private:
         target = view_of(c, given_.order);
         check(sprocket_exchange_fill(made, &target));
         return exchange;
+    }
+
+    /// Finds the larger half of as many random floats as there are entries.
+    void rank_values()
+    {
+        std::vector<float> values(given_.values.size());
+        std::mt19937 random(group_.rank);
+        std::generate(values.begin(), values.end(), [&] { return std::normal_distribution<float>()(random); });
+        const sprocket_matrix shard = sprocket::dense(1, static_cast<int64_t>(values.size()), values.data());
+        const sprocket_member member{&shard, nullptr};
+        sprocket::rule half;
+        half.keep = SPROCKET_KEEP_SPARSITY;
+        half.sparsity = 0.5;
+        sprocket_ranking_state state{};
+        own_rows none;
+        measure("ranking", 0, none, [&] {
+            sprocket_ranking* made = nullptr;
+            check(sprocket_ranking_create_across(context_.get(), &group_, &half, SPROCKET_FLOAT32, &member, 1, &made,
+                                                 &state));
+            sprocket_ranking_destroy(made);
+        });
+        int64_t counts[] = {0, 0};
+        for (const float value : values) {
+            counts[0] += std::abs(value) > state.cut ? 1 : 0;
+            counts[1] += std::abs(value) >= state.cut ? 1 : 0;
+        }
+        MPI_Allreduce(MPI_IN_PLACE, counts, 2, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+        if (std::abs(2 * state.kept - state.entries) > 1 || counts[0] >= state.kept || counts[1] < state.kept) {
+            throw std::runtime_error("the ranking is wrong");
+        }
     }
 
     /// The peak counts the source, the result and all that the library takes, over the source's bytes.

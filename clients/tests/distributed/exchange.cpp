@@ -34,8 +34,8 @@ coo_matrix rows_between(const coo_matrix& a, int64_t first, int64_t last)
 
 /// A whole matrix, and how it and the result are cut among the ranks.
 struct spread_case {
-    spread_case(coo_matrix whole, form from_form, form to_form, const rule& how, dice& roll)
-        : a(std::move(whole)), from(std::move(from_form)), to(std::move(to_form)), how(how),
+    spread_case(coo_matrix whole, const form& from, const form& to, const rule& how, dice& roll)
+        : a(std::move(whole)), from(from), to(to), how(how),
           source_cuts(cuts_of(from.format == SPROCKET_COO ? a.entries() : a.rows, roll)),
           target_cuts(cuts_of(how.operation == SPROCKET_NO_TRANSPOSE ? a.rows : a.columns, roll))
     {
@@ -56,8 +56,12 @@ struct spread_case {
         rule summed = how;
         summed.assembly = how.assembly != SPROCKET_ASSEMBLE_NONE ? how.assembly : SPROCKET_ASSEMBLE_SUM;
         // Transposed first, so that the reference needs no offsets for the source's rows.
-        const coo_matrix turned = reference::operated(a, std::exchange(summed.operation, SPROCKET_NO_TRANSPOSE));
-        const coo_matrix whole = expected_result(turned, turned, form(SPROCKET_COO, from.value_type), summed);
+        const bool transposes = std::exchange(summed.operation, SPROCKET_NO_TRANSPOSE) != SPROCKET_NO_TRANSPOSE;
+        const coo_matrix turned = transposes ? reference::transpose(a) : a;
+        coo_matrix whole = expected_result(turned, turned, form(SPROCKET_COO, from.value_type), summed);
+        for (number& value : whole.values) {
+            value = how.operation == SPROCKET_CONJUGATE_TRANSPOSE ? std::conj(value) : value;
+        }
         return rows_between(whole, target_cuts[world().rank], target_cuts[world().rank + 1]);
     }
 
@@ -89,8 +93,8 @@ struct own_calls {
 
     sprocket_status fill(int64_t lacking = 0)
     {
-        return sprocket_exchange_fill(exchange.get(),
-                                      &target.emplace(shape.rows, shape.columns, whole.to, entries - lacking).view);
+        target = std::make_unique<device_matrix>(shape.rows, shape.columns, whole.to, entries - lacking);
+        return sprocket_exchange_fill(exchange.get(), &target->view);
     }
 
     sprocket_status refresh(const void* values)
@@ -111,7 +115,7 @@ struct own_calls {
     rule how;
     sprocket_matrix shape;
     int64_t entries = -1;
-    std::optional<device_matrix> target;
+    std::unique_ptr<device_matrix> target;
     exchange_handle exchange{nullptr, sprocket_exchange_destroy};
 };
 
@@ -177,8 +181,8 @@ spread_case even_case(int64_t share)
     dice roll(share);
     coo_matrix a{share / 8 * ranks, share / 8 * ranks};
     for (int64_t i = 0; i < share * ranks; ++i) {
-        a.row_indices.push_back(static_cast<int64_t>(roll.below(a.rows)));
-        a.column_indices.push_back(static_cast<int64_t>(roll.below(a.columns)));
+        a.row_indices.push_back(roll.below(a.rows));
+        a.column_indices.push_back(roll.below(a.columns));
         a.values.emplace_back(static_cast<double>(i % 100));
     }
     form from(SPROCKET_COO);
@@ -206,16 +210,6 @@ TEST(Exchange, SendsEachEntryOnceAndThenOnlyItsValue)
     EXPECT_NEAR(std::exchange(group.sent_bytes, 0), 12 * leaving, agreements);
     EXPECT_EQ(own.refresh(own.source.view.values), SPROCKET_SUCCESS);
     EXPECT_NEAR(group.sent_bytes, 4 * leaving, agreements);
-}
-
-/// check(is the culprit, words that name it), with each rank as the culprit in turn.
-template <class Check>
-void with_each_culprit(Check check)
-{
-    for (int culprit = 0; culprit < world().size; ++culprit) {
-        SCOPED_TRACE(culprit);
-        check(world().rank == culprit, "on rank " + std::to_string(culprit) + ": ");
-    }
 }
 
 TEST(ExchangeFailure, ABadArgumentOfOneRankIsReportedByAll)

@@ -16,7 +16,7 @@ index_list cuts_of(std::int64_t count, dice& roll)
 {
     index_list cuts{0, count};
     for (int rank = 1; rank < world().size; ++rank) {
-        cuts.push_back(roll.one_in(4) ? cuts.back() : static_cast<std::int64_t>(roll.below(count + 1)));
+        cuts.push_back(roll.one_in(4) ? cuts.back() : roll.below(count + 1));
     }
     std::sort(cuts.begin(), cuts.end());
     return cuts;

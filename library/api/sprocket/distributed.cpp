@@ -1,26 +1,15 @@
 #include "api/sprocket/handles.hpp"
 #include "distributed/exchange.hpp"
+#include "distributed/ranking.hpp"
 #include "model/checks.hpp"
+
+#include <cstring>
 
 struct sprocket_exchange : sprocket::detail::exchange {
     using exchange::exchange;
 };
 
 using namespace sprocket::detail;
-
-namespace {
-
-template <class Body>
-sprocket_status with_exchange(sprocket_exchange* exchange, Body body)
-{
-    return guarded([&] {
-        require(exchange != nullptr, "exchange is null");
-        const device_scope current(exchange->owner());
-        body();
-    });
-}
-
-} // namespace
 
 sprocket_status sprocket_exchange_create(sprocket_context* context, const sprocket_group* group,
                                          const sprocket_matrix* source, const sprocket_rule* rule,
@@ -34,9 +23,8 @@ sprocket_status sprocket_exchange_create(sprocket_context* context, const sprock
         std::optional<device_scope> current;
         std::unique_ptr<sprocket_exchange> made;
         ranks.together([&] {
-            require(context != nullptr, "context is null");
             require(exchange != nullptr && entries != nullptr, "exchange or entries is null");
-            current.emplace(*context);
+            current.emplace(checked(context, "context is null"));
             made = std::make_unique<sprocket_exchange>(
                 *context, ranks,
                 exchange::request{read_struct(source, "source"),
@@ -50,12 +38,12 @@ sprocket_status sprocket_exchange_create(sprocket_context* context, const sprock
 
 sprocket_status sprocket_exchange_fill(sprocket_exchange* exchange, const sprocket_matrix* target)
 {
-    return with_exchange(exchange, [&] { exchange->fill(target); });
+    return with_handle(exchange, "exchange is null", [&] { exchange->fill(target); });
 }
 
 sprocket_status sprocket_exchange_refresh(sprocket_exchange* exchange, const void* source_values, void* target_values)
 {
-    return with_exchange(exchange, [&] { exchange->refresh(source_values, target_values); });
+    return with_handle(exchange, "exchange is null", [&] { exchange->refresh(source_values, target_values); });
 }
 
 void sprocket_exchange_destroy(sprocket_exchange* exchange)
@@ -64,4 +52,44 @@ void sprocket_exchange_destroy(sprocket_exchange* exchange)
         const device_scope current(exchange->owner());
         delete exchange;
     }
+}
+
+sprocket_status sprocket_ranking_create_across(sprocket_context* context, const sprocket_group* group,
+                                               const sprocket_rule* rule, sprocket_value_type score_type,
+                                               const sprocket_member* members, int64_t count,
+                                               sprocket_ranking** ranking, sprocket_ranking_state* state)
+{
+    return guarded([&] {
+        if (ranking != nullptr) {
+            *ranking = nullptr;
+        }
+        const sprocket::detail::group ranks(group);
+        std::optional<device_scope> current;
+        std::unique_ptr<sprocket_ranking> made;
+        sprocket_rule given{};
+        ranks.together([&] {
+            require(ranking != nullptr && state != nullptr, "ranking or state is null");
+            require(count == 0 || (count > 0 && members != nullptr), "count is negative, or members is null");
+            require_between(score_type, SPROCKET_PATTERN, last_value_type, "score_type");
+            current.emplace(checked(context, "context is null"));
+            given = read_struct(rule, "rule");
+            made = std::make_unique<sprocket_ranking>(*context, given, score_type);
+        });
+        int64_t sparsity_bits = 0;
+        std::memcpy(&sparsity_bits, &given.sparsity, sizeof sparsity_bits);
+        ranks.require_same({{"rule.keep", given.keep},
+                            {"rule.by", given.by},
+                            {"rule.count", given.count},
+                            {"rule.sparsity", sparsity_bits},
+                            {"score_type", score_type}});
+        const auto add_members = [&] {
+            for (int64_t i = 0; i < count; ++i) {
+                const sprocket_rule* const own = members[i].rule;
+                made->add(read_struct(members[i].matrix, "matrix"),
+                          own != nullptr ? read_struct(own, "rule") : sprocket_rule{});
+            }
+        };
+        *state = finish_across(*made, ranks, std::cref(add_members));
+        *ranking = made.release();
+    });
 }
