@@ -32,6 +32,13 @@ typedef struct sprocket_group {
     int64_t takes_device_memory; /**< If zero, a GPU's bytes travel through pinned host memory. */
 } sprocket_group;
 
+/**
+ * Tells all ranks whether the caller's own work, such as an allocation, failed on any. `sentence` says why, or is null.
+ * A rank that gives a failure can make this call in place of whichever call of this header the others make next.
+ */
+SPROCKET_API sprocket_status sprocket_group_agree(const sprocket_group* group, sprocket_status own,
+                                                  const char* sentence);
+
 /** The arguments of one sprocket_ranking_add(). It never grows. */
 typedef struct sprocket_member {
     const sprocket_matrix* matrix;

@@ -244,6 +244,8 @@ TEST(ExchangeFailure, ABadArgumentOfOneRankIsReportedByAll)
         EXPECT_TRUE(fails(own.create(is_culprit ? nullptr : test_context().get()), SPROCKET_INVALID_ARGUMENT,
                           named + "context"));
         EXPECT_EQ(own.create(test_context().get()), SPROCKET_SUCCESS);
+        EXPECT_TRUE(fails(is_culprit ? sprocket_group_agree(&world(), SPROCKET_OUT_OF_MEMORY, "no room") : own.fill(),
+                          SPROCKET_OUT_OF_MEMORY, named + "no room"));
         EXPECT_TRUE(fails(own.fill(is_culprit ? 1 : 0), SPROCKET_OVERFLOW, named));
         EXPECT_EQ(own.fill(), SPROCKET_SUCCESS);
         EXPECT_TRUE(fails(own.refresh(is_culprit ? nullptr : own.source.view.values), SPROCKET_INVALID_ARGUMENT,

@@ -11,6 +11,16 @@ struct sprocket_exchange : sprocket::detail::exchange {
 
 using namespace sprocket::detail;
 
+sprocket_status sprocket_group_agree(const sprocket_group* group, sprocket_status own, const char* sentence)
+{
+    return guarded([&] {
+        sprocket::detail::group(group).together([&] {
+            require_between(own, SPROCKET_SUCCESS, SPROCKET_INVALID_MATRIX, "own");
+            require(own == SPROCKET_SUCCESS, sentence != nullptr ? sentence : "the caller's own work failed", own);
+        });
+    });
+}
+
 sprocket_status sprocket_exchange_create(sprocket_context* context, const sprocket_group* group,
                                          const sprocket_matrix* source, const sprocket_rule* rule,
                                          const sprocket_matrix* target, sprocket_exchange** exchange, int64_t* entries)
