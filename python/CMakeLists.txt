@@ -12,7 +12,7 @@ list(TRANSFORM enumerators REPLACE "SPROCKET_(.+) = ." "ENUMERATOR(\\1)\n")
 string(JOIN "" enumerators ${enumerators})
 file(CONFIGURE OUTPUT enumerators.inc CONTENT "${enumerators}")
 
-nanobind_add_module(sprocket_python NB_SUPPRESS_WARNINGS native/module.cpp native/queue.cpp)
+nanobind_add_module(sprocket_python NB_SUPPRESS_WARNINGS native/group.cpp native/module.cpp native/queue.cpp)
 target_include_directories(sprocket_python PRIVATE ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_BINARY_DIR})
 target_sources(sprocket_python PRIVATE $<TARGET_OBJECTS:sprocket_objects>)
 target_link_libraries(sprocket_python PRIVATE $<LINK_ONLY:sprocket_objects>)

@@ -1,5 +1,8 @@
 // sprocket._native: the C API, with dicts for its structs and exceptions for its statuses. _native.pyi describes it.
-#include "queue.hpp"
+#include "group.hpp"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
 
 #include <utility>
 
@@ -52,8 +55,79 @@ private:
     sprocket_plan* plan_ = nullptr;
 };
 
+/// A plan across ranks.
+class exchange {
+public:
+    exchange(queue& on, group& ranks, const nb::dict& source, const nb::dict& rule, const nb::dict& target)
+        : queue_(on), ranks_(ranks)
+    {
+        arrays inputs;
+        const sprocket_matrix from = updated(sprocket_matrix{}, source, inputs);
+        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs);
+        target_ = updated(sprocket_matrix{}, target, inputs);
+        ranks.run(on, [&] {
+            return sprocket_exchange_create(on.context(), &ranks, &from, &by, &target_, &exchange_, &entries_);
+        });
+    }
+    exchange(const exchange&) = delete;
+    exchange& operator=(const exchange&) = delete;
+
+    ~exchange()
+    {
+        queue_.return_to_first_stream();
+        sprocket_exchange_destroy(exchange_);
+    }
+
+    int64_t count() const { return entries_; }
+
+    void fill(const nb::dict& target)
+    {
+        arrays outputs;
+        const sprocket_matrix to = updated(target_, target, outputs);
+        ranks_.run(queue_, [&] { return sprocket_exchange_fill(exchange_, &to); });
+    }
+
+    void refresh(uintptr_t stream, const array& source_values, const array& target_values)
+    {
+        queue_.set_stream(stream);
+        ranks_.run(queue_, [&] {
+            return sprocket_exchange_refresh(exchange_, source_values.address(), target_values.address());
+        });
+    }
+
+private:
+    queue& queue_;
+    group& ranks_;
+    sprocket_matrix target_ = {};
+    sprocket_exchange* exchange_ = nullptr;
+    int64_t entries_ = 0;
+};
+
 class ranking {
 public:
+    /// A finished one, across ranks. Each member is a matrix and its rule.
+    ranking(queue& on, const nb::dict& rule, std::string_view score_type, group& ranks,
+            const std::vector<std::pair<nb::dict, nb::dict>>& members)
+        : queue_(on)
+    {
+        arrays inputs;
+        std::vector<std::pair<sprocket_matrix, sprocket_rule>> structs;
+        std::vector<sprocket_member> own;
+        structs.reserve(members.size());
+        for (const auto& [matrix, its_rule] : members) {
+            structs.emplace_back(updated(sprocket_matrix{}, matrix, inputs),
+                                 updated(sprocket_rule{}, its_rule, inputs));
+            own.push_back({&structs.back().first, &structs.back().second});
+        }
+        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs);
+        const auto type = static_cast<sprocket_value_type>(enumerator(score_type));
+        sprocket_ranking_state state{};
+        ranks.run(on, [&] {
+            return sprocket_ranking_create_across(on.context(), &ranks, &by, type, own.data(),
+                                                  static_cast<int64_t>(own.size()), &ranking_, &state);
+        });
+    }
+
     ranking(queue& on, const nb::dict& rule, std::string_view score_type) : queue_(on)
     {
         const sprocket_rule by = updated(sprocket_rule{}, rule, inputs_);
@@ -124,7 +198,25 @@ NB_MODULE(_native, module)
         .def("fill", &plan::fill)
         .def("refresh", &plan::refresh);
 
+    nb::class_<group>(module, "Group")
+        .def(nb::init<nb::object>())
+        .def_rw("has_failed", &group::has_failed)
+        .def("agree", [](group& ranks, queue& on, std::string_view status, const char* sentence) {
+            const auto own = static_cast<sprocket_status>(enumerator(status));
+            ranks.run(on, [&] { return sprocket_group_agree(&ranks, own, sentence); });
+        });
+
+    nb::class_<exchange>(module, "Exchange")
+        .def(nb::init<queue&, group&, const nb::dict&, const nb::dict&, const nb::dict&>(), nb::keep_alive<1, 2>(),
+             nb::keep_alive<1, 3>())
+        .def("count", &exchange::count)
+        .def("fill", &exchange::fill)
+        .def("refresh", &exchange::refresh);
+
     nb::class_<ranking>(module, "Ranking")
+        .def(nb::init<queue&, const nb::dict&, std::string_view, group&,
+                      const std::vector<std::pair<nb::dict, nb::dict>>&>(),
+             nb::keep_alive<1, 2>())
         .def(nb::init<queue&, const nb::dict&, std::string_view>(), nb::keep_alive<1, 2>())
         .def("add", &ranking::add)
         .def("run_pass", &ranking::run_pass);

@@ -7,6 +7,7 @@ from ._engine import exported_indices
 from ._frameworks import Framework, find_framework, framework_of
 from ._frameworks.base import name_of_dtype
 from ._matrix import INT64_MAX, Array, Fields, Matrix
+from ._ranks import Ranks, ranks_of, together
 from ._results import Request, deliver
 
 Format = Literal["dense", "csr", "csc", "coo", "bsr"]
@@ -40,6 +41,15 @@ def _matrix_of(a: Any) -> tuple[Framework, Matrix]:
     return framework, source
 
 
+def _own_part(request: Request, ranks: Ranks | None, own_rows: int | None) -> Request:
+    if ranks is not None:
+        rows = ranks.share_of(request.shape[0]) if own_rows is None else arguments.integer(own_rows, "own_rows")
+        request.ranks, request.shape = ranks, (rows, request.shape[1])
+    elif own_rows is not None:
+        raise ValueError("own_rows is given, and group is not")
+    return request
+
+
 def convert(
     a: Any,
     format: Format | None = None,
@@ -51,6 +61,8 @@ def convert(
     return_inverse: bool = False,
     return_origins: bool = False,
     return_refresh: bool = False,
+    group: Any = None,
+    own_rows: int | None = None,
 ) -> Any:
     """Returns a copy of `a` in another format, with its entries sorted and its duplicates summed.
 
@@ -66,6 +78,9 @@ def convert(
         return_inverse: Also returns, for each value of `a`, its position in the result's values, or -1.
         return_origins: Also returns, for each value of the result, the first position that it came from, or -1.
         return_refresh: Also returns a `Refresh`. These three follow the result, in this order.
+        group: A group of torch.distributed or a communicator of mpi4py, all of whose ranks make this call. `a` is then
+            CSR with this rank's rows, which follow those of the rank before, and so is the result.
+        own_rows: With `group`, how many rows of the result this rank gets. By default an equal share.
 
     >>> csc = sprocket.convert(np.array([[1.0, 0.0], [2.0, 3.0]]), "csc")
     >>> csc.indptr.tolist(), csc.indices.tolist(), csc.data.tolist()
@@ -74,17 +89,23 @@ def convert(
     array([[1, 2],
            [0, 3]])
     """
-    framework, source = _matrix_of(a)
-    rule = _keeping_all(source, format)
-    shape = source.shape
-    if transpose:
-        rule["operation"], shape = "TRANSPOSE", shape[::-1]
-        if blocksize is None and source.format == "bsr" and format in (None, "bsr"):
-            blocksize = source.values.shape[2], source.values.shape[1]
-    request = Request(
-        shape, format, blocksize, dtype, index_dtype, None, return_inverse, return_origins, return_refresh
-    )
-    return deliver(framework, a, source, rule, request)
+    ranks = ranks_of(group)
+    with together(ranks):
+        framework, source = _matrix_of(a)
+        rule = _keeping_all(source, format)
+        shape = source.shape
+        if ranks is not None:
+            if source.format != "csr":
+                raise ValueError(f"with group, a must be CSR, not {source.format}")
+            shape = (ranks.totals([shape[0]])[0], shape[1])
+        if transpose:
+            rule["operation"], shape = "TRANSPOSE", shape[::-1]
+            if blocksize is None and source.format == "bsr" and format in (None, "bsr"):
+                blocksize = source.values.shape[2], source.values.shape[1]
+        request = Request(
+            shape, format, blocksize, dtype, index_dtype, None, return_inverse, return_origins, return_refresh
+        )
+        return deliver(framework, a, source, rule, _own_part(request, ranks, own_rows))
 
 
 def assemble(
@@ -103,6 +124,8 @@ def assemble(
     return_inverse: bool = False,
     return_origins: bool = False,
     return_refresh: bool = False,
+    group: Any = None,
+    own_rows: int | None = None,
 ) -> Any:
     """Makes a matrix of entries in any order. The keywords that `convert` has too mean the same.
 
@@ -112,6 +135,7 @@ def assemble(
         duplicates: What becomes of the values at one position. A sum has the same bits on every run and device.
         symmetric: Whether each entry off the diagonal also counts as its mirror image.
         diagonal: "drop" leaves out the entries on the diagonal, such as a graph's loops.
+        group: Each rank gives any entries of the whole matrix, whose shape is `shape`, and gets its own rows of it.
 
     >>> sprocket.assemble([1, 0, 1], [0, 1, 0], [1.0, 2.0, 3.0], shape=(2, 2)).toarray()
     array([[0., 2.],
@@ -122,34 +146,38 @@ def assemble(
     >>> graph.indptr.tolist(), graph.indices.tolist(), inverse.tolist()
     ([0, 1, 2, 2], [1, 0], [0, -1, 0])
     """
-    shape = arguments.pair(shape, "shape")
-    framework = _framework_of_any(values, rows, columns)
-    source = Matrix("coo", shape)
-    source.rows = arguments.index_vector(framework, arguments.companion(framework, rows, "rows"), "rows")
-    source.columns = arguments.index_vector(framework, arguments.companion(framework, columns, "columns"), "columns")
-    if values is not None:
-        source.values = values = arguments.companion(framework, values, "values")
-        arguments.dtype_of(values, "values")
-    for keyword, array in [("columns", source.columns), ("values", values)]:
-        if array is not None and array.shape != source.rows.shape:
-            raise ValueError(
-                f"{keyword} must have the shape {tuple(source.rows.shape)} of rows, not {tuple(array.shape)}"
-            )
+    ranks = ranks_of(group)
+    with together(ranks):
+        shape = arguments.pair(shape, "shape")
+        framework = _framework_of_any(values, rows, columns)
+        source = Matrix("coo", shape)
+        source.rows = arguments.index_vector(framework, arguments.companion(framework, rows, "rows"), "rows")
+        source.columns = arguments.index_vector(
+            framework, arguments.companion(framework, columns, "columns"), "columns"
+        )
+        if values is not None:
+            source.values = values = arguments.companion(framework, values, "values")
+            arguments.dtype_of(values, "values")
+        for keyword, array in [("columns", source.columns), ("values", values)]:
+            if array is not None and array.shape != source.rows.shape:
+                raise ValueError(
+                    f"{keyword} must have the shape {tuple(source.rows.shape)} of rows, not {tuple(array.shape)}"
+                )
 
-    rule: Fields = {"assembly": arguments.choice(duplicates, DUPLICATES, "duplicates")}
-    if values is None:
-        rule.update(ones=1, assembly="ASSEMBLE_SUM")
-    if symmetric:
-        if shape[0] != shape[1]:
-            raise ValueError(f"symmetric needs a square shape, not {shape}")
-        rule["symmetric"] = 1
-    if diagonal is not None:
-        rule["diagonal"] = arguments.choice(diagonal, {"drop": "DIAGONAL_DROP"}, "diagonal")
-    request = Request(
-        shape, format, blocksize, dtype, index_dtype, None, return_inverse, return_origins, return_refresh
-    )
-    request.words = {"source.row_indices": "rows", "source.column_indices": "columns"}
-    return deliver(framework, values, source, rule, request)
+        rule: Fields = {"assembly": arguments.choice(duplicates, DUPLICATES, "duplicates")}
+        if values is None:
+            rule.update(ones=1, assembly="ASSEMBLE_SUM")
+        if symmetric:
+            if shape[0] != shape[1]:
+                raise ValueError(f"symmetric needs a square shape, not {shape}")
+            rule["symmetric"] = 1
+        if diagonal is not None:
+            rule["diagonal"] = arguments.choice(diagonal, {"drop": "DIAGONAL_DROP"}, "diagonal")
+        request = Request(
+            shape, format, blocksize, dtype, index_dtype, None, return_inverse, return_origins, return_refresh
+        )
+        request.words = {"source.row_indices": "rows", "source.column_indices": "columns"}
+        return deliver(framework, values, source, rule, _own_part(request, ranks, own_rows))
 
 
 def _framework_of_any(*arrays: Any) -> Framework:

@@ -51,12 +51,13 @@ class Target:
     out: Array = None  # for a dense one, in a layout that the library takes
     wants_origins: bool = False
     wants_destinations: bool = False
+    group: _native.Group | None = None  # if it is one rank's rows
 
 
 @dataclass(slots=True)
 class Outcome:
     matrix: Matrix
-    plan: _native.Plan
+    plan: _native.Plan | _native.Exchange
     origins: Array = None
     destinations: Array = None
 
@@ -170,7 +171,9 @@ def run(framework: Framework, source: Matrix, rule: Fields, target: Target) -> O
         outline.update(layout_of(framework, target.out) or {})
     if target.wants_origins or target.wants_destinations:
         rule = {**rule, "traces": 1}
-    plan = _native.Plan(framework.queue(), describe(framework, source), rule, outline)
+    job = describe(framework, source), rule, outline
+    queue = framework.queue()
+    plan = _native.Plan(queue, *job) if target.group is None else _native.Exchange(queue, target.group, *job)
 
     entries = 0 if target.format == "dense" else plan.count()
     matrix, shape = _allocate(framework, target, entries)

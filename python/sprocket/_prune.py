@@ -7,8 +7,9 @@ from typing import Any, Literal
 from . import _arguments as arguments
 from . import _native
 from ._engine import LIBRARY_ERRORS, describe, exported_alike, reworded, run
-from ._frameworks import Framework
+from ._frameworks import Framework, framework_of
 from ._matrix import FORMATS, INT64_MAX, VALUE_TYPES, Array, Fields, Matrix, ValueType
+from ._ranks import Ranks, is_sharded, own_shard, ranks_of, sharded_like, together
 from ._results import Request, deliver, follows_entries, target_for
 
 Format = Literal["dense", "csr", "csc", "coo", "bsr", "mask", "2:4"]
@@ -137,6 +138,7 @@ def prune_together(
     scores: Iterable[Array] | None = None,
     format: Format | None = None,
     inplace: bool = False,
+    group: Any = None,
 ) -> list[Any]:
     """Prunes several arrays or matrices by one exact ranking over all their entries, and returns a list.
 
@@ -146,31 +148,47 @@ def prune_together(
     Args:
         tensors: All of one library, on one device.
         inplace: Whether to prune the arrays themselves, which must be dense.
+        group: A group of torch.distributed or a communicator of mpi4py, all of whose ranks make this call. The ranking
+            covers the tensors of all, and ties keep the entry of the earlier rank. FSDP's count by their shards.
 
     >>> layers = [np.array([[5.0, 1.0], [2.0, 6.0]]), np.array([3.0, 4.0])]
     >>> _ = sprocket.prune_together(layers, sparsity=0.5, inplace=True)
     >>> [layer.tolist() for layer in layers]
     [[[5.0, 0.0], [0.0, 6.0]], [0.0, 4.0]]
     """
-    rule = _keep({"sparsity": sparsity, "top_k": top_k}, None)
-    if "keep" not in rule:
-        raise TypeError("prune_together needs sparsity or top_k")
-    rule["by"] = arguments.choice(by, SCORES, "by")
-    if hasattr(tensors, "shape"):
-        raise TypeError("tensors must be a list of arrays, not one array")
-    tensors = list(tensors)
-    all_scores = [None] * len(tensors) if scores is None else list(scores)
+    ranks = ranks_of(group)
+    with together(ranks):
+        rule = _keep({"sparsity": sparsity, "top_k": top_k}, None)
+        if "keep" not in rule:
+            raise TypeError("prune_together needs sparsity or top_k")
+        rule["by"] = arguments.choice(by, SCORES, "by")
+        if hasattr(tensors, "shape"):
+            raise TypeError("tensors must be a list of arrays, not one array")
+        tensors = list(tensors)
+        all_scores = [None] * len(tensors) if scores is None else list(scores)
+        if inplace and len(set(map(id, tensors))) != len(tensors):
+            raise ValueError("tensors holds an array twice, so it cannot be pruned in place")
+        if ranks is None:
+            return _prune_all(tensors, all_scores, rule, format, inplace, None) if tensors or all_scores else []
+
+        shards = [own_shard(a, ranks, f"tensors[{number}]") for number, a in enumerate(tensors)]
+        all_scores = [own_shard(each, ranks, f"scores[{number}]") for number, each in enumerate(all_scores)]
+        if any(map(is_sharded, tensors)) and format not in (None, "dense", "mask"):
+            raise ValueError(f"a sharded tensor stays dense, and format is {format!r}")
+        pruned = _prune_all(shards, all_scores, rule, format, inplace, ranks)
+        return tensors if inplace else list(map(sharded_like, tensors, pruned))
+
+
+def _prune_all(
+    tensors: list[Any], all_scores: list[Any], rule: Fields, format: str | None, inplace: bool, ranks: Ranks | None
+) -> list[Any]:
     if len(all_scores) != len(tensors):
         raise ValueError(f"scores must have an array for each of the {len(tensors)} tensors, not {len(all_scores)}")
-    if inplace and len(set(map(id, tensors))) != len(tensors):
-        raise ValueError("tensors holds an array twice, so it cannot be pruned in place")
     if inplace and format not in (None, "dense"):
         raise ValueError(f"inplace keeps the arrays dense, and format is {format!r}")
-    if not tensors:
-        return []
 
     # Everything is checked before anything is changed.
-    framework = arguments.source_of(tensors[0], "tensors[0]")[0]
+    framework = arguments.source_of(tensors[0], "tensors[0]")[0] if tensors else _any_framework()
     members, dtypes = [], set()
     for number, (a, own_scores) in enumerate(zip(tensors, all_scores, strict=True)):
         source, request = _member(framework, a, f"tensors[{number}]", format, inplace)
@@ -181,11 +199,9 @@ def prune_together(
     queue, results = framework.queue(), []
     try:
         described = [describe(framework, source) for _, source, _, _ in members]
-        ranking = _native.Ranking(queue, rule, VALUE_TYPES[_common_score_type(dtypes)].enumerator)
-        for fields, (_, _, own, _) in zip(described, members, strict=True):
-            ranking.add(fields, own)
-        while not ranking.run_pass():
-            pass
+        ranking = _rank(
+            queue, rule, dtypes, list(zip(described, (own for _, _, own, _ in members), strict=True)), ranks
+        )
         for number, (fields, (a, source, own, request)) in enumerate(zip(described, members, strict=True)):
             own.update(keep="KEEP_RANKED", ranking=ranking, member=number)
             if inplace and source.values is a and framework.is_contiguous(a):
@@ -198,6 +214,29 @@ def prune_together(
     except LIBRARY_ERRORS as error:
         raise reworded(error, {}) from None
     return results
+
+
+def _any_framework() -> Framework:
+    import numpy
+
+    return framework_of(numpy.empty(0), "")
+
+
+def _rank(
+    queue: _native.Queue, rule: Fields, dtypes: set[str], members: list[tuple[Fields, Fields]], ranks: Ranks | None
+) -> _native.Ranking:
+    if ranks is not None:
+        holders = ranks.totals([dtype in dtypes for dtype in VALUE_TYPES])
+        dtypes = {dtype for dtype, count in zip(VALUE_TYPES, holders, strict=True) if count}
+    score_type = VALUE_TYPES[_common_score_type(dtypes)].enumerator
+    if ranks is not None:
+        return _native.Ranking(queue, rule, score_type, ranks.native, members)
+    ranking = _native.Ranking(queue, rule, score_type)
+    for member in members:
+        ranking.add(*member)
+    while not ranking.run_pass():
+        pass
+    return ranking
 
 
 def _member(framework: Framework, a: Any, keyword: str, format: str | None, inplace: bool) -> tuple[Matrix, Request]:

@@ -11,6 +11,7 @@ from ._engine import LIBRARY_ERRORS, Outcome, Target, layout_of, reworded, run
 from ._frameworks import Framework, find_framework
 from ._frameworks.base import name_of_dtype
 from ._matrix import FORMATS, INDEX_TYPES, INT32_MAX, Array, Fields, Matrix, Packed
+from ._ranks import Ranks, together
 
 
 @dataclass(slots=True)
@@ -26,6 +27,7 @@ class Request:
     return_inverse: bool = False
     return_origins: bool = False
     return_refresh: bool = False
+    ranks: Ranks | None = None  # if `shape` is that of one rank's rows
     words: Mapping[str, str] = field(default_factory=dict)  # for the library's sentences
 
 
@@ -39,14 +41,20 @@ class Refresh:
     array([30., 30.])
     """
 
-    def __init__(self, framework: Framework, source: Matrix, outcome: Outcome, result: Any) -> None:
-        self._framework = framework
+    def __init__(
+        self, framework: Framework, source: Matrix, outcome: Outcome, result: Any, ranks: Ranks | None
+    ) -> None:
+        self._framework, self._ranks = framework, ranks
         self._plan, self._matrix, self._result = outcome.plan, outcome.matrix, result
         self._source_shape, self._source_dtype = tuple(source.values.shape), name_of_dtype(source.values.dtype)
         self._lock = threading.Lock()
 
     def __call__(self, values: Array) -> Any:
         """Takes values that are shaped as the source's, and returns the result. For JAX, that is a new one."""
+        with together(self._ranks):
+            return self._refresh(values)
+
+    def _refresh(self, values: Array) -> Any:
         framework = self._framework
         values = arguments.companion(framework, values, "values")
         if tuple(values.shape) != self._source_shape:
@@ -174,6 +182,19 @@ def _gradient_is_due(framework: Framework, given: Any, rule: Fields, request: Re
     return True
 
 
+def _check_across_ranks(source: Matrix, rule: Fields, request: Request, target: Target, has_gradient: bool) -> None:
+    for is_refused, cause in [
+        (target.format != "csr", f"the format {target.format!r}"),
+        (source.values is None, "values=None"),
+        ("symmetric" in rule, "symmetric"),
+        ("diagonal" in rule, "diagonal"),
+        (request.return_inverse or request.return_origins, "return_inverse or return_origins"),
+        (has_gradient, "an input that requires a gradient"),
+    ]:
+        if is_refused:
+            raise ValueError(f"group cannot be combined with {cause}")
+
+
 def follows_entries(framework: Framework, given: Any, request: Request) -> bool:
     """Whether positions in the source's values count, so that those must be contiguous."""
     asks = request.return_inverse or request.return_origins or request.return_refresh
@@ -184,6 +205,9 @@ def deliver(framework: Framework, given: Any, source: Matrix, rule: Fields, requ
     """Converts `source`, which was read from `given`, and returns all that was requested."""
     target = target_for(framework, source, request)
     has_gradient = _gradient_is_due(framework, given, rule, request, target)
+    if request.ranks is not None:
+        _check_across_ranks(source, rule, request, target, has_gradient)
+        target.group = request.ranks.native
     if follows_entries(framework, given, request):
         if request.out is not None:
             raise ValueError("out cannot be combined with return_inverse, return_origins or return_refresh")
@@ -201,7 +225,9 @@ def deliver(framework: Framework, given: Any, source: Matrix, rule: Fields, requ
     try:
         outcome = run(framework, source, rule, target)
     except LIBRARY_ERRORS as error:
-        if isinstance(error, OverflowError) and target.index == "int32" and request.index_dtype is None:
+        # Other ranks may have no wider indices to try again with.
+        may_widen = target.index == "int32" and request.index_dtype is None and request.ranks is None
+        if isinstance(error, OverflowError) and may_widen:
             return deliver(framework, given, source, rule, dataclasses.replace(request, index_dtype="int64"))
         raise reworded(error, request.words) from None
 
@@ -219,5 +245,5 @@ def deliver(framework: Framework, given: Any, source: Matrix, rule: Fields, requ
 
     extras = [outcome.destinations] if request.return_inverse else []
     extras += [outcome.origins] if request.return_origins else []
-    extras += [Refresh(framework, source, outcome, result)] if request.return_refresh else []
+    extras += [Refresh(framework, source, outcome, result, request.ranks)] if request.return_refresh else []
     return (result, *extras) if extras else result
