@@ -166,9 +166,9 @@ class Job:
 
 
 def inputs(entries: int, random: Any) -> Iterator[tuple[str, Callable[[], Any]]]:
-    def drawn(rows: int, columns: int, row_of: Callable[[int], Any]) -> Any:
+    def drawn(rows: int, columns: int, row_of: Callable[[int], Any], column_factor: Any = 1) -> Any:
         rows, columns = rows // BLOCK * BLOCK, columns // BLOCK * BLOCK
-        positions = row_of(rows), random.integers(0, columns, entries, np.int32)
+        positions = row_of(rows), random.integers(0, columns, entries, np.int32) * column_factor
         return sparse.csr_matrix((np.ones(entries, np.float32), positions), (rows, columns))
 
     def even(rows: int) -> Any:
@@ -194,7 +194,12 @@ def inputs(entries: int, random: Any) -> Iterator[tuple[str, Callable[[], Any]]]
     yield "fem", lambda: stencil(BLOCK)
     yield "rmat", rmat
     yield "weights", lambda: drawn(side, side, even)
-    yield "long-row", lambda: drawn(entries // 32, entries, lambda rows: even(rows) * (np.arange(entries) % 2))
+    # Half of the draws in one row or column, each after its even twin.
+    every_other = np.arange(entries, dtype=np.int32) % 2
+    yield "wide", lambda: drawn(entries // 32, entries, even)
+    yield "long-row", lambda: drawn(entries // 32, entries, lambda rows: even(rows) * every_other)
+    yield "tall", lambda: drawn(entries // 2, entries // 32, even)
+    yield "long-column", lambda: drawn(entries // 2, entries // 32, even, every_other)
 
 
 def kept(a: Any, is_kept: Any) -> Any:
@@ -267,7 +272,9 @@ def main() -> None:
     parser.add_argument("--repetitions", type=int, default=3, help="the fewest; short jobs go on for 0.1 s")
     parser.add_argument("--state-form", action="store_true", help="trust the sources, as SciPy does")
     parser.add_argument("--filter", default="", help="a regular expression for JOB/INPUT")
-    parser.add_argument("--inputs", default="", help="a regular expression for the inputs to make")
+    parser.add_argument(
+        "--inputs", default="uniform|stencil|fem|rmat|weights", help="a regular expression for the inputs to make"
+    )
     parser.add_argument("--graphblas", default=ctypes.util.find_library("graphblas"), help="its library; '' for none")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = str(options.threads)  # for GraphBLAS, before any OpenMP is loaded
