@@ -1,12 +1,14 @@
 // The largest magnitudes of a matrix, of each row or of each group, with ties going to the earlier entry.
 //
-// Histograms narrow a window of keys, a digit at a time, until the keys in it fit on the stack. Quickselect finishes.
+// Histograms narrow a window of keys, a digit at a time, until the keys in it fit on the stack. Bisection finishes.
 #include "backends/cpu/elements.hpp"
 #include "backends/cpu/mask.hpp"
 #include "model/dispatch.hpp"
 #include "model/numbers.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <numeric>
 
 namespace sprocket::detail::cpu {
 
@@ -25,33 +27,41 @@ struct cut {
     int64_t ties;
 };
 
-/// Destroys the keys. No branch depends on one, but for the choice of a side.
+/// Halves the range of keys until it holds the cut. Each try only counts, which a vector does for several keys at once.
 template <class Key>
-cut<Key> quickselect(Key* keys, int size, int64_t count)
+cut<Key> bisect(const Key* keys, int size, int64_t count)
 {
-    Key spare[most_held];
-    for (Key* above = spare;;) {
-        const Key a = keys[size / 4];
-        const Key b = keys[size / 2];
-        const Key pivot = greater(lesser(a, b), lesser(greater(a, b), keys[size - 1 - size / 4]));
-        int greater_count = 0;
-        int lesser_count = 0;
+    const auto count_from = [=](Key least) {
+        Key found = 0;
+#pragma GCC unroll 4
         for (int i = 0; i < size; ++i) {
-            const Key key = keys[i];
-            above[greater_count] = keys[lesser_count] = key;
-            greater_count += key > pivot ? 1 : 0;
-            lesser_count += key < pivot ? 1 : 0;
+            found += keys[i] >= least ? 1 : 0;
         }
-        if (count <= greater_count) {
-            std::swap(keys, above);
-            size = greater_count;
-        } else if (count > size - lesser_count) {
-            count -= size - lesser_count;
-            size = lesser_count;
-        } else {
-            return {pivot, count - greater_count, size - lesser_count - greater_count};
+        return static_cast<int64_t>(found);
+    };
+    const auto least_from = [=](Key least) {
+        Key distance = std::numeric_limits<Key>::max();
+        for (int i = 0; i < size; ++i) {
+            distance = lesser<Key>(distance, keys[i] - least); // a smaller key wraps around
         }
+        return static_cast<Key>(least + distance);
+    };
+    Key low = least_from(0);
+    Key high = std::accumulate(keys, keys + size, low, greater<Key>);
+    int64_t from_low = size;
+    int64_t above_high = 0;
+    while (low < high && from_low != count) {
+        const Key middle = high - (high - low) / 2;
+        const int64_t found = count_from(middle);
+        const bool is_enough = found >= count;
+        low = is_enough ? middle : low;
+        high = is_enough ? high : middle - 1;
+        from_low = is_enough ? found : from_low;
+        above_high = is_enough ? above_high : found;
     }
+    const Key key = least_from(low);
+    const int64_t above = key == high ? above_high : count_from(key + 1);
+    return {key, count - above, from_low - above};
 }
 
 /// Only the making of keys knows the size of a value, so the rest is built twice and not five times.
@@ -80,7 +90,7 @@ public:
             for (int k = 0; k < size; k += elements::block) {
                 read_(*this, among.first + k, lesser(size - k, elements::block), held + k);
             }
-            return quickselect(held, size, count);
+            return bisect(held, size, count);
         }
         window found{0, bits_, among.size(), count};
         while (found.size > most_held && found.bits > 0) {
@@ -95,7 +105,7 @@ public:
                 std::copy_n(keys, inside, held + size.fetch_add(inside, std::memory_order_relaxed));
             });
         });
-        return quickselect(held, size.load(), found.count);
+        return bisect(held, size.load(), found.count);
     }
 
     __attribute__((noinline)) void mark(team crew, range among, int64_t count, bit_mask mask) const

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <numeric>
 
 namespace sprocket::detail::cpu {
 
@@ -42,54 +43,71 @@ void place_by_comparing(const Index* keys, int size, Index least, int32_t* place
     }
 }
 
-/// Deals the keys into about as many buckets, which leaves an insertion sort little to do.
+constexpr int most_in_bucket = 24;
+
+/// Sorts the places within each bucket that is too full for its keys to be compared with all their neighbours.
+template <class Index>
+void sort_full_buckets(const Index* keys, int size, const uint16_t* starts, int buckets, int32_t* places)
+{
+    int32_t order[most_on_stack];
+    for (int i = 0; i < size; ++i) {
+        order[places[i]] = i;
+    }
+    for (int d = 0; d < buckets; ++d) {
+        if (starts[d + 1] - starts[d] > most_in_bucket) {
+            std::sort(order + starts[d], order + starts[d + 1],
+                      [=](int a, int b) { return keys[a] != keys[b] ? keys[a] < keys[b] : a < b; });
+        }
+    }
+    for (int place = 0; place < size; ++place) {
+        places[order[place]] = place;
+    }
+}
+
+/// Deals the keys into about as many buckets, so that each has only a few neighbours to be compared with.
 template <class Index>
 void place_by_dealing(const Index* keys, int size, Index least, int bits, int32_t* places)
 {
-    constexpr int most_inserted = 24;
-    const int digit_bits = lesser(bits, bits_for(size) + 1);
+    const int digit_bits = lesser(bits, bits_for(size));
     const auto digit = [=](int i) {
         return static_cast<std::make_unsigned_t<Index>>(keys[i] - least) >> (bits - digit_bits);
     };
-    uint16_t ends[2 * most_on_stack];
-    std::fill_n(ends, 1 << digit_bits, 0);
+    uint16_t starts[2 * most_on_stack + 1];
+    std::fill_n(starts, (1 << digit_bits) + 1, 0);
     for (int i = 0; i < size; ++i) {
-        ++ends[digit(i)];
+        places[i] = starts[digit(i)]++;
     }
-    int fullest = 0;
-    for (int d = 0, sum = 0; d < 1 << digit_bits; ++d) {
-        fullest = greater<int>(fullest, ends[d]);
-        sum += std::exchange(ends[d], static_cast<uint16_t>(sum));
+    const int fullest = std::accumulate(starts, starts + (1 << digit_bits), uint16_t{0}, greater<uint16_t>);
+    for (int d = 0, sum = 0; d <= 1 << digit_bits; ++d) {
+        sum += std::exchange(starts[d], static_cast<uint16_t>(sum));
+    }
+    for (int i = 0; i < size; ++i) {
+        places[i] += starts[digit(i)];
     }
     if (digit_bits == bits) {
-        for (int i = 0; i < size; ++i) {
-            places[i] = ends[digit(i)]++;
-        }
         return;
     }
-    struct item {
-        Index key;
-        int position;
-    } items[most_on_stack];
-    for (int i = 0; i < size; ++i) {
-        items[ends[digit(i)]++] = {keys[i], i};
+    if (fullest > most_in_bucket) {
+        sort_full_buckets(keys, size, starts, 1 << digit_bits, places);
     }
-    for (int d = 0, first = 0; fullest > most_inserted && d < 1 << digit_bits; first = ends[d++]) {
-        if (ends[d] - first > most_inserted) {
-            std::sort(items + first, items + ends[d],
-                      [](item a, item b) { return a.key != b.key ? a.key < b.key : a.position < b.position; });
+    // A key moves up past each smaller one behind it, and down past each greater one ahead. Those of other buckets are
+    // in order already, and so is the padding.
+    Index padded[most_on_stack + 2 * most_in_bucket];
+    Index* const dealt = padded + most_in_bucket;
+    int32_t moves[most_on_stack];
+    std::fill_n(padded, most_in_bucket, std::numeric_limits<Index>::min());
+    std::fill_n(dealt + size, most_in_bucket, std::numeric_limits<Index>::max());
+    std::fill_n(moves, size, 0);
+    for (int i = 0; i < size; ++i) {
+        dealt[places[i]] = keys[i];
+    }
+    for (int distance = 1; distance < lesser(fullest, most_in_bucket); ++distance) {
+        for (int i = 0; i < size; ++i) {
+            moves[i] += int{dealt[i + distance] < dealt[i]} - int{dealt[i - distance] > dealt[i]};
         }
     }
-    for (int i = 1; i < size; ++i) {
-        const item next = items[i];
-        int place = i;
-        for (; place > 0 && items[place - 1].key > next.key; --place) {
-            items[place] = items[place - 1];
-        }
-        items[place] = next;
-    }
     for (int i = 0; i < size; ++i) {
-        places[items[i].position] = i;
+        places[i] += moves[places[i]];
     }
 }
 
