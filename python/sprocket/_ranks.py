@@ -18,7 +18,7 @@ def _host_array(address: int, count: int, dtype: str) -> Any:
     import numpy
 
     size = count * numpy.dtype(dtype).itemsize
-    return numpy.frombuffer((ctypes.c_char * size).from_address(address), dtype)
+    return numpy.frombuffer(memoryview((ctypes.c_char * size).from_address(address)), dtype)
 
 
 class Collectives(ABC):
@@ -122,7 +122,7 @@ class Ranks:
         self.native = _native.Group(self._collectives)
 
     def _agree(self, status: str = "SUCCESS", sentence: str = "") -> None:
-        self.native.agree(_native.Queue(CPU, 1, 0, None, False), status, sentence)
+        self.native.agree(_native.Queue(CPU, 1, 0, None, None, False), status, sentence)
 
     @contextlib.contextmanager
     def together(self) -> Iterator[None]:
