@@ -187,7 +187,10 @@ TEST_F(LargeEntries, ArePruned)
         expect_by_row(converted(csr.view, all, wide(SPROCKET_CSR)));
     }
     const huge_matrix at_once(wide(SPROCKET_CSR), rows, columns, entries);
-    sprocket::plan(context, csr.view, rule().keep_above(0), at_once.view).convert(at_once.view);
+    // A convert of unknown form takes room for a sort, which 80 GB do not leave.
+    sprocket_matrix stated = csr.view;
+    stated.known = SPROCKET_KNOWN_CANONICAL;
+    sprocket::plan(context, stated, rule().keep_above(0), at_once.view).convert(at_once.view);
     expect_by_row(at_once);
 
     const int64_t peaks = entries / period;

@@ -18,7 +18,7 @@ struct chunk {
 };
 
 template <class Word>
-constexpr int in_chunk = sizeof(word128) / sizeof(Word);
+constexpr int in_chunk = 16 / sizeof(Word);
 
 template <class Word>
 struct load_chunk {

@@ -69,6 +69,7 @@ template <class Word>
 struct own_magnitude {
     using word = Word;
     using key = key_of<Word>;
+    static constexpr bool keeps_zero = true;
 
     SPROCKET_DEVICE static Word score(const select_job& /*job*/, const one_row& /*row*/, int64_t /*position*/,
                                       Word value)
@@ -81,6 +82,7 @@ template <class Word>
 struct scaled_magnitude {
     using word = Word;
     using key = uint32_t;
+    static constexpr bool keeps_zero = false; ///< a scale may be infinite
 
     SPROCKET_DEVICE static uint32_t score(const select_job& job, const one_row& row, int64_t position, Word value)
     {
@@ -239,7 +241,7 @@ SPROCKET_DEVICE uint32_t select_in_teams(const select_job& job, const int64_t* r
         typename Score::key keys[team_tile::items];
         SPROCKET_UNROLL
         for (int k = 0; k < team_tile::items; ++k) {
-            keys[k] = k < held ? job.keys(Score::score(job, row, first + k, values[k])) : 0;
+            keys[k] = Score::keeps_zero || k < held ? job.keys(Score::score(job, row, first + k, values[k])) : 0;
         }
         const auto wanted = static_cast<int>(job.kept.of(entries.last - entries.first));
         const uint64_t dropped = uint64_t{dropped_in_team(keys, held, wanted, team_bits)} << first % word_bits;
