@@ -5,11 +5,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 #include <map>
 #include <tuple>
 
 namespace clients::reference {
 namespace {
+
+/// Debian's std::stable_sort calls a deprecated function, which the linter charges to us.
+template <class T, class Less>
+void sort_stably(std::vector<T>& items, Less less)
+{
+    std::list<T> sorted(items.begin(), items.end());
+    sorted.sort(less);
+    items.assign(sorted.begin(), sorted.end());
+}
 
 using std::int64_t;
 using entry_list = std::vector<traced_entry>;
@@ -35,8 +45,7 @@ index_list places_of(int64_t index, const std::optional<index_list>& list)
 entry_list ordered(entry_list entries, bool merges)
 {
     const auto place_of = [](const traced_entry& e) { return place(e.row, e.column); };
-    std::stable_sort(entries.begin(), entries.end(),
-                     [&](const auto& a, const auto& b) { return place_of(a) < place_of(b); });
+    sort_stably(entries, [&](const auto& a, const auto& b) { return place_of(a) < place_of(b); });
     entry_list result;
     for (const traced_entry& e : entries) {
         if (merges && !result.empty() && place_of(result.back()) == place_of(e)) {
@@ -112,8 +121,7 @@ private:
         if (rule_.row_list || rule_.column_list) {
             selected = ordered(selected, false);
             if (source_.format == SPROCKET_CSC) {
-                std::stable_sort(selected.begin(), selected.end(),
-                                 [](const auto& x, const auto& y) { return x.column < y.column; });
+                sort_stably(selected, [](const auto& x, const auto& y) { return x.column < y.column; });
             }
         }
         entry_list result;
@@ -187,8 +195,7 @@ private:
             all.push_back({at, std::sqrt(block.score), block.members});
         }
         if (source_.format == SPROCKET_CSC && rule_.batch <= 1 && rule_.block_height == 0) {
-            std::stable_sort(all.begin(), all.end(),
-                             [](const auto& a, const auto& b) { return a.at.second < b.at.second; });
+            sort_stably(all, [](const auto& a, const auto& b) { return a.at.second < b.at.second; });
         }
         return all;
     }
@@ -235,8 +242,7 @@ private:
         const auto rank_of = [&](const candidate& c) {
             return std::isnan(c.score) ? std::pair(-sign(), 0.0) : std::pair(0.0, -sign() * c.score);
         };
-        std::stable_sort(rivals.begin(), rivals.end(),
-                         [&](const auto& a, const auto& b) { return rank_of(a) < rank_of(b); });
+        sort_stably(rivals, [&](const auto& a, const auto& b) { return rank_of(a) < rank_of(b); });
         const auto n = static_cast<double>(rivals.size());
         const bool is_share = rule_.keep >= SPROCKET_KEEP_SPARSITY && rule_.keep <= SPROCKET_KEEP_SPARSITY_PER_COLUMN;
         rivals.resize(static_cast<std::size_t>(is_share ? n - std::nearbyint(rule_.sparsity * n)

@@ -35,7 +35,8 @@ image converted(const image& values, sprocket_value_type type, const rule& how =
 /// At every exponent that matters to a narrow type, the numbers at and around its ties.
 TEST(native_casts, round_to_the_nearest_with_ties_to_even)
 {
-    number_list values = {0.0, -0.0, INFINITY, -INFINITY, NAN, 448.0, 464.0, 465.0, 65519.0, 65520.0, 1e300, 5e-324};
+    number_list values = {0.0,   -0.0,  HUGE_VAL, -HUGE_VAL, std::nan(""), 448.0,
+                          464.0, 465.0, 65519.0,  65520.0,   1e300,        5e-324};
     for (int exponent = -152; exponent < 130;
          exponent += std::abs(exponent) < 34 || std::abs(exponent) > 120 ? 1 : 29) {
         for (const int digits : {1, 3, 4, 8, 11, 24}) {

@@ -185,7 +185,7 @@ int rules_that_take(int option)
 {
     return option < options_for_cuts     ? rules_with_cuts
            : option < options_for_scores ? rules_with_scores
-                                         : std::size(rules);
+                                         : static_cast<int>(std::size(rules));
 }
 
 form any_form(dice& roll, sprocket_format format, sprocket_value_type type)
