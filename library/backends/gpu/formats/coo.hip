@@ -79,8 +79,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads,
         const auto least = static_cast<Index>(greater<int64_t>(known.first - 1, 0));
         slice.for_each([&](int round) {
             const int place = slice.start + slice.offset(round);
-            has_fault |=
-                shared.rows[place] < (place == 0 ? least : shared.rows[place - 1]) || shared.rows[place] >= rows;
+            const Index row = shared.rows[place];
+            has_fault |= row < least || row < shared.rows[greater(place - 1, 0)] || row >= rows;
         });
         // The flag may be in host memory, so a block writes it once.
         if (block_exclusive_sum<tile::threads>(int{has_fault}).total != 0 && thread_index() == 0) {
