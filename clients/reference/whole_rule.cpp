@@ -102,9 +102,7 @@ private:
 
     entry_list remapped(const coo_matrix& a) const
     {
-        // The dense source that a mask leaves is a sparse one, with its zeros.
-        const bool drops_zeros =
-            rule_.symmetric != 0 && source_.format == SPROCKET_DENSE && rule_.keep != SPROCKET_KEEP_MASK;
+        const bool drops_zeros = rule_.symmetric != 0 && source_.format == SPROCKET_DENSE;
         entry_list selected;
         for (int64_t i = 0; i < a.entries(); ++i) {
             const auto position = static_cast<int64_t>(a.values[i].real());

@@ -162,9 +162,10 @@ void lowering::mirror()
     if (!job_.symmetric) {
         return;
     }
-    if (a_.is_dense()) {
+    // Also if a mask has made it sparse, zeros and all.
+    if (source_.is_dense() || source_.kind == structure::packed_2_4) {
         const planned_matrix values = carries_positions_ ? companion(source_.values, source_.type, job_.assembly) : a_;
-        a_ = selected(a_, values, selection::of({}), shaped_like(a_, coo, 0));
+        a_ = selected(a_, values, selection::of({}), a_.is_dense() ? shaped_like(a_, coo, 0) : a_);
     }
     const planned_matrix entries = regrouped(a_, coo);
     planned_matrix both = shaped_like(entries, coo, 2 * entries.entries);

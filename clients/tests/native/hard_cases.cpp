@@ -73,6 +73,14 @@ TEST(native_hard_cases, one_entry_out_of_place_in_coo_is_found_wherever_it_is)
     }
 }
 
+TEST(native_hard_cases, a_mask_does_not_make_edges_of_the_zeros_of_a_dense_matrix)
+{
+    const guarded all(value_image({1, 1, 1, 1}, SPROCKET_INT8));
+    rule how = rule().keep_masked(all.data()).assemble(SPROCKET_ASSEMBLE_LEAST);
+    how.symmetric = 1;
+    expect_result({2, 2, {0}, {1}, {4}}, form(SPROCKET_DENSE), how, form(SPROCKET_CSR), {2, 2, {0, 1}, {1, 0}, {4, 4}});
+}
+
 TEST(native_hard_cases, duplicates_are_summed_where_they_cannot_stay)
 {
     const coo_matrix twice{2, 2, {0, 0}, {0, 0}, {1, 2}};
