@@ -32,6 +32,28 @@ int index_bytes(bool wide)
     return wide ? 8 : 4;
 }
 
+/// For arrays of one width and no base.
+sprocket_matrix description_of(const matrix_view& view, sprocket_format format)
+{
+    sprocket_matrix a{};
+    a.struct_size = sizeof a;
+    a.format = format;
+    a.value_type = view.type;
+    a.offset_type = a.index_type = view.column_indices.wide ? SPROCKET_INDEX64 : SPROCKET_INDEX32;
+    a.rows = view.rows;
+    a.columns = view.columns;
+    a.entries = view.entries;
+    a.offsets = view.offsets.data;
+    a.row_indices = view.row_indices.data;
+    a.column_indices = view.column_indices.data;
+    a.values = view.type != SPROCKET_PATTERN ? view.values : nullptr;
+    if (format == SPROCKET_CSC) {
+        std::swap(a.rows, a.columns);
+        std::swap(a.row_indices, a.column_indices);
+    }
+    return a;
+}
+
 } // namespace
 
 exchange::exchange(context& ctx, const group& ranks, const request& given)
@@ -51,16 +73,24 @@ exchange::exchange(context& ctx, const group& ranks, const request& given)
     }
 }
 
-exchange::parcel exchange::deal(int64_t top, const std::vector<int64_t>& first_rows, bool wide)
+std::optional<owned_matrix> exchange::leaving(const placed_matrix& own) const
 {
-    const int64_t entries = source_.entries;
+    const collecting* const routines = collecting_of(ctx_);
+    // A refresh sends all values along the path of the first ones.
+    const bool may_stay = routines != nullptr && given_.rule.refreshable == 0 && (transposes() || !source_.offsets);
+    return may_stay ? routines->outside(ctx_, own, given_.target.rows) : std::nullopt;
+}
+
+exchange::parcel exchange::deal(const matrix_view& a, int64_t top, const std::vector<int64_t>& first_rows, bool wide)
+{
+    const int64_t entries = a.entries;
     parcel out{allocate(ctx_, entries, index_bytes(wide)), allocate(ctx_, entries, index_bytes(wide)),
                allocate(ctx_, entries, bytes_of(source_.type))};
     traffic_.sent.assign(first_rows.size(), 0);
     if (entries == 0) {
         return out;
     }
-    matrix_view listed = source_;
+    matrix_view listed = a;
     device_memory rows;
     if (source_.has_offsets()) {
         const bool has_wide_rows = source_.rows > INT32_MAX;
@@ -68,7 +98,7 @@ exchange::parcel exchange::deal(int64_t top, const std::vector<int64_t>& first_r
         listed.kind = structure::coordinates;
         listed.offsets = {};
         listed.row_indices = {rows.get(), has_wide_rows, 0};
-        run(ctx_, {operation::copy_rows, source_, listed});
+        run(ctx_, {operation::copy_rows, a, listed});
     }
     const std::size_t list_bytes = first_rows.size() * sizeof(int64_t);
     const device_memory firsts = ctx_.allocate(list_bytes);
@@ -97,21 +127,25 @@ exchange::parcel exchange::deal(int64_t top, const std::vector<int64_t>& first_r
     return out;
 }
 
-/// The part of the source that becomes this rank's target: some of its rows or, for a transposition, of its columns.
-sprocket_matrix exchange::description_of_received(bool wide) const
+matrix_view exchange::received(int64_t first, int64_t last, bool wide) const
 {
-    sprocket_matrix a{};
-    a.struct_size = sizeof a;
-    a.format = SPROCKET_COO;
-    a.value_type = source_.type;
-    a.index_type = wide ? SPROCKET_INDEX64 : SPROCKET_INDEX32;
-    a.rows = transposes() ? given_.target.columns : given_.target.rows;
-    a.columns = transposes() ? given_.target.rows : given_.target.columns;
-    a.entries = traffic_.received.back();
-    a.row_indices = received_.rows.get();
-    a.column_indices = received_.columns.get();
-    a.values = source_.type != SPROCKET_PATTERN ? received_.values.get() : nullptr;
-    return a;
+    const auto indices = [&](const device_memory& all) { return index_array(all.get(), wide, 0).from(first); };
+    const auto [rows, columns] = transposes() ? std::pair(given_.target.columns, given_.target.rows)
+                                              : std::pair(given_.target.rows, given_.target.columns);
+    const value_array values(static_cast<char*>(received_.values.get()) + first * bytes_of(source_.type), source_.type);
+    return view_of(coo_view{rows, columns, last - first, indices(received_.rows), indices(received_.columns), values});
+}
+
+sprocket_matrix exchange::collect(const placed_matrix& own, bool wide)
+{
+    const int64_t middle = traffic_.received[ranks_.rank()];
+    const placed_matrix earlier{by_target_row(received(0, middle, wide))};
+    const placed_matrix later{by_target_row(received(middle, traffic_.received.back(), wide))};
+    owned_matrix grouped =
+        collecting_of(ctx_)->by_column(ctx_, {earlier, own, later}, given_.target.columns, given_.target.rows);
+    received_ = {};
+    collected_ = std::move(grouped.memory);
+    return description_of(grouped.view, transposes() ? SPROCKET_CSC : SPROCKET_CSR);
 }
 
 int64_t exchange::send_and_count()
@@ -131,6 +165,8 @@ int64_t exchange::send_and_count()
     const int64_t rows = is_split ? tops.back() : source_.rows;
     const bool wide = greater(rows, source_.columns) > INT32_MAX;
 
+    const placed_matrix own{by_target_row(source_), tops[ranks_.rank()], -first_rows[ranks_.rank()]};
+    bool own_stay = false;
     parcel outgoing;
     ranks_.together([&] {
         const auto [height, width] = transposes() ? std::pair(source_.columns, rows) : std::pair(rows, source_.columns);
@@ -140,7 +176,9 @@ int64_t exchange::send_and_count()
                                                        shape(first_rows.back(), given_.target.columns) +
                                                        ", and the result is " + shape(height, width));
         }
-        outgoing = deal(tops[ranks_.rank()], first_rows, wide);
+        const std::optional<owned_matrix> others = leaving(own);
+        own_stay = others.has_value();
+        outgoing = deal(others ? by_target_row(others->view) : source_, own.top, first_rows, wide);
     });
     ranks_.announce(traffic_);
     // An array at a time, so that only one is ever held twice.
@@ -150,8 +188,11 @@ int64_t exchange::send_and_count()
     received_.values = send(std::move(outgoing.values), bytes_of(source_.type));
 
     int64_t entries = 0;
-    ranks_.together(
-        [&] { entries = local_.emplace(ctx_, description_of_received(wide), rule, given_.target).count(); });
+    ranks_.together([&] {
+        const sprocket_matrix arrived =
+            own_stay ? collect(own, wide) : description_of(received(0, traffic_.received.back(), wide), SPROCKET_COO);
+        entries = local_.emplace(ctx_, arrived, rule, given_.target).count();
+    });
     return entries;
 }
 
@@ -164,6 +205,7 @@ void exchange::fill(const sprocket_matrix* target)
     });
     is_filled_ = true;
     received_ = {};
+    collected_.reset();
 }
 
 void exchange::refresh(const void* source_values, void* target_values)

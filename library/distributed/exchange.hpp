@@ -2,6 +2,7 @@
 // and an ordinary plan converts what arrives. So the bits are those of one device.
 #pragma once
 
+#include "backends/collecting.hpp"
 #include "distributed/group.hpp"
 #include "plan/plan.hpp"
 
@@ -37,9 +38,16 @@ private:
     };
 
     bool transposes() const { return given_.rule.operation != SPROCKET_NO_TRANSPOSE; }
-    /// Puts the source's entries in the order of their owners. Its row 0 is row `top` of the whole source.
-    parcel deal(int64_t top, const std::vector<int64_t>& first_rows, bool wide);
-    sprocket_matrix description_of_received(bool wide) const;
+    /// Entries are collected by column, so that must be the target's row.
+    matrix_view by_target_row(const matrix_view& a) const { return transposes() ? a : a.transposed(); }
+    /// The entries of `own` that belong to other ranks, if it is better that the rest are not dealt.
+    std::optional<owned_matrix> leaving(const placed_matrix& own) const;
+    /// Puts entries of the source in the order of their owners. Their row 0 is row `top` of the whole source.
+    parcel deal(const matrix_view& a, int64_t top, const std::vector<int64_t>& first_rows, bool wide);
+    /// Those that arrived from `first` to before `last`, as COO of the source's rows or columns that this rank owns.
+    matrix_view received(int64_t first, int64_t last, bool wide) const;
+    /// The source of the local plan, if the entries of `own` were not dealt.
+    sprocket_matrix collect(const placed_matrix& own, bool wide);
 
     context& ctx_;
     group ranks_;
@@ -48,6 +56,7 @@ private:
     traffic traffic_;
     device_memory origins_; ///< for a refresh, the source's position of each entry that is sent
     parcel received_;
+    device_memory collected_;
     std::optional<plan> local_;
     bool is_filled_ = false;
 };
