@@ -32,28 +32,6 @@ int index_bytes(bool wide)
     return wide ? 8 : 4;
 }
 
-/// For arrays of one width and no base.
-sprocket_matrix description_of(const matrix_view& view, sprocket_format format)
-{
-    sprocket_matrix a{};
-    a.struct_size = sizeof a;
-    a.format = format;
-    a.value_type = view.type;
-    a.offset_type = a.index_type = view.column_indices.wide ? SPROCKET_INDEX64 : SPROCKET_INDEX32;
-    a.rows = view.rows;
-    a.columns = view.columns;
-    a.entries = view.entries;
-    a.offsets = view.offsets.data;
-    a.row_indices = view.row_indices.data;
-    a.column_indices = view.column_indices.data;
-    a.values = view.type != SPROCKET_PATTERN ? view.values : nullptr;
-    if (format == SPROCKET_CSC) {
-        std::swap(a.rows, a.columns);
-        std::swap(a.row_indices, a.column_indices);
-    }
-    return a;
-}
-
 } // namespace
 
 exchange::exchange(context& ctx, const group& ranks, const request& given)
@@ -67,7 +45,7 @@ exchange::exchange(context& ctx, const group& ranks, const request& given)
     require(given.target.format == SPROCKET_CSR, "across ranks, target.format is CSR", SPROCKET_NOT_SUPPORTED);
     const index_names names = index_names::fields("source", given.source.format);
     check_statement(ctx, source_, names);
-    inspected_form(ctx, source_, names);
+    found_ = inspected_form(ctx, source_, names);
     if (given.target.value_type == SPROCKET_PATTERN) {
         source_ = source_.pattern();
     }
@@ -81,7 +59,7 @@ std::optional<owned_matrix> exchange::leaving(const placed_matrix& own) const
     return may_stay ? routines->outside(ctx_, own, given_.target.rows) : std::nullopt;
 }
 
-exchange::parcel exchange::deal(const matrix_view& a, int64_t top, const std::vector<int64_t>& first_rows, bool wide)
+parcel exchange::deal(const matrix_view& a, int64_t top, const std::vector<int64_t>& first_rows, bool wide)
 {
     const int64_t entries = a.entries;
     parcel out{allocate(ctx_, entries, index_bytes(wide)), allocate(ctx_, entries, index_bytes(wide)),
@@ -127,27 +105,6 @@ exchange::parcel exchange::deal(const matrix_view& a, int64_t top, const std::ve
     return out;
 }
 
-matrix_view exchange::received(int64_t first, int64_t last, bool wide) const
-{
-    const auto indices = [&](const device_memory& all) { return index_array(all.get(), wide, 0).from(first); };
-    const auto [rows, columns] = transposes() ? std::pair(given_.target.columns, given_.target.rows)
-                                              : std::pair(given_.target.rows, given_.target.columns);
-    const value_array values(static_cast<char*>(received_.values.get()) + first * bytes_of(source_.type), source_.type);
-    return view_of(coo_view{rows, columns, last - first, indices(received_.rows), indices(received_.columns), values});
-}
-
-sprocket_matrix exchange::collect(const placed_matrix& own, bool wide)
-{
-    const int64_t middle = traffic_.received[ranks_.rank()];
-    const placed_matrix earlier{by_target_row(received(0, middle, wide))};
-    const placed_matrix later{by_target_row(received(middle, traffic_.received.back(), wide))};
-    owned_matrix grouped =
-        collecting_of(ctx_)->by_column(ctx_, {earlier, own, later}, given_.target.columns, given_.target.rows);
-    received_ = {};
-    collected_ = std::move(grouped.memory);
-    return description_of(grouped.view, transposes() ? SPROCKET_CSC : SPROCKET_CSR);
-}
-
 int64_t exchange::send_and_count()
 {
     const sprocket_rule& rule = given_.rule;
@@ -166,7 +123,7 @@ int64_t exchange::send_and_count()
     const bool wide = greater(rows, source_.columns) > INT32_MAX;
 
     const placed_matrix own{by_target_row(source_), tops[ranks_.rank()], -first_rows[ranks_.rank()]};
-    bool own_stay = false;
+    std::optional<stayers> stayed;
     parcel outgoing;
     ranks_.together([&] {
         const auto [height, width] = transposes() ? std::pair(source_.columns, rows) : std::pair(rows, source_.columns);
@@ -177,22 +134,35 @@ int64_t exchange::send_and_count()
                                                        ", and the result is " + shape(height, width));
         }
         const std::optional<owned_matrix> others = leaving(own);
-        own_stay = others.has_value();
+        if (others) {
+            stayed = {own, source_.entries - others->view.entries, 0, false};
+        }
         outgoing = deal(others ? by_target_row(others->view) : source_, own.top, first_rows, wide);
     });
     ranks_.announce(traffic_);
     // An array at a time, so that only one is ever held twice.
     const auto send = [&](device_memory items, int bytes) { return ranks_.send(ctx_, items.get(), bytes, traffic_); };
-    received_.rows = send(std::move(outgoing.rows), index_bytes(wide));
-    received_.columns = send(std::move(outgoing.columns), index_bytes(wide));
-    received_.values = send(std::move(outgoing.values), bytes_of(source_.type));
+    parcel received;
+    received.rows = send(std::move(outgoing.rows), index_bytes(wide));
+    received.columns = send(std::move(outgoing.columns), index_bytes(wide));
+    received.values = send(std::move(outgoing.values), bytes_of(source_.type));
 
+    int64_t unsorted_sources = is_split && found_ == form::canonical ? 0 : 1;
+    ranks_.sum(&unsorted_sources, 1);
+    if (stayed) {
+        stayed->received_before = traffic_.received[ranks_.rank()];
+        stayed->are_all_canonical = unsorted_sources == 0;
+    }
+    const sprocket_matrix& target = given_.target;
+    const coo_view view{transposes() ? target.columns : target.rows,
+                        transposes() ? target.rows : target.columns,
+                        traffic_.received.back(),
+                        {received.rows.get(), wide, 0},
+                        {received.columns.get(), wide, 0},
+                        {received.values.get(), source_.type}};
     int64_t entries = 0;
-    ranks_.together([&] {
-        const sprocket_matrix arrived =
-            own_stay ? collect(own, wide) : description_of(received(0, traffic_.received.back(), wide), SPROCKET_COO);
-        entries = local_.emplace(ctx_, arrived, rule, given_.target).count();
-    });
+    ranks_.together(
+        [&] { entries = arrived_.emplace(ctx_, std::move(received), view, stayed, rule, target).entries(); });
     return entries;
 }
 
@@ -200,12 +170,10 @@ void exchange::fill(const sprocket_matrix* target)
 {
     ranks_.together([&] {
         require(!is_filled_, "the exchange has been filled already");
-        local_->fill(read_struct(target, "target"));
-        ctx_.wait();
+        arrived_->fill(read_struct(target, "target"));
     });
     is_filled_ = true;
-    received_ = {};
-    collected_.reset();
+    arrived_->release_entries();
 }
 
 void exchange::refresh(const void* source_values, void* target_values)
@@ -227,7 +195,7 @@ void exchange::refresh(const void* source_values, void* target_values)
     });
     const device_memory incoming = ranks_.send(ctx_, outgoing.get(), bytes, traffic_);
     ranks_.together([&] {
-        local_->refresh(incoming.get(), target_values);
+        arrived_->refresh(incoming.get(), target_values);
         ctx_.wait();
     });
 }

@@ -2,9 +2,8 @@
 // and an ordinary plan converts what arrives. So the bits are those of one device.
 #pragma once
 
-#include "backends/collecting.hpp"
+#include "distributed/arrivals.hpp"
 #include "distributed/group.hpp"
-#include "plan/plan.hpp"
 
 namespace sprocket::detail {
 
@@ -30,13 +29,6 @@ public:
     context& owner() const { return ctx_; }
 
 private:
-    /// COO in the context's memory.
-    struct parcel {
-        device_memory rows;
-        device_memory columns;
-        device_memory values;
-    };
-
     bool transposes() const { return given_.rule.operation != SPROCKET_NO_TRANSPOSE; }
     /// Entries are collected by column, so that must be the target's row.
     matrix_view by_target_row(const matrix_view& a) const { return transposes() ? a : a.transposed(); }
@@ -44,20 +36,15 @@ private:
     std::optional<owned_matrix> leaving(const placed_matrix& own) const;
     /// Puts entries of the source in the order of their owners. Their row 0 is row `top` of the whole source.
     parcel deal(const matrix_view& a, int64_t top, const std::vector<int64_t>& first_rows, bool wide);
-    /// Those that arrived from `first` to before `last`, as COO of the source's rows or columns that this rank owns.
-    matrix_view received(int64_t first, int64_t last, bool wide) const;
-    /// The source of the local plan, if the entries of `own` were not dealt.
-    sprocket_matrix collect(const placed_matrix& own, bool wide);
 
     context& ctx_;
     group ranks_;
     request given_;
     matrix_view source_;
+    form found_ = form::unknown;
     traffic traffic_;
     device_memory origins_; ///< for a refresh, the source's position of each entry that is sent
-    parcel received_;
-    device_memory collected_;
-    std::optional<plan> local_;
+    std::optional<arrivals> arrived_;
     bool is_filled_ = false;
 };
 

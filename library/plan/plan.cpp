@@ -20,6 +20,15 @@ int64_t most_entries(const matrix_view& target)
     throw error(SPROCKET_OVERFLOW, "the result has " + std::to_string(entries) + " entries, and " + limit);
 }
 
+matrix_view cut_to(matrix_view target, int64_t entries)
+{
+    if (entries > target.entries) {
+        overflow(entries, "target.entries is " + std::to_string(target.entries));
+    }
+    target.entries = entries;
+    return target;
+}
+
 void require_no_capture(const context& ctx, const char* sentence)
 {
     require(!ctx.is_capturing(), sentence, SPROCKET_NOT_SUPPORTED);
@@ -143,6 +152,11 @@ matrix_view plan::checked_target(const sprocket_matrix& target) const
     checked_values(target.origins, SPROCKET_INT64, 0, "target.origins");
     checked_values(target.destinations, SPROCKET_INT64, 0, "target.destinations");
     return view;
+}
+
+matrix_view plan::target_with_room(const sprocket_matrix& target, int64_t entries) const
+{
+    return cut_to(checked_target(target), entries);
 }
 
 void plan::require_clear_of_inputs(const matrix_view& target, const sprocket_matrix& given,
@@ -359,16 +373,12 @@ void plan::finish(progress& run, std::size_t first, const matrix_view& target, c
 
 void plan::fill(const sprocket_matrix& target)
 {
-    matrix_view to = checked_target(target);
+    const matrix_view given = checked_target(target);
     require_no_capture(ctx_, "a fill cannot be captured in a graph; sprocket_convert can");
     const call_order::scope ordered(order_, ctx_);
     // A caller who did not count has not promised to leave the source alone, so that count is not kept.
     progress run = counted_ ? *counted_ : run_count();
-    const int64_t entries = run.arrays.entries.value_or(0);
-    if (entries > to.entries) {
-        overflow(entries, "target.entries is " + std::to_string(to.entries));
-    }
-    to.entries = entries;
+    const matrix_view to = cut_to(given, run.arrays.entries.value_or(0));
     require_clear_of_inputs(to, target);
     counted_.reset();
     finish(run, run.work->count_point, to, target);

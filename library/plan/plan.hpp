@@ -31,6 +31,9 @@ public:
     void convert(const sprocket_matrix& target, sprocket_outcome* outcome);
     void refresh(const void* source_values, void* target_values);
 
+    /// The part of a target that so many entries take. Refuses one that is not the plan's, or too small.
+    matrix_view target_with_room(const sprocket_matrix& target, int64_t entries) const;
+
 private:
     /// Memory from the context, which grows on demand.
     struct block {

@@ -61,10 +61,9 @@ public:
     exchange(queue& on, group& ranks, const nb::dict& source, const nb::dict& rule, const nb::dict& target)
         : queue_(on), ranks_(ranks)
     {
-        arrays inputs;
-        const sprocket_matrix from = updated(sprocket_matrix{}, source, inputs);
-        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs);
-        target_ = updated(sprocket_matrix{}, target, inputs);
+        const sprocket_matrix from = updated(sprocket_matrix{}, source, inputs_);
+        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs_);
+        target_ = updated(sprocket_matrix{}, target, inputs_);
         ranks.run(on, [&] {
             return sprocket_exchange_create(on.context(), &ranks, &from, &by, &target_, &exchange_, &entries_);
         });
@@ -85,6 +84,7 @@ public:
         arrays outputs;
         const sprocket_matrix to = updated(target_, target, outputs);
         ranks_.run(queue_, [&] { return sprocket_exchange_fill(exchange_, &to); });
+        inputs_ = {};
     }
 
     void refresh(uintptr_t stream, const array& source_values, const array& target_values)
@@ -98,6 +98,7 @@ public:
 private:
     queue& queue_;
     group& ranks_;
+    arrays inputs_; ///< until the fill
     sprocket_matrix target_ = {};
     sprocket_exchange* exchange_ = nullptr;
     int64_t entries_ = 0;

@@ -106,7 +106,7 @@ struct own_calls {
     {
         sprocket_status status = create(context);
         status = status == SPROCKET_SUCCESS ? fill() : status;
-        return status == SPROCKET_SUCCESS ? refresh(source.view.values) : status;
+        return status == SPROCKET_SUCCESS && how.refreshable != 0 ? refresh(source.view.values) : status;
     }
 
     const spread_case& whole;
@@ -195,6 +195,69 @@ spread_case even_case(int64_t share)
     return whole;
 }
 
+/// A band whose rows are cut evenly, so that most entries stay on their ranks. Each comes `copies` times.
+spread_case band_case(int64_t own_rows, int copies, const form& from, const form& to, const rule& how)
+{
+    const int64_t order = own_rows * world().size;
+    coo_matrix a{order, order};
+    index_list entries_before{0};
+    for (int64_t row = 0; row < order; ++row) {
+        for (int copy = 0; copy < copies; ++copy) {
+            for (const int64_t column : {row - 7, row - 1, row, row + 2, row + 5}) {
+                if (column >= 0 && column < order) {
+                    // In COO, some copies come from the ranks of other rows.
+                    a.row_indices.push_back(from.format == SPROCKET_COO ? (row + order + copy % 3 - 1) % order : row);
+                    a.column_indices.push_back(column);
+                    a.values.emplace_back(1);
+                }
+            }
+        }
+        entries_before.push_back(a.entries());
+    }
+    dice roll(1);
+    spread_case whole(with_values(a, from.value_type, generate::content::uniform, 5), from, to, how, roll);
+    for (int rank = 0; rank <= world().size; ++rank) {
+        whole.target_cuts[rank] = rank * own_rows;
+        whole.source_cuts[rank] = from.format == SPROCKET_COO ? entries_before[rank * own_rows] : rank * own_rows;
+    }
+    return whole;
+}
+
+TEST(Exchange, PutsTheEntriesThatStayBetweenThoseOfEarlierAndLaterRanks)
+{
+    dice roll(1);
+    for (const auto format : {SPROCKET_COO, SPROCKET_CSR}) {
+        for (const auto type : {SPROCKET_FLOAT32, SPROCKET_COMPLEX128, SPROCKET_INT8, SPROCKET_PATTERN}) {
+            for (const auto operation : {SPROCKET_NO_TRANSPOSE, SPROCKET_TRANSPOSE, SPROCKET_CONJUGATE_TRANSPOSE}) {
+                for (const int copies : {1, 1, 4}) {
+                    SCOPED_TRACE(testing::Message() << format << " " << type << " " << operation << " " << copies);
+                    rule how = rule().assemble(roll.pick({SPROCKET_ASSEMBLE_NONE, SPROCKET_ASSEMBLE_SORT}));
+                    how.operation = operation;
+                    expect_result(
+                        band_case(40, copies, form(format, type).varied(static_cast<int>(roll.below(1 << 30))),
+                                  form(SPROCKET_CSR, type).varied(static_cast<int>(roll.below(1 << 30))), how));
+                }
+            }
+        }
+    }
+}
+
+spread_case transposed_band()
+{
+    return band_case(40, 1, form(SPROCKET_CSR), form(SPROCKET_CSR), rule().transpose());
+}
+
+TEST(Exchange, SortsAfterAllIfOneRanksSourceHasADuplicate)
+{
+    for (int culprit = 0; culprit < world().size; ++culprit) {
+        spread_case whole = transposed_band();
+        const index_list& rows = whole.a.row_indices;
+        const auto first = std::lower_bound(rows.begin(), rows.end(), whole.source_cuts[culprit]) - rows.begin();
+        whole.a.column_indices[first + 1] = whole.a.column_indices[first];
+        expect_result(whole);
+    }
+}
+
 TEST(Exchange, SendsEachEntryOnceAndThenOnlyItsValue)
 {
     constexpr int64_t share = 20'000;
@@ -255,9 +318,23 @@ TEST(ExchangeFailure, ABadArgumentOfOneRankIsReportedByAll)
     });
 }
 
-TEST(ExchangeFailure, EachAllocationOfOneRankMayFail)
+TEST(ExchangeFailure, AFillThatReadsTheSourceCanBeRepeated)
 {
-    const spread_case whole = even_case(80);
+    const spread_case whole = transposed_band();
+    with_each_culprit([&](bool is_culprit, const std::string& named) {
+        own_calls own(whole);
+        EXPECT_EQ(own.create(test_context().get()), SPROCKET_SUCCESS);
+        EXPECT_TRUE(fails(own.fill(is_culprit ? 1 : 0), SPROCKET_OVERFLOW, named));
+        sprocket_matrix spoilt = own.target->view;
+        spoilt.rows += is_culprit ? 1 : 0;
+        EXPECT_TRUE(fails(sprocket_exchange_fill(own.exchange.get(), &spoilt), SPROCKET_INVALID_ARGUMENT, named));
+        EXPECT_EQ(own.fill(), SPROCKET_SUCCESS);
+        EXPECT_TRUE(own.target->holds(whole.own_result()));
+    });
+}
+
+void expect_each_allocation_to_be_able_to_fail(const spread_case& whole)
+{
     with_each_culprit([&](bool is_culprit, const std::string& named) {
         sprocket_status status = SPROCKET_OUT_OF_MEMORY;
         int request = 0;
@@ -270,6 +347,13 @@ TEST(ExchangeFailure, EachAllocationOfOneRankMayFail)
         }
         EXPECT_GT(request, 8);
     });
+}
+
+TEST(ExchangeFailure, EachAllocationOfOneRankMayFail)
+{
+    expect_each_allocation_to_be_able_to_fail(even_case(80));
+    expect_each_allocation_to_be_able_to_fail(transposed_band());
+    expect_each_allocation_to_be_able_to_fail(band_case(40, 4, form(SPROCKET_COO), form(SPROCKET_CSR), rule()));
 }
 
 } // namespace

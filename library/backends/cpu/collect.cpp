@@ -11,27 +11,6 @@ namespace sprocket::detail::cpu {
 
 namespace {
 
-struct matrix_layout {
-    matrix_view view;
-
-    matrix_layout(workspace& memory, const matrix_type& type, bool wide) : view{type}
-    {
-        const bool has_offsets = type.has_offsets();
-        (has_offsets ? view.offsets : view.row_indices) =
-            memory.take_indices(has_offsets ? type.rows + 1 : type.entries, wide);
-        view.column_indices = memory.take_indices(type.entries, wide);
-        view.values = type.type != SPROCKET_PATTERN ? memory.take_values(type.entries, type.type).data : nullptr;
-    }
-};
-
-owned_matrix allocated(context& ctx, const matrix_type& type)
-{
-    const bool wide = greater(greater(type.rows, type.columns), type.entries) > INT32_MAX;
-    device_memory memory = ctx.allocate(bytes_for<matrix_layout>(type, wide));
-    workspace carved(memory.get());
-    return {matrix_layout(carved, type, wide).view, std::move(memory)};
-}
-
 int64_t mark_outside(team crew, const placed_matrix& a, int64_t width, bit_mask mask)
 {
     const index_array columns = a.entries.column_indices;
@@ -64,36 +43,30 @@ std::optional<owned_matrix> outside(context& ctx, const placed_matrix& a, int64_
     if (type.entries > a.entries.entries / 2) {
         return std::nullopt;
     }
-    owned_matrix found = allocated(ctx, type);
+    owned_matrix found(ctx, type);
     step moving{operation::compact, a.entries, found.view};
     moving.scratch = marks.get();
     enqueue(ctx, [=](team crew) { compact(crew, moving); });
-    ctx.wait();
     return found;
 }
 
-owned_matrix by_column(context& ctx, const placed_matrices& pieces, int64_t height, int64_t width)
+void by_column(context& ctx, const placed_matrices& pieces, const csr_view& t)
 {
-    int64_t most = 0;
-    bool wide = false;
+    bool wide = t.offsets.wide || t.indices.wide;
     for (const placed_matrix& piece : pieces) {
-        most += piece.entries.entries;
         wide = wide || piece.entries.row_indices.wide || piece.entries.column_indices.wide;
     }
-    owned_matrix t = allocated(ctx, {structure::compressed, width, height, most, pieces[1].entries.type});
-    wide = wide || t.view.offsets.wide;
-    const device_memory counters = ctx.allocate((greater(most, width) + 1) * (wide ? 8 : 4));
-    const auto group = [=, room = counters.get(), to = csr_of(t.view)](team crew, int64_t* entries) {
-        straight_route route(crew, pieces, width, wide);
-        if (route.counters() > greater(most, width)) {
-            route = {team(), pieces, width, wide};
+    // Where the threads' columns overlap too much for this, one thread does it all.
+    const int64_t most_counters = t.rows + t.entries.bound / 4;
+    const device_memory counters = ctx.allocate(most_counters * (wide ? 8 : 4));
+    enqueue(ctx, [=, room = counters.get()](team crew) {
+        straight_route route(crew, pieces, t.rows, wide);
+        if (route.counters() > most_counters) {
+            route = {team(), pieces, t.rows, wide};
         }
-        route.write_offsets(room, to.offsets);
-        route.move_entries(room, to);
-        *entries = to.offsets.get(width);
-    };
-    t.view.entries = wait_for<int64_t>(ctx, group);
-    return t;
+        route.write_offsets(room, t.offsets);
+        route.move_entries(room, t);
+    });
 }
 
 } // namespace

@@ -92,6 +92,11 @@ void straight_route::write_offsets(void* room, index_array offsets) const
 template <class Index, class Word>
 void straight_route::move(int part, Index* own, csr_view t) const
 {
+    // The next rows of `t` are written soon, but in too many streams for the processor to see that.
+    constexpr int ahead = 48;
+    if constexpr (sizeof(Index) == 4) {
+        t.indices.wide = false; // as it is already, but now the compiler knows
+    }
     const range window = windows_[part];
     for (int64_t c = window.first; c < window.last; ++c) {
         own[c - window.first] += t.offsets.get<Index>(c);
@@ -101,6 +106,10 @@ void straight_route::move(int part, Index* own, csr_view t) const
                                  top = piece.top, shift = piece.left - window.first](int64_t row, int64_t i) {
             if (const uint64_t column = columns.get<Index>(i) + shift; column < static_cast<uint64_t>(window.size())) {
                 const Index place = own[column]++;
+                __builtin_prefetch(t.indices.from(int64_t{place} + ahead).data, 1);
+                if constexpr (has_values<Word>) {
+                    __builtin_prefetch(static_cast<Word*>(t.values.data) + place + ahead, 1);
+                }
                 t.indices.set<Index>(place, static_cast<Index>(top + row));
                 t.values.set(place, values.get<Word>(i));
             }
