@@ -63,6 +63,7 @@ void straight_route::count(Index* room, index_array totals) const
         for_each_piece(part, [=](const placed_matrix& piece, range among) {
             const index_array columns = piece.entries.column_indices;
             const int64_t shift = piece.left - windows_[part].first;
+#pragma GCC unroll 4
             for (int64_t i = among.first; i < among.last; ++i) {
                 if (const uint64_t column = columns.get<Index>(i) + shift; column < size) {
                     ++own[column];
