@@ -79,8 +79,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::find_offsets<Index>::threads,
         const auto least = static_cast<Index>(greater<int64_t>(known.first - 1, 0));
         slice.for_each([&](int round) {
             const int place = slice.start + slice.offset(round);
-            const Index row = shared.rows[place];
-            has_fault |= row < least || row < shared.rows[greater(place - 1, 0)] || row >= rows;
+            // A choice between `least` and the row before would make clang 15 put `least` in memory.
+            has_fault |= (place == 0 ? shared.rows[place] < least : shared.rows[place] < shared.rows[place - 1]) ||
+                         shared.rows[place] >= rows;
         });
         // The flag may be in host memory, so a block writes it once.
         if (block_exclusive_sum<tile::threads>(int{has_fault}).total != 0 && thread_index() == 0) {
