@@ -3,7 +3,8 @@
 # shellcheck disable=SC2154 # .ci/run sets jobs and venv.
 
 # shellcheck disable=SC2034
-slow_stages=(packaging sanitize_full cuda_full cards amd amd_full gfx942 gfx1201 threads coverage planted analyzer fuzz model)
+slow_stages=(packaging sanitize_full cuda_full cards amd amd_full gfx942 gfx1201 threads coverage planted analyzer fuzz model
+    messages)
 
 stage_packaging() {
     build host
@@ -112,4 +113,11 @@ stage_model() {
     cmake --build build/host --target sprocket-cli
     nice -n 19 "$venv/bin/python" -B -m pytest -q -s -p no:cacheprovider clients/tests/cli \
         --sprocket=build/host/bin/sprocket
+}
+
+# One message of more than 2^31 bytes, which takes over 4 GB of memory.
+stage_messages() {
+    configure host
+    cmake --build build/host --target sprocket-test-distributed
+    GTEST_ALSO_RUN_DISABLED_TESTS=1 GTEST_FILTER='Mpi.*' ctest --preset host --verbose --tests-regex '^distributed.2$'
 }

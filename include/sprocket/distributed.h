@@ -66,7 +66,8 @@ typedef struct sprocket_exchange sprocket_exchange;
  * - `target` is CSR, and its `rows` are how many this rank owns. They too follow those of the rank before.
  * - `rule` may be null. It can set `assembly`, by default a sum, `operation` and `refreshable`.
  *
- * This call sends each entry once, and gives the `entries` of this rank's target. The fill may read the source too.
+ * This call sends each entry once, and gives the `entries` of this rank's target. The source's arrays must stay alive
+ * and unchanged until a fill has succeeded.
  */
 SPROCKET_API sprocket_status sprocket_exchange_create(sprocket_context* context, const sprocket_group* group,
                                                       const sprocket_matrix* source, const sprocket_rule* rule,

@@ -1,7 +1,6 @@
 #include "distributed/arrivals.hpp"
 
 #include "model/checks.hpp"
-#include "model/overlap.hpp"
 
 namespace sprocket::detail {
 
@@ -58,6 +57,7 @@ arrivals::arrivals(context& ctx, parcel received, const coo_view& view, const st
         }
         owned_matrix grouped(ctx, {structure::compressed, target.rows, target.columns, entries_, view.values.type});
         collecting_of(ctx)->by_column(ctx, pieces, csr_of(grouped.view));
+        ctx.wait();
         received_ = {};
         grouped_ = std::move(grouped.memory);
         source = description_of(grouped.view, transposes ? SPROCKET_CSC : SPROCKET_CSR);
@@ -68,9 +68,7 @@ arrivals::arrivals(context& ctx, parcel received, const coo_view& view, const st
 void arrivals::fill(const sprocket_matrix& target)
 {
     if (pieces_) {
-        const matrix_view to = plan_->target_with_room(target, entries_);
-        require_apart(footprints_of(to, "target"), footprints_of((*pieces_)[1].entries, "source"));
-        collecting_of(ctx_)->by_column(ctx_, *pieces_, csr_of(to));
+        collecting_of(ctx_)->by_column(ctx_, *pieces_, csr_of(checked_target(target)));
     } else {
         plan_->fill(target);
     }

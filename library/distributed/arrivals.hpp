@@ -28,6 +28,10 @@ public:
              const sprocket_rule& rule, const sprocket_matrix& target);
 
     int64_t entries() const { return entries_; }
+    matrix_view checked_target(const sprocket_matrix& target) const
+    {
+        return plan_->target_with_room(target, entries_);
+    }
     void fill(const sprocket_matrix& target);
     /// Once no rank's fill has to be repeated.
     void release_entries();

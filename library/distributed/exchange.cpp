@@ -3,6 +3,7 @@
 #include "backends/pinned.hpp"
 #include "backends/routines.hpp"
 #include "model/checks.hpp"
+#include "model/overlap.hpp"
 
 namespace sprocket::detail {
 
@@ -170,7 +171,10 @@ void exchange::fill(const sprocket_matrix* target)
 {
     ranks_.together([&] {
         require(!is_filled_, "the exchange has been filled already");
-        arrived_->fill(read_struct(target, "target"));
+        const sprocket_matrix given = read_struct(target, "target");
+        // Only some routes still read the source, but a program must not come to depend on which.
+        require_apart(footprints_of(arrived_->checked_target(given), "target"), footprints_of(source_, "source"));
+        arrived_->fill(given);
     });
     is_filled_ = true;
     arrived_->release_entries();

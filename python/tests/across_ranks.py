@@ -49,10 +49,22 @@ def check_assembly_and_transposition(random):
         *given, shape=shape, group=group, own_rows=kept.stop - kept.start, return_refresh=True
     )
     assert_equal(a, sprocket.assemble(rows, columns, values, shape=shape)[kept])
+    once = sprocket.assemble(*given, shape=shape, group=group, own_rows=kept.stop - kept.start)
+    assert_equal(once, sprocket.assemble(rows, columns, values, shape=shape)[kept])
     whole = sprocket.assemble(rows, columns, later, shape=shape)
     assert_equal(refresh(tensor(later[own])), whole[kept])
     share = np.array_split(np.arange(shape[1]), size)[rank]
     assert_equal(sprocket.convert(a, transpose=True, group=group), scipy.sparse.csr_array(whole.T)[share])
+
+
+def check_a_band_whose_entries_mostly_stay(random):
+    order, offsets = 50 * size, [-3, 0, 1]
+    whole = scipy.sparse.diags([random.random(order - abs(k)) for k in offsets], offsets, format="csr")
+    own = whole[50 * rank : 50 * (rank + 1)].tocoo()
+    given = [tensor(array) for array in (own.row + 50 * rank, own.col, own.data)]
+    a = sprocket.assemble(*given, shape=whole.shape, group=group)
+    assert_equal(a, own.tocsr())
+    assert_equal(sprocket.convert(a, transpose=True, group=group), whole.T.tocsr()[50 * rank : 50 * (rank + 1)])
 
 
 def check_ranking(random):
@@ -101,6 +113,7 @@ def check_fsdp():
 
 for seed in range(20):
     check_assembly_and_transposition(np.random.default_rng(seed))
+    check_a_band_whose_entries_mostly_stay(np.random.default_rng(seed))
     check_ranking(np.random.default_rng(seed))
 for culprit in range(size):
     check_failures(culprit)

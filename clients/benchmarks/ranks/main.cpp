@@ -73,6 +73,7 @@ public:
         });
         require_right(t, true);
 
+        measure("refreshable", 24 * entries, a, [&] { convert(source, sprocket::rule().allow_refresh(), a); });
         const exchange_handle kept = convert(source, sprocket::rule().allow_refresh(), a);
         std::fill_n(a.values.get(), a.entries, 0);
         own_rows none;

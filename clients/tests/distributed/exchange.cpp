@@ -328,6 +328,11 @@ TEST(ExchangeFailure, AFillThatReadsTheSourceCanBeRepeated)
         sprocket_matrix spoilt = own.target->view;
         spoilt.rows += is_culprit ? 1 : 0;
         EXPECT_TRUE(fails(sprocket_exchange_fill(own.exchange.get(), &spoilt), SPROCKET_INVALID_ARGUMENT, named));
+        const device_matrix roomy(own.shape.rows, own.shape.columns, whole.to, own.entries);
+        spoilt = roomy.view;
+        spoilt.offsets = is_culprit ? own.source.view.offsets : spoilt.offsets;
+        EXPECT_TRUE(fails(sprocket_exchange_fill(own.exchange.get(), &spoilt), SPROCKET_INVALID_ARGUMENT,
+                          named + "target.offsets overlaps source.offsets"));
         EXPECT_EQ(own.fill(), SPROCKET_SUCCESS);
         EXPECT_TRUE(own.target->holds(whole.own_result()));
     });

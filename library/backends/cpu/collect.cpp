@@ -59,13 +59,14 @@ void by_column(context& ctx, const placed_matrices& pieces, const csr_view& t)
     // Where the threads' columns overlap too much for this, one thread does it all.
     const int64_t most_counters = t.rows + t.entries.bound / 4;
     const device_memory counters = ctx.allocate(most_counters * (wide ? 8 : 4));
-    enqueue(ctx, [=, room = counters.get()](team crew) {
+    enqueue(ctx, [=, room = counters.get(), defect = ctx.defect_flag()](team crew) {
         straight_route route(crew, pieces, t.rows, wide);
         if (route.counters() > most_counters) {
             route = {team(), pieces, t.rows, wide};
         }
         route.write_offsets(room, t.offsets);
-        route.move_entries(room, t);
+        // They differ only if the caller has changed its source since the count.
+        t.offsets.get(t.rows) == t.entries.bound ? route.move_entries(room, t) : raise(defect, SPROCKET_BAD_INDEX);
     });
 }
 
