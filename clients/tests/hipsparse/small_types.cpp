@@ -142,20 +142,21 @@ TEST_P(EitherLibrary, MultipliesSmallTypesInEveryFormat)
 {
     const csr_matrix a = generate::sparse(
         {"few long rows", 90, 3000, [](std::int64_t row) { return row % 44 == 1 ? 2900 : row % 9; }}, SPROCKET_FLOAT32);
-    int turn = 0;
+    int first_turn = 1;
     for (const auto& [stored, computed] : small_products) {
         for (const storage as :
              {storage{SPROCKET_CSR}, {SPROCKET_CSC}, {SPROCKET_COO}, {SPROCKET_BSR, 2}, {SPROCKET_SLICED_ELL, 4}}) {
             for (const sprocket_operation operation : {SPROCKET_NO_TRANSPOSE, SPROCKET_TRANSPOSE}) {
                 // CSR and the transpose of CSC share their kernels, and take one index width each.
                 const sprocket_index_type width = as.format == SPROCKET_CSC ? SPROCKET_INDEX64 : SPROCKET_INDEX32;
-                ++turn;
+                const int turn = first_turn + 2 * (as.format - SPROCKET_CSR) + operation;
                 const product_settings settings{as,          operation,        {stored, turn / 2 % 2, width, width},
                                                 computed,    content::uniform, pointer_modes[turn % 3 % 2],
                                                 turn % 7 < 2};
                 cases_run += checked_spmv(api, a, settings) ? 1 : 0;
             }
         }
+        first_turn += 10; // stays as it is when a format is added
     }
 }
 

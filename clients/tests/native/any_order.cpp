@@ -2,6 +2,7 @@
 #include "reference/algebra.hpp"
 #include "tests/support/captured.hpp"
 #include "tests/support/disorder.hpp"
+#include "tests/support/turns.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -247,9 +248,9 @@ protected:
         const int64_t seeds = only != 0 ? 1 : setting("SPROCKET_TEST_SEEDS", has_gpu() ? 12 : 3);
         for (int64_t seed = only != 0 ? only : 1, left = seeds; left > 0; ++seed, --left) {
             with_seed(seed, [&] {
-                dice roll(seed * 16 + GetParam());
                 for (int target = SPROCKET_DENSE; target <= SPROCKET_SLICED_ELL; ++target) {
                     for (int keep = SPROCKET_KEEP_STORED; keep <= SPROCKET_KEEP_MASK && !HasFailure(); ++keep) {
+                        dice roll(seed << 16 | turn_of(GetParam(), target, keep));
                         any_conversion each(GetParam(), static_cast<sprocket_keep>(keep),
                                             static_cast<sprocket_format>(target), roll);
                         SCOPED_TRACE(each.name());

@@ -1,6 +1,6 @@
 // sprocket_convert within a capacity, and replayed from a graph.
 #include "tests/support/captured.hpp"
-#include "tests/support/conversions.hpp"
+#include "tests/support/turns.hpp"
 
 namespace clients::tests {
 namespace {
@@ -36,11 +36,11 @@ void expect_overflows(int base, sprocket_index_type width)
     const coo_matrix a = sorted_matrix(generate::ragged("small", 23, 36, 9), real);
     const rule rules[] = {rule(), rule().keep_above(0.25).transpose(), rule().assemble(SPROCKET_ASSEMBLE_SUM),
                           rule().keep_n_of_m(2, 4), rule().keep_above(0.25).allow_refresh()};
-    int turn = 0;
     for (const form& from : forms) {
         for (const form& to : forms) {
             for (int repeat = 0; repeat < 2 && to.format != SPROCKET_DENSE; ++repeat) {
-                const rule& how = rules[++turn % std::size(rules)];
+                const int turn = turn_of(base, from, to, repeat);
+                const rule& how = rules[turn % std::size(rules)];
                 SCOPED_TRACE(from.name() + " to " + to.name() + ", turn " + std::to_string(turn));
                 const coo_matrix expected = expected_result(a, a, from, how);
                 const int64_t needed = reference::store(expected, to).entries;

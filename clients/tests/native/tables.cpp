@@ -1,5 +1,5 @@
 // Formats, rules, types and shapes against the references. What a table does not span takes turns within it.
-#include "tests/support/conversions.hpp"
+#include "tests/support/turns.hpp"
 
 namespace clients::tests {
 namespace {
@@ -35,17 +35,21 @@ std::vector<rule> keep_rules(sprocket_value_type type)
     return rules;
 }
 
-/// One of every form, and now and then a pattern.
-form some_target(sprocket_value_type type, int turn)
+/// Every form takes its turns, and now and then as a pattern.
+std::vector<form> some_targets(sprocket_value_type type, int turn)
 {
-    const std::vector<form> forms = all_forms(turn % 13 == 0 ? SPROCKET_PATTERN : type);
-    return forms[(turn + turn / 8) % forms.size()].varied(turn + 1000);
+    const sprocket_value_type kept = turn % 13 == 0 ? SPROCKET_PATTERN : type;
+    std::vector<form> targets = picks_of(turn + turn / 8, all_forms(kept), kept == SPROCKET_PATTERN ? 6 : 8);
+    for (form& to : targets) {
+        to = to.varied(turn + 1000);
+    }
+    return targets;
 }
 
 class by_type : public testing::TestWithParam<int> {
 protected:
     const sprocket_value_type type = static_cast<sprocket_value_type>(GetParam());
-    int turn = 101 * GetParam();
+    const int first_turn = 101 * GetParam();
 };
 
 TEST_P(by_type, every_format_converts_to_every_format)
@@ -53,7 +57,7 @@ TEST_P(by_type, every_format_converts_to_every_format)
     const coo_matrix a = sorted_matrix(small_shape(), type, content::special);
     for (const form& from : all_forms(type)) {
         for (const form& to : all_forms(type)) {
-            ++turn;
+            const int turn = turn_of(type, from, to);
             expect_conversion(a, from.varied(turn), operated(rule(), turn), to.varied(-turn), way_of(turn + turn / 8));
         }
     }
@@ -63,35 +67,40 @@ TEST_P(by_type, every_rule_applies_to_every_source)
 {
     for (const rule& how : keep_rules(type)) {
         for (const form& from : all_forms(type)) {
-            ++turn;
+            const int turn = turn_of(type, how, from);
             const coo_matrix a = sorted_matrix(small_shape(), type, static_cast<content>(turn / 5 % 3), turn);
-            expect_conversion(a, from.varied(turn), operated(how, turn), some_target(type, turn), way_of(turn / 3));
+            for (const form& to : some_targets(type, turn)) {
+                expect_conversion(a, from.varied(turn), operated(how, turn), to, way_of(turn / 3));
+            }
         }
     }
 }
 
 TEST_P(by_type, every_assembly_applies_to_every_unsorted_source)
 {
+    // Each with its own turn. COO has two.
+    const std::pair<sprocket_format, int> sources[] = {
+        {SPROCKET_COO, 1}, {SPROCKET_CSR, 2}, {SPROCKET_CSC, 3}, {SPROCKET_SLICED_ELL, 4}, {SPROCKET_COO, 5}};
     const std::vector<rule> rules = keep_rules(type);
     const int last = format_of(type).parts == 2 ? SPROCKET_ASSEMBLE_LAST : SPROCKET_ASSEMBLE_GREATEST;
     for (int assembly = SPROCKET_ASSEMBLE_SORT; assembly <= last; ++assembly) {
         // A number cannot hold a large sum of 64-bit integers, and the NaN that a sum makes depends on the chip.
         const content summable = type == SPROCKET_INT64 ? content::ties : content::uniform;
         const content kind = assembly == SPROCKET_ASSEMBLE_SUM ? summable : content::special;
-        for (const sprocket_format format :
-             {SPROCKET_COO, SPROCKET_CSR, SPROCKET_CSC, SPROCKET_SLICED_ELL, SPROCKET_COO}) {
-            ++turn;
+        for (const auto& [format, own_turn] : sources) {
+            const int turn = first_turn + 5 * (assembly - SPROCKET_ASSEMBLE_SORT) + own_turn;
             rule how = operated(turn % 2 == 0 ? rule() : rules[turn / 2 % rules.size()], turn);
-            form to = some_target(type, turn);
             const bool keeps_duplicates = assembly == SPROCKET_ASSEMBLE_SORT;
             if (how.keep == SPROCKET_KEEP_MASK || (keeps_duplicates && how.keep == SPROCKET_KEEP_N_OF_M)) {
                 how = operated(rule(), turn);
             }
-            if (keeps_duplicates && (to.format == SPROCKET_DENSE || to.format == SPROCKET_BSR)) {
-                to.format = SPROCKET_COO;
+            for (form to : some_targets(type, turn)) {
+                if (keeps_duplicates && (to.format == SPROCKET_DENSE || to.format == SPROCKET_BSR)) {
+                    to.format = SPROCKET_COO;
+                }
+                expect_conversion(scrambled_matrix(small_shape(), type, kind, turn), form(format, type).varied(turn),
+                                  how.assemble(static_cast<sprocket_assembly>(assembly)), to, way_of(turn / 3));
             }
-            expect_conversion(scrambled_matrix(small_shape(), type, kind, turn), form(format, type).varied(turn),
-                              how.assemble(static_cast<sprocket_assembly>(assembly)), to, way_of(turn / 3));
         }
     }
 }
@@ -101,7 +110,7 @@ TEST_P(by_type, two_of_four_reaches_every_target)
     const sprocket_value_type valued = type == SPROCKET_PATTERN ? SPROCKET_FLOAT16 : type;
     for (const form& to : all_forms(type)) {
         for (const content kind : {content::ties, content::special}) {
-            ++turn;
+            const int turn = turn_of(to, type, static_cast<int>(kind));
             expect_conversion(sorted_matrix(generate::ragged("weights", 37, 124, 100), valued, kind, turn),
                               form(SPROCKET_DENSE, valued).varied(turn), operated(rule().keep_n_of_m(2, 4), turn),
                               to.varied(-turn), way_of(turn / 2 % 2));
@@ -116,7 +125,7 @@ TEST_P(by_type, rows_of_every_length_keep_their_largest)
     const generate::shape shape{"lengths", static_cast<std::int64_t>(lengths.size()), 40000,
                                 [&](std::int64_t row) { return lengths[row]; }};
     for (const content kind : {content::uniform, content::ties, content::special}) {
-        ++turn;
+        const int turn = first_turn + static_cast<int>(kind) + 1;
         expect_conversion(sorted_matrix(shape, valued, kind), form(SPROCKET_CSR, valued).varied(turn),
                           rule().keep_largest_per_row(turn % 2 == 0 ? 5 : 200), form(SPROCKET_CSR, type),
                           way_of(turn % 2));
@@ -190,7 +199,9 @@ TEST_P(by_dense_shape, rules_hold)
         if (!skips_turn()) {
             form from = form(SPROCKET_DENSE).varied(turn);
             from.order = turn % 2 == 0 ? SPROCKET_ROW_MAJOR : SPROCKET_COLUMN_MAJOR;
-            expect_conversion(a, from, operated(how, turn / 3), some_target(SPROCKET_FLOAT32, turn), way_of(turn / 2));
+            for (const form& to : some_targets(SPROCKET_FLOAT32, turn)) {
+                expect_conversion(a, from, operated(how, turn / 3), to, way_of(turn / 2));
+            }
         }
     }
 }
@@ -201,7 +212,7 @@ INSTANTIATE_TEST_SUITE_P(gpu, by_sparse_shape, testing::Values("large_arrow"), o
 
 TEST(native_rules, counts_and_thresholds_at_their_limits_keep_all_or_nothing)
 {
-    int turn = 0;
+    int first_turn = 0;
     const coo_matrix a = sorted_matrix(small_shape(), SPROCKET_FLOAT32, content::special);
     for (const rule& how :
          {rule().keep_largest(0), rule().keep_largest(INT64_MAX), rule().keep_largest_per_row(0),
@@ -209,10 +220,12 @@ TEST(native_rules, counts_and_thresholds_at_their_limits_keep_all_or_nothing)
           rule().keep_n_of_m(2, INT64_MAX), rule().keep_relative(0), rule().keep_relative(1), rule().keep_above(-1),
           rule().keep_above(HUGE_VAL), rule().keep_band(INT64_MIN, INT64_MAX), rule().keep_band(500, 600)}) {
         for (const sprocket_format format : {SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_CSC}) {
-            ++turn;
-            expect_conversion(a, form(format), operated(how, turn / 2), some_target(SPROCKET_FLOAT32, turn),
-                              way_of(turn));
+            const int turn = first_turn + format;
+            for (const form& to : some_targets(SPROCKET_FLOAT32, turn)) {
+                expect_conversion(a, form(format), operated(how, turn / 2), to, way_of(turn));
+            }
         }
+        first_turn += 3; // stays as it is when a format is added
     }
 }
 
@@ -286,14 +299,14 @@ TEST(native_rules, every_assembly_applies_to_unsorted_blocks_with_duplicates)
     from.column_indices = columns;
     from.values = elements;
 
-    int turn = 0;
     for (const int overhang : {0, 1}) {
         from.rows = blocks.rows * from.block_height - overhang;
         from.columns = blocks.columns * from.block_width - overhang;
         const coo_matrix a = entries_of_blocks(reference::to_coo(blocks), values, from);
         for (int assembly = SPROCKET_ASSEMBLE_SORT; assembly <= SPROCKET_ASSEMBLE_GREATEST; ++assembly) {
             for (const sprocket_format format : {SPROCKET_CSR, SPROCKET_CSC}) {
-                SCOPED_TRACE(++turn);
+                const int turn = turn_of(overhang, assembly, format);
+                SCOPED_TRACE(turn);
                 const rule how = operated(rule().assemble(static_cast<sprocket_assembly>(assembly)), turn);
                 const coo_matrix expected = expected_result(a, a, form(SPROCKET_COO), how);
                 ASSERT_EQ(expected.entries() < a.entries(), assembly != SPROCKET_ASSEMBLE_SORT);

@@ -1,5 +1,5 @@
 // sprocket_validate.
-#include "tests/support/conversions.hpp"
+#include "tests/support/turns.hpp"
 
 namespace clients::tests {
 namespace {
@@ -10,10 +10,10 @@ constexpr sprocket_value_type real = SPROCKET_FLOAT32;
 
 TEST(native_validation, accepts_every_format)
 {
-    int turn = 0;
     for (const char* const name : {"no_rows", "no_entries", "sample"}) {
+        const coo_matrix content = sorted_matrix(generate::shape_named(name), real);
         for (const form& how : all_forms(real)) {
-            const device_matrix a(sorted_matrix(generate::shape_named(name), real), how.varied(++turn));
+            const device_matrix a(content, how.varied(turn_of(static_cast<int>(content.rows), how)));
             const sprocket_finding found = test_context().validate(a.view);
             EXPECT_TRUE(found.defect == SPROCKET_NO_DEFECT && found.position == -1) << name << ' ' << how.name();
         }

@@ -1,6 +1,8 @@
 // Each field of the rule by itself over the formats, and then seeded combinations of them.
 #include "tests/support/whole_rule.hpp"
 
+#include "tests/support/turns.hpp"
+
 namespace clients::tests {
 namespace {
 
@@ -195,11 +197,9 @@ form any_form(dice& roll, sprocket_format format, sprocket_value_type type)
     return drawn;
 }
 
-whole_case plain_case(dice& roll, sprocket_format from)
+whole_case plain_case(dice& roll, sprocket_format from, sprocket_format to)
 {
     const sprocket_value_type type = roll.one_in(2) ? any_type(roll) : roll.pick({SPROCKET_FLOAT32, SPROCKET_BFLOAT16});
-    const sprocket_format to = roll.pick({SPROCKET_DENSE, SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_CSR, SPROCKET_CSC,
-                                          SPROCKET_COO, SPROCKET_BSR, SPROCKET_SLICED_ELL, SPROCKET_BLOCKED_ELL});
     const bool is_wide = roll.one_in(12);
     whole_case c{roll.size_up_to(is_wide ? 4 : 40), is_wide ? 520 + roll.below(300) : roll.size_up_to(50),
                  any_form(roll, from, type), any_form(roll, to, type)};
@@ -237,25 +237,35 @@ void settle(whole_case& c, dice& roll)
     c.has_specials = !computes && roll.one_in(3);
 }
 
+// A new format goes last, for picks_of.
 constexpr sprocket_format sources[] = {SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_COO,       SPROCKET_CSC,
                                        SPROCKET_DENSE, SPROCKET_BSR, SPROCKET_SLICED_ELL};
+constexpr sprocket_format targets[] = {SPROCKET_DENSE, SPROCKET_CSR,        SPROCKET_COO,
+                                       SPROCKET_BSR,   SPROCKET_DENSE,      SPROCKET_CSR,
+                                       SPROCKET_CSC,   SPROCKET_SLICED_ELL, SPROCKET_BLOCKED_ELL};
 
 class whole_rule_option : public testing::TestWithParam<int> {};
 
 TEST_P(whole_rule_option, works_with_every_rule_that_takes_it)
 {
     const int option = GetParam();
-    dice roll(option);
+    const int turns_per_rule = is_thorough() ? 7 : 2;
     int ran = 0;
     int tried = 0;
     for (int rule = 0; rule < rules_that_take(option); ++rule) {
         SCOPED_TRACE(rules[rule].name);
-        for (int turn = 0; turn < (is_thorough() ? 7 : 2) && !HasFailure(); ++turn, ++tried) {
-            whole_case c = plain_case(roll, sources[tried % std::size(sources)]);
-            rules[rule].add(c, roll);
-            options[option].add(c, roll);
-            settle(c, roll);
-            ran += expect_whole_conversion(c, roll) ? 1 : 0;
+        for (int turn = rule * turns_per_rule; turn < (rule + 1) * turns_per_rule && !HasFailure(); ++turn) {
+            for (const sprocket_format from : picks_of(turn, sources, 7)) {
+                for (const sprocket_format to : picks_of(option + turn, targets, 9)) {
+                    dice roll(turn_of(turn, option, from, to));
+                    whole_case c = plain_case(roll, from, to);
+                    rules[rule].add(c, roll);
+                    options[option].add(c, roll);
+                    settle(c, roll);
+                    ran += expect_whole_conversion(c, roll) ? 1 : 0;
+                    ++tried;
+                }
+            }
         }
     }
     EXPECT_GE(ran * 3, tried * 2) << "too many were refused";
@@ -269,7 +279,8 @@ TEST(native_whole_rule, any_fields_work_together)
     for_each_seed(0, [](std::uint64_t seed) {
         dice roll(seed);
         for (int ran = 0; ran < 20 && !HasFailure();) {
-            whole_case c = plain_case(roll, sources[roll.below(std::size(sources))]);
+            const sprocket_format from = sources[roll.below(std::size(sources))];
+            whole_case c = plain_case(roll, from, targets[roll.below(std::size(targets))]);
             const auto rule = static_cast<int>(roll.below(std::size(rules)));
             std::string names = rules[rule].name;
             rules[rule].add(c, roll);

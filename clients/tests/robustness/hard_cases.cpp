@@ -1,5 +1,6 @@
 // Inputs on which sparse libraries have gone wrong, each put to every family that takes it.
 #include "tests/robustness/trial.hpp"
+#include "tests/support/turns.hpp"
 
 #include <cmath>
 
@@ -128,21 +129,24 @@ TEST(HardCase, ColumnsAround32BitsSurviveEveryRuleAndFormat)
                           rule().keep_n_of_m(1, 4),
                           rule().keep_band(INT32_MAX - 9, INT64_MAX),
                           rule().assemble(SPROCKET_ASSEMBLE_SUM)};
+    // A new format goes last, for picks_of.
     const sprocket_format formats[] = {SPROCKET_CSR, SPROCKET_COO, SPROCKET_BSR, SPROCKET_SLICED_ELL};
-    int turn = 0;
+    int width = 0;
     for (const int64_t columns : {int64_t{INT32_MAX}, int64_t{1} << 31, int64_t{3'000'000'000}, int64_t{1} << 40}) {
         const coo_matrix a{
             3, columns, {0, 0, 0, 2, 2}, {0, 1 << 30, columns - 1, columns - 2, columns - 1}, {1, -2, 3, 0.5, 7}};
+        ++width;
         for (const sprocket_format source : formats) {
             for (const rule& how : rules) {
                 const auto widened = [&](form any) {
                     any.index_type = columns > INT32_MAX ? SPROCKET_INDEX64 : any.index_type;
                     return any;
                 };
-                ++turn;
-                expect_conversion(a, widened(form(source).varied(turn)), how,
-                                  widened(form(formats[turn % 4]).varied(turn + 500)),
-                                  static_cast<way>(turn / 4 % ways));
+                const int turn = turn_of(source, how, width);
+                for (const sprocket_format target : picks_of(turn, formats, 4)) {
+                    expect_conversion(a, widened(form(source).varied(turn)), how,
+                                      widened(form(target).varied(turn + 500)), static_cast<way>(turn / 4 % ways));
+                }
             }
         }
     }

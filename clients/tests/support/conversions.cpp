@@ -108,6 +108,7 @@ std::vector<form> all_forms(sprocket_value_type type)
         all.emplace_back(SPROCKET_DENSE, type);
         all.emplace_back(SPROCKET_DENSE, type).order = SPROCKET_COLUMN_MAJOR;
     }
+    // A new format goes last, for picks_of.
     return all;
 }
 
