@@ -1,28 +1,9 @@
 #include "benchmarks/algebra.hpp"
 
 #include <cstdio>
-#include <stdexcept>
 
 namespace bench {
 namespace {
-
-input_recipe band_input(const band_settings& band)
-{
-    const int width = std::min(band.width, band.rows);
-    if (band.entries_per_row > width) {
-        throw std::runtime_error("a row cannot have more entries than the band or the matrix is wide");
-    }
-    const auto write = [=](int row, int* out, int count) {
-        random_sequence random(random_purpose::columns, row);
-        const int first = std::clamp(row - width / 2, 0, band.rows - width);
-        const auto start = [&](std::int64_t stratum) { return first + static_cast<int>(stratum * width / count); };
-        for (int entry = 0; entry < count; ++entry) {
-            out[entry] = start(entry) + random.below(start(entry + 1) - start(entry));
-        }
-    };
-    const auto length = [=](int) { return band.entries_per_row; };
-    return {"band", "band", sparse_input, [=] { return pattern_from_rows(band.rows, band.rows, length, write); }};
-}
 
 void print_side(const char* library, const input& input, std::size_t bytes, const outcome& side, double error)
 {

@@ -49,13 +49,6 @@ struct spmv_errors {
 /// y = A x by the generic API, in both libraries with or in both without its preprocessing.
 spmv_errors run_spmv(const input& input, contest& contest, bool preprocesses = true);
 
-/// A square matrix whose rows have their entries at random within a band around the diagonal.
-struct band_settings {
-    int rows = 1 << 20;
-    int entries_per_row = 32;
-    int width = 1024;
-};
-
 /// Prints the usual figures of SpMV for each file of `settings`, or else for the band. Returns whether all was right.
 bool report_spmv(const run_settings& settings, const band_settings& band);
 

@@ -69,13 +69,17 @@ host_pattern uniform(int rows, int columns, const std::function<int(int)>& draws
     });
 }
 
-/// As `uniform`, but a row's draws fall in equal strata, so that a row of millions needs no sort.
-host_pattern stratified(int rows, int columns, const std::function<int(int)>& draws)
+/// As `uniform`, but a row's draws fall in equal strata, so that a row of millions needs no sort. They lie among the
+/// `width` columns that are nearest to the diagonal.
+host_pattern stratified(int rows, int columns, const std::function<int(int)>& draws,
+                        int width = std::numeric_limits<int>::max())
 {
-    const auto length = [&](int row) { return std::min(draws(row), columns); };
+    width = std::min(width, columns);
+    const auto length = [&](int row) { return std::min(draws(row), width); };
     return pattern_from_rows(rows, columns, length, [=](int row, int* out, int count) {
         random_sequence random(random_purpose::columns, row);
-        const auto start = [&](std::int64_t stratum) { return static_cast<int>(stratum * columns / count); };
+        const int first = std::clamp(row - width / 2, 0, columns - width);
+        const auto start = [&](std::int64_t stratum) { return first + static_cast<int>(stratum * width / count); };
         for (int draw = 0; draw < count; ++draw) {
             out[draw] = start(draw) + random.below(start(draw + 1) - start(draw));
         }
@@ -170,6 +174,15 @@ std::vector<input_recipe> awkward_dense_shapes(int side)
 }
 
 } // namespace
+
+input_recipe band_input(const band_settings& band)
+{
+    if (band.entries_per_row > std::min(band.width, band.rows)) {
+        throw std::runtime_error("a row cannot have more entries than the band or the matrix is wide");
+    }
+    const auto length = [=](int) { return band.entries_per_row; };
+    return {"band", "band", sparse_input, [=] { return stratified(band.rows, band.rows, length, band.width); }};
+}
 
 std::vector<input_recipe> generated_inputs(const input_settings& settings)
 {

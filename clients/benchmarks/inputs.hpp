@@ -38,6 +38,15 @@ struct input_settings {
 /// All but the files.
 std::vector<input_recipe> generated_inputs(const input_settings& settings);
 
+/// A square matrix whose rows have their entries at random within a band around the diagonal.
+struct band_settings {
+    int rows = 1 << 20;
+    int entries_per_row = 32;
+    int width = 1024;
+};
+
+input_recipe band_input(const band_settings& band);
+
 /// Takes the pattern from the file; the values are drawn like those of any other input.
 input_recipe file_input(const std::string& path);
 

@@ -1,18 +1,11 @@
 // Counter-based random numbers: an input is the same on any number of cores.
 #pragma once
 
-#include <cstdint>
+#include "common/mix.hpp"
 
 namespace bench {
 
-/// One step of SplitMix64; a bijection.
-constexpr std::uint64_t mix(std::uint64_t bits)
-{
-    bits += 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-}
+using clients::mix;
 
 constexpr std::uint64_t hash_position(int row, int column)
 {

@@ -1,11 +1,14 @@
 #include "common/generate.hpp"
 
+#include "common/mix.hpp"
+
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 namespace clients::generate {
 namespace {
@@ -18,14 +21,7 @@ class random_bits {
 public:
     explicit random_bits(uint64_t seed) : state_(seed) {}
 
-    uint64_t next()
-    {
-        uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-        bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
-        bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
-        return bits ^ bits >> 31;
-    }
-
+    uint64_t next() { return mix(std::exchange(state_, state_ + mix_step)); }
     int64_t below(int64_t limit) { return static_cast<int64_t>(next() % static_cast<uint64_t>(limit)); }
 
 private:
