@@ -84,19 +84,23 @@ constexpr fast_path fast_paths[] = {
     {operation::merge, merges_compacted, true},
 };
 
-/// Whether an array that only the step before `second` writes is needed later.
+/// Whether something that only the step before `second` writes is needed later: an array, or a mark's mask.
 bool hides_needed_array(const program& work, std::size_t second)
 {
-    bool found = false;
-    for_each_buffer(work.steps[second - 1].out, [&](buffer_id written) {
-        const auto is_in = [&](const auto& user) {
-            bool is_used = false;
-            for_each_buffer(user, [&](buffer_id id) { is_used = is_used || id == written; });
-            return is_used;
-        };
+    const auto is_in = [](buffer_id wanted, const auto& user) {
+        bool is_used = false;
+        for_each_buffer(user, [&](buffer_id id) { is_used = is_used || id == wanted; });
+        return is_used;
+    };
+    const auto is_needed_later = [&](buffer_id id) {
         const auto later = work.steps.begin() + static_cast<std::ptrdiff_t>(second) + 1;
-        found = found ||
-                (!is_in(work.steps[second].out) && (is_in(work.result) || std::any_of(later, work.steps.end(), is_in)));
+        return is_in(id, work.result) ||
+               std::any_of(later, work.steps.end(), [&](const planned_step& each) { return is_in(id, each); });
+    };
+    const planned_step& first = work.steps[second - 1];
+    bool found = first.op == operation::mark && is_needed_later(first.scratch);
+    for_each_buffer(first.out, [&](buffer_id written) {
+        found = found || (!is_in(written, work.steps[second].out) && is_needed_later(written));
     });
     return found;
 }

@@ -151,6 +151,18 @@ TEST(routes, selected_rows_go_straight_to_the_target)
     EXPECT_LT(rows.compiled().workspace_bytes, entries);
 }
 
+TEST(routes, a_mask_that_is_read_twice_is_not_fused_away)
+{
+    static double never_written;
+    rule drop_all;
+    drop_all.keep = SPROCKET_KEEP_SPARSITY_PER_ROW;
+    drop_all.sparsity = 1;
+    drop_all.cuts = &never_written;
+    const std::string steps = route({DENSE, canonical, drop_all, CSR, true});
+    EXPECT_EQ(steps.rfind("mark", 0), 0U) << steps;
+    EXPECT_EQ(steps.find("filter"), std::string::npos) << steps;
+}
+
 TEST(routes, a_vast_matrix_gets_no_offsets)
 {
     EXPECT_EQ(route({COO, canonical, rule().transpose(), COO, false, int64_t{1} << 40}), "sort -> target");
