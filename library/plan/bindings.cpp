@@ -80,7 +80,7 @@ matrix_view bindings::bind(const program& work, const planned_matrix& a) const
         view.entries = *entries;
         view.count = {};
     }
-    if (work.is_of_target(a)) {
+    if (work.is_of_target(a) || (a.offsets && work[a.offsets].points_into_target)) {
         view.entries = lesser(view.entries, capacity);
     }
     return view;

@@ -200,6 +200,12 @@ void lowering::deliver()
     move(a_.row_indices, home::target_rows, job_.target.row_indices);
     move(a_.column_indices, home::target_columns, job_.target.column_indices);
     move(a_.values, job_.records_positions() ? home::positions : home::target_values, as_positions({nullptr, a_.type}));
+    // A row sort writes wherever its offsets say, and those of a COO target are not the target's own.
+    for (const planned_step& each : work.steps) {
+        if (each.op == operation::sort_rows && work.is_of_target(each.out)) {
+            work[each.out.offsets].points_into_target = true;
+        }
+    }
     work.result = a_;
     if (job_.records_positions()) {
         record();

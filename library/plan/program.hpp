@@ -45,6 +45,7 @@ struct buffer {
     bool wide = false;
     int32_t base = 0;
     std::size_t offset = 0;
+    bool points_into_target = false; ///< for offsets, which must then stop at its capacity wherever they live
 
     bool is_of_target() const { return lives_in >= home::target_offsets; }
 };

@@ -95,6 +95,19 @@ TEST_F(native_selection, repeats_get_room_or_are_an_overflow)
     EXPECT_TRUE(roomy.holds(expected));
 }
 
+TEST_F(native_selection, chosen_columns_stop_at_the_capacity_of_a_coo_target)
+{
+    const device_matrix source(a, form(SPROCKET_CSR));
+    const guarded list(index_image({2, 1, 0}));
+    for (const int64_t capacity : {1, 2, 3}) {
+        const device_matrix small(3, 3, form(SPROCKET_COO), capacity);
+        sprocket::plan plan(test_context(), source.view, rule().select<int>(nullptr, list), small.view);
+        plan.convert(small.view, outcome); // the arrays' guards see a write past their end
+        EXPECT_EQ(download(outcome).overflow, 1);
+        EXPECT_EQ(download(outcome).entries, 4);
+    }
+}
+
 TEST_F(native_selection, a_lent_workspace_that_repeats_outgrow_is_refused_until_it_is_replaced)
 {
     const device_matrix source(a, form(SPROCKET_CSR));
