@@ -51,7 +51,7 @@ std::size_t find_unquoted(std::string_view line, char wanted)
     return none;
 }
 
-/// A comma separates only if it follows the first cell. Further on it may be a decimal comma.
+/// A comma does not separate if a number and a blank come before it: there it may be a decimal comma.
 char separator_of(std::string_view edge)
 {
     for (const char separator : {';', '|'}) {
@@ -60,7 +60,9 @@ char separator_of(std::string_view edge)
         }
     }
     const std::size_t comma = find_unquoted(edge, ',');
-    return comma != none && trimmed(edge.substr(0, comma)).find_first_of(" \t") == none ? ',' : ' ';
+    const std::string_view before = trimmed(edge.substr(0, comma));
+    const bool follows_cells = before.find('\t') != none || (looks_numeric(before) && before.find(' ') != none);
+    return comma != none && !follows_cells ? ',' : ' ';
 }
 
 std::vector<std::string> cells_of(const numbered_line& line, char separator)
@@ -225,6 +227,11 @@ bool looks_numeric(std::string_view cell)
 {
     const std::size_t first = cell.find_first_not_of("+-.(\"");
     return first != none && cell[first] >= '0' && cell[first] <= '9';
+}
+
+bool names_the_nodes(std::string_view line)
+{
+    return named_nodes(cells_of({0, std::string(line)}, separator_of(line))).has_value();
 }
 
 edge_columns find_edge_columns(const std::vector<numbered_line>& above, const numbered_line& first_edge,

@@ -16,6 +16,9 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
 /// Whether it begins like a number, so that taking it for a name could lose data.
 bool looks_numeric(std::string_view cell);
 
+/// Whether `line` is a header that is known by its names, such as "Node 1,Node 2".
+bool names_the_nodes(std::string_view line);
+
 struct numbered_line {
     std::int64_t number = 0;
     std::string text;
@@ -34,6 +37,9 @@ struct edge_columns {
     /// Named columns that are passed over while they hold words. A number in one might be meant as the weight.
     std::vector<std::size_t> unexplained;
 };
+
+/// Whether `line` is a header that is known by its names, such as "Node 1,Node 2".
+bool names_the_nodes(std::string_view line);
 
 /// `above` are the lines of text before the first edge, with the last comment in its place among them.
 /// `chosen` are the source, target and weight columns by name or by number from 1, if the user gave them.

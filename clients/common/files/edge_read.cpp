@@ -25,12 +25,13 @@ bool starts_with(std::string_view line, std::string_view prefix)
     return line.substr(0, prefix.size()) == prefix;
 }
 
-/// `line` is without its leading blanks. A spreadsheet's error in the first column only looks like a comment.
+/// `line` is without its leading blanks. A spreadsheet's error in the first column only looks like a comment, and
+/// Excel's hint of the separator is as good as one.
 bool is_comment(std::string_view line)
 {
     constexpr std::array errors = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#DIV/0!", "#SPILL!"};
     line.remove_prefix(line.front() == '"' ? 1 : 0);
-    return starts_with(line, "%") ||
+    return starts_with(line, "%") || starts_with(line, "sep=") ||
            (starts_with(line, "#") &&
             std::none_of(errors.begin(), errors.end(), [&](const char* error) { return starts_with(line, error); }));
 }
@@ -100,7 +101,7 @@ public:
         }
         const std::string_view words = line.substr(line.find_first_not_of(" \t\r"));
         const bool comment = is_comment(words);
-        if (!columns_ && (comment || !has_a_number(line))) {
+        if (!columns_ && (comment || !has_a_number(line) || (!looks_numeric(words) && names_the_nodes(line)))) {
             take_text({line_number_, std::string(comment ? words : line), comment});
         } else if (!comment) {
             if (!columns_) {
