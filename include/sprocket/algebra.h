@@ -3,9 +3,9 @@
  * Computing with matrices: SpMV, reductions, dot products and the masked product. sprocket.h includes this file, and
  * its rules hold here.
  *
- * A vector is a sprocket_matrix with one row or one column: SPROCKET_DENSE, or SPROCKET_COO with only the index array
- * that runs along it. An output that overlaps an input is refused. Integers wrap. Results have the same bits on every
- * run, except where sprocket_spmv() says otherwise.
+ * A vector is a sprocket_matrix with one row or one column: SPROCKET_DENSE, or SPROCKET_COO, which needs only the
+ * indices of its long dimension. An output that overlaps an input is refused. Integers wrap. Results have the same bits
+ * on every run, except where sprocket_spmv() says otherwise.
  */
 #ifndef SPROCKET_ALGEBRA_H
 #define SPROCKET_ALGEBRA_H
@@ -16,14 +16,14 @@
 extern "C" {
 #endif
 
-/** How terms are added up. Min and max pass over NaN. */
+/** How terms are combined into one number. Min and max ignore NaN. */
 typedef enum sprocket_monoid {
-    SPROCKET_PLUS = 0, /**< Of no terms: 0. */
-    SPROCKET_MIN = 1,  /**< Of no terms: infinity, or the greatest integer. */
-    SPROCKET_MAX = 2   /**< Of no terms: minus infinity, or the lowest integer. */
+    SPROCKET_PLUS = 0, /**< With no terms: 0. */
+    SPROCKET_MIN = 1,  /**< With no terms: infinity, or the greatest integer. */
+    SPROCKET_MAX = 2   /**< With no terms: minus infinity, or the lowest integer. */
 } sprocket_monoid;
 
-/** A monoid, and the term that it gets for two entries a and b that share an index. */
+/** How a dot product makes a term of two entries a and b that share an index, and how it combines the terms. */
 typedef enum sprocket_semiring {
     SPROCKET_PLUS_TIMES = 0, /**< The sum of a b. */
     SPROCKET_MIN_PLUS = 1,   /**< The least a + b. */
@@ -37,12 +37,12 @@ typedef enum sprocket_mask_kind {
     SPROCKET_VALUED_MASK = 1      /**< Those whose value is not zero. */
 } sprocket_mask_kind;
 
-/** Where a call of this file finds its scalars and its scratch memory. A null pointer stands for all zeros. */
+/** Where these calls find their scalars and scratch memory. Null options mean that every field is zero. */
 typedef struct sprocket_algebra_options {
     size_t struct_size;
     /**
      * Not zero: alpha, beta, results and counts are in device memory, so no call waits and a graph can capture any.
-     * Zero: they are in host memory, and a call that delivers one waits.
+     * Zero: they are in host memory, and a call that returns a result or a count waits for it.
      */
     int32_t scalars_on_device;
     void* workspace; /**< At any alignment. If null, the call takes it from the context. */
@@ -60,11 +60,11 @@ typedef struct sprocket_algebra_options {
 /**
  * y = alpha op(A) x + beta y. With beta = 0, y is not read.
  *
- * A is CSR, CSC or COO, with its entries in any order. x and y are dense vectors without gaps. They, alpha and beta
- * have one type: FLOAT32, FLOAT64, COMPLEX64 or COMPLEX128. So has A, or else it is FLOAT32 with FLOAT64, real with the
- * complex type of its precision, or COMPLEX64 with COMPLEX128.
+ * A is CSR, CSC or COO, with its entries in any order. x and y are contiguous dense vectors. They, alpha and beta have
+ * one type: FLOAT32, FLOAT64, COMPLEX64 or COMPLEX128. A has that type or a narrower one: FLOAT32 for vectors of
+ * FLOAT64 or COMPLEX64, and FLOAT64 or COMPLEX64 for vectors of COMPLEX128.
  *
- * CSR as it is and CSC transposed give the same bits on every run. The others add with atomics, so rounding can vary.
+ * Untransposed CSR and transposed CSC give the same bits on every run. The others add with atomics, so rounding varies.
  */
 SPROCKET_API sprocket_status sprocket_spmv(sprocket_context* context, sprocket_operation operation, const void* alpha,
                                            const sprocket_matrix* a, const sprocket_matrix* x, const void* beta,
@@ -82,8 +82,8 @@ SPROCKET_API sprocket_status sprocket_spmv_prepare(sprocket_context* context, sp
                                                    sprocket_algebra_options* options);
 
 /**
- * Adds up the values of a vector or of a dense, CSR, CSC or COO matrix. `result` has their type: INT32, INT64, FLOAT32
- * or FLOAT64, or for SPROCKET_PLUS a complex one. Min and max sum duplicates first, unless the index arrays are null.
+ * Combines the values of a vector or a dense, CSR, CSC or COO matrix. `result` has their type: INT32, INT64, FLOAT32 or
+ * FLOAT64, or for SPROCKET_PLUS a complex one. Min and max sum duplicates first, unless the index arrays are null.
  */
 SPROCKET_API sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoid,
                                              const sprocket_matrix* a, void* result,
@@ -105,13 +105,13 @@ SPROCKET_API sprocket_status sprocket_dot(sprocket_context* context, sprocket_se
  * A dot product for each entry of a mask. If the mask is CSR, C = A B^T: entry (i, j) pairs row i of A with row j of B.
  * If it is CSC, C = A^T B: entry (i, j) pairs column i of A with column j of B.
  *
- * A and B are each dense, or in the mask's format. C has the mask's format and shape, and the type of the
- * product: INT32, INT64, FLOAT32 or FLOAT64. So have A and B, except under SPROCKET_PLUS_PAIR.
+ * A and B are each dense, or in the mask's format. C has the mask's format and shape. A, B and C have one value type:
+ * INT32, INT64, FLOAT32 or FLOAT64. SPROCKET_PLUS_PAIR reads no values, so there A and B may have any.
  *
- * Two vectors that share no index have no result, and C does not store one; its other entries follow the mask as
- * that is stored, duplicates included.
- * `entries`, unless null, gets their number. `c->entries` is the capacity, and the mask's is always enough. If it is
- * too small, C is cut off there; with scalars on the host, the call then returns SPROCKET_OVERFLOW.
+ * C has the mask's entries in the mask's order, duplicates included, except for those whose two vectors share no index.
+ * `entries`, unless null, gets their number.
+ * `c->entries` is the capacity, and as many as the mask has are always enough. If it is too small, C is cut off there,
+ * and with scalars on the host the call returns SPROCKET_OVERFLOW.
  */
 SPROCKET_API sprocket_status sprocket_masked_product(sprocket_context* context, sprocket_semiring semiring,
                                                      const sprocket_matrix* mask, sprocket_mask_kind mask_kind,

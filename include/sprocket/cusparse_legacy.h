@@ -29,7 +29,7 @@ typedef enum {
 cusparseStatus_t cusparseCreateHybMat(cusparseHybMat_t* hybA);
 cusparseStatus_t cusparseDestroyHybMat(cusparseHybMat_t hybA);
 
-/** Stable: rows ascend within each column. SYMBOLIC moves no values. */
+/** Transposes CSR. Rows ascend within each column of the result. CUSPARSE_ACTION_SYMBOLIC moves no values. */
 cusparseStatus_t cusparseScsr2csc(cusparseHandle_t handle, int m, int n, int nnz, const float* csrVal,
                                   const int* csrRowPtr, const int* csrColInd, float* cscVal, int* cscRowInd,
                                   int* cscColPtr, cusparseAction_t copyValues, cusparseIndexBase_t idxBase);
@@ -43,7 +43,7 @@ cusparseStatus_t cusparseZcsr2csc(cusparseHandle_t handle, int m, int n, int nnz
                                   const int* csrRowPtr, const int* csrColInd, cuDoubleComplex* cscVal, int* cscRowInd,
                                   int* cscColPtr, cusparseAction_t copyValues, cusparseIndexBase_t idxBase);
 
-/** Stores the non-zeros of column-major A. The counts come from cusparse?nnz. */
+/** Stores the non-zeros of column-major A. nnzPerRow and nnzPerCol come from cusparseSnnz() and its like. */
 cusparseStatus_t cusparseSdense2csr(cusparseHandle_t handle, int m, int n, cusparseMatDescr_t descrA, const float* A,
                                     int lda, const int* nnzPerRow, float* csrVal, int* csrRowPtr, int* csrColInd);
 cusparseStatus_t cusparseDdense2csr(cusparseHandle_t handle, int m, int n, cusparseMatDescr_t descrA, const double* A,
@@ -151,7 +151,7 @@ cusparseStatus_t cusparseZcsr2hyb(cusparseHandle_t handle, int m, int n, cuspars
                                   const cuDoubleComplex* csrVal, const int* csrRowPtr, const int* csrColInd,
                                   cusparseHybMat_t hybA, int userEllWidth, cusparseHybPartition_t partitionType);
 
-/** Gives back the matrix that csr2hyb took. descrA has the base that it had then. */
+/** Gives back the matrix that csr2hyb took. descrA must have the index base that it had then. */
 cusparseStatus_t cusparseShyb2csr(cusparseHandle_t handle, cusparseMatDescr_t descrA, cusparseHybMat_t hybA,
                                   float* csrVal, int* csrRowPtr, int* csrColInd);
 cusparseStatus_t cusparseDhyb2csr(cusparseHandle_t handle, cusparseMatDescr_t descrA, cusparseHybMat_t hybA,

@@ -14,8 +14,8 @@ extern "C" {
 #endif
 
 /**
- * Describes the ranks of an intracommunicator, which must outlive the group's use. There is nothing to destroy.
- * `takes_device_memory` is set if Open MPI says that it does; with another MPI that does, set it afterwards.
+ * Fills in `group` for the ranks of an intracommunicator, which must outlive the group. There is nothing to destroy.
+ * `takes_device_memory` is set if Open MPI reports GPU support. With another GPU-aware MPI, set it yourself afterwards.
  */
 SPROCKET_API sprocket_status sprocket_group_from_mpi(MPI_Comm communicator, sprocket_group* group);
 

@@ -3,16 +3,16 @@
  * Sprocket's native API. A conversion is a source matrix, a rule for which entries to keep, and a target format:
  * plan it, count the result, allocate, fill.
  *
- * Arrays are device memory, aligned to their element size. Work goes to the context's stream, and a call waits for
- * the device only where it says so. A context and its plans serve one thread at a time.
+ * Arrays are in device memory (for a CPU context, host memory), aligned to their element size. Work is queued on the
+ * context's stream, and a call waits for it only where it says so. A context and its plans serve one thread at a time.
  *
- * A sparse matrix may be in any order and hold duplicates, which mean their sum. Calls inspect it on the device, unless
- * its `known` field says what they would find. A bad offset or index gives SPROCKET_INVALID_MATRIX. A call that does
- * not wait cannot return that, so it reports the defect to a pointer of the caller's or, without one, through the
- * context's next call that waits.
+ * A sparse matrix may be in any order and hold duplicates, which mean their sum. Calls check its order and its indices,
+ * unless its `known` field vouches for them. A bad offset or index gives SPROCKET_INVALID_MATRIX. A call that does not
+ * wait cannot return that. It writes the defect to the `defect` pointer of its rule or options or, if that is null,
+ * leaves it for the context's next call that waits to return.
  *
- * A struct that the caller fills starts with its own size, so that it can grow. Zero is the default of every other
- * field: `sprocket_matrix a = {.struct_size = sizeof a, .format = SPROCKET_CSR, ...};`
+ * A struct that the caller fills starts with its own size, so that later releases can add fields. All other fields
+ * default to zero: `sprocket_matrix a = {.struct_size = sizeof a, .format = SPROCKET_CSR, ...};`
  */
 #ifndef SPROCKET_SPROCKET_H
 #define SPROCKET_SPROCKET_H
@@ -42,8 +42,8 @@ typedef enum sprocket_status {
 /**
  * The type of a matrix's values. Complex numbers are a real part followed by an imaginary part.
  *
- * A cast rounds once, to the nearest, with ties to even. What is too large becomes infinite or, in FLOAT8_E4M3, NaN.
- * An integer type takes its nearest value, and 0 for NaN. Bool is 1 for all but zero. Complex never becomes real.
+ * A cast rounds once, to the nearest value, with ties to even. Overflow gives infinity or, in FLOAT8_E4M3, NaN. A cast
+ * to an integer type saturates, and makes NaN 0. Bool is 1 for all but zero. A cast from complex to real is refused.
  */
 typedef enum sprocket_value_type {
     SPROCKET_PATTERN = 0, /**< No values. */
@@ -90,30 +90,30 @@ typedef enum sprocket_format {
     SPROCKET_SLICED_ELL = 6,
     /**
      * Two of every four elements of a row, as CUTLASS and PyTorch's sparse_semi_structured_from_dense_cutlass() store
-     * them. `values` is row-major, rows x columns / 2, which is also `entries`. `column_indices` holds two bits for
-     * each value, rows x columns / 8 bytes in all, aligned to 4. Values of two bytes need rows and columns that are
-     * multiples of 32, and values of one byte multiples of 16 and 64. There are no others.
+     * them. `values` is row-major, with rows x (columns / 2) `entries`. `column_indices` holds two bits for each value,
+     * rows x columns / 8 bytes in all, aligned to 4. With values of two bytes, rows and columns must be multiples of
+     * 32. With values of one byte, rows must be a multiple of 16 and columns of 64. Wider values are refused.
      *
      * As a target it takes the rule N_OF_M with 2 and 4. As a source it is read as the dense matrix that it stands for.
      */
     SPROCKET_PACKED_2_4 = 7,
     /**
-     * Only a target. Every row of blocks has as many slots as the fullest needs, and `entries` counts all slots.
-     * `column_indices` has a row of slots after another, with `base` - 1 for those at the end that are unused. `values`
-     * is a row-major matrix of those slots side by side, so cuSPARSE's ellCols is block_width x entries / rows of
-     * blocks.
+     * Only a target. Each row of blocks has as many *slots* for blocks as the fullest needs; `entries` counts them all.
+     * `column_indices` holds each slot's block column, row by row, and `base` - 1 for the unused slots at a row's end.
+     * `values` is a row-major matrix in which the blocks of a row lie side by side. Its width, cuSPARSE's ellCols, is
+     * block_width x entries / (rows of blocks).
      */
     SPROCKET_BLOCKED_ELL = 8
 } sprocket_format;
 
 /**
- * What the caller knows of a sparse matrix, as sprocket_form defines it. The library trusts a statement, and saves the
- * inspection and the memory for a sort. With SPROCKET_CHECK=1 in the environment when a context is created, each call
- * validates it first, and waits for that, except under graph capture.
+ * What the caller vouches for in a sparse matrix; sprocket_form defines the terms. The library trusts it, and so skips
+ * its check and any needless sort. To debug, set SPROCKET_CHECK=1 in the environment before creating the context: each
+ * call then verifies the claim first, and waits for that, except under graph capture.
  */
 typedef enum sprocket_known {
     SPROCKET_KNOWN_NOTHING = 0,
-    SPROCKET_KNOWN_WELL_FORMED = 1, /**< Taken to be out of order. */
+    SPROCKET_KNOWN_WELL_FORMED = 1, /**< Its indices are in range, but it is treated as unsorted. */
     SPROCKET_KNOWN_SORTED = 2,
     SPROCKET_KNOWN_CANONICAL = 3
 } sprocket_known;
@@ -142,12 +142,12 @@ typedef struct sprocket_matrix {
     sprocket_known known; /**< Of a source; ignored in a target. */
     int32_t reserved;     /**< Zero. */
     /**
-     * In a target whose rule `traces`, or null. Laid out as the target's `values`, whether it has any or not: where
-     * each came from in the source's `values`, from 0, or -1 for padding. Of merged duplicates it names the first, or
-     * under SPROCKET_ASSEMBLE_LAST the last.
+     * Null, or an output of a target whose rule sets `traces`. For each of the target's values (or entries, if it is a
+     * pattern) it gets that value's position in the source's `values`, from 0, or -1 for padding. Of merged duplicates
+     * it gets the first, or under SPROCKET_ASSEMBLE_LAST the last.
      */
     int64_t* origins;
-    /** The same the other way: for each of the source's values, the first of the target's that it went to, or -1. */
+    /** Its inverse: for each of the source's values, its first position in the target's, or -1 if it was dropped. */
     int64_t* destinations;
 } sprocket_matrix;
 
@@ -155,7 +155,7 @@ typedef struct sprocket_matrix {
  * Which entries a conversion keeps. Rows, columns and diagonals are the source's, and every element of a dense source
  * is an entry. The magnitude of a complex value is its modulus. Where magnitudes are ranked, NaN is the largest and
  * ties go to the earlier entry. A parameter that the chosen rule does not read is refused unless it is zero.
- * All but STORED, NONZERO, BAND and MASK can go by other scores than magnitudes: see sprocket_score.
+ * All rules but STORED, NONZERO, BAND and MASK can compare something other than magnitudes: see sprocket_score.
  */
 typedef enum sprocket_keep {
     SPROCKET_KEEP_STORED = 0,          /**< All that a sparse source stores; the non-zero elements of a dense one. */
@@ -168,18 +168,18 @@ typedef enum sprocket_keep {
     SPROCKET_KEEP_BAND = 7,            /**< `lowest_diagonal` <= column - row <= `highest_diagonal`. */
     SPROCKET_KEEP_MASK = 8,            /**< Those whose byte in `mask` is not zero. */
     SPROCKET_KEEP_LARGEST_PER_COLUMN = 9,
-    /** Of n entries, drops the `sparsity` x n smallest, rounded to the nearest count with ties to even. */
+    /** Of n entries, drops the round(`sparsity` x n) smallest. A half rounds to the even count, as in Python. */
     SPROCKET_KEEP_SPARSITY = 10,
     SPROCKET_KEEP_SPARSITY_PER_ROW = 11,
     SPROCKET_KEEP_SPARSITY_PER_COLUMN = 12,
     SPROCKET_KEEP_RELATIVE_PER_COLUMN = 13,
-    SPROCKET_KEEP_RANKED = 14 /**< What `ranking` keeps of the matrix that it was given as number `member`. */
+    SPROCKET_KEEP_RANKED = 14 /**< What `ranking` keeps of its matrix number `member`, counted from 0. */
 } sprocket_keep;
 
 /**
  * What a keep rule favours. An entry's score is its value, or its element of `rule.scores`, or the magnitude of that.
- * It is multiplied by its column's scale and then its row's, if there are any: in double if the number or the scales
- * are doubles or integers of over 16 bits, and otherwise in float. NaN counts as the largest, and the two zeros tie.
+ * Any column scale and then any row scale multiply it. That is done in float, or in double if the score or the scales
+ * are doubles or integers of over 16 bits. NaN counts as the largest, and -0 ties with 0.
  *
  * Where the smallest are favoured, ABOVE keeps scores below the threshold. By value, RELATIVE looks only at values of
  * the favoured sign and at zeros, so SMALLEST_VALUE gives the classical strength of connection of multigrid.
@@ -191,29 +191,29 @@ typedef enum sprocket_score {
     SPROCKET_SMALLEST_VALUE = 3
 } sprocket_score;
 
-/** Which side of a mask or a band the keep rule gets to see. Entries on the other side are dropped, and not counted. */
+/** Limits a keep rule to the entries inside or outside a mask or a band. The rest are dropped, and not ranked. */
 typedef enum sprocket_side { SPROCKET_BOTH_SIDES = 0, SPROCKET_INSIDE = 1, SPROCKET_OUTSIDE = 2 } sprocket_side;
 
-/** What becomes of the entries on the diagonal. All but the first hide them from the keep rule and the two sides. */
+/** What becomes of the diagonal's entries. Except with AS_OTHERS, the keep rule, mask and band do not apply to them. */
 typedef enum sprocket_diagonal {
     SPROCKET_DIAGONAL_AS_OTHERS = 0,
     SPROCKET_DIAGONAL_DROP = 1,
     SPROCKET_DIAGONAL_KEEP = 2,
-    /** Keeps them, and adds to each what its row drops, which may create it. The matrix is square. */
+    /** Keeps them, and adds to each the entries that its row drops, creating it if need be. The matrix is square. */
     SPROCKET_DIAGONAL_LUMP = 3
 } sprocket_diagonal;
 
 /** What becomes of a sparse source's duplicates. All but the first sort the entries. */
 typedef enum sprocket_assembly {
     /**
-     * As SPROCKET_ASSEMBLE_SUM where the keep rule reads values, or the target is dense or BSR. Elsewhere duplicates
-     * stay, and so does the order within a row; only COO whose rows do not ascend is sorted.
+     * Sums them if the keep rule reads values, or if the target is dense or BSR. Otherwise duplicates stay, and so does
+     * the order within each row; COO is sorted only if its rows do not ascend.
      */
     SPROCKET_ASSEMBLE_NONE = 0,
     SPROCKET_ASSEMBLE_SORT = 1, /**< Duplicates stay, in input order. */
     /**
-     * Up to 256 are added in input order, and more by a fixed tree over such sums. Types narrower than float are added
-     * in float and rounded once. Integers wrap; bool is a logical or.
+     * Up to 256 duplicates are added in input order, and more in a fixed tree of such sums, so every device gives the
+     * same bits. Floats narrower than 32 bits are added in float and rounded once. Integers wrap; bool is a logical or.
      */
     SPROCKET_ASSEMBLE_SUM = 2,
     SPROCKET_ASSEMBLE_FIRST = 3,
@@ -223,7 +223,7 @@ typedef enum sprocket_assembly {
     SPROCKET_ASSEMBLE_MEAN = 7      /**< Their sum divided by their number. Not for integers. */
 } sprocket_assembly;
 
-/** What the target is of the source. */
+/** Whether the target is the source as it is, or its transpose. */
 typedef enum sprocket_operation {
     SPROCKET_NO_TRANSPOSE = 0,
     SPROCKET_TRANSPOSE = 1,
@@ -236,13 +236,13 @@ typedef struct sprocket_ranking sprocket_ranking;
 /**
  * What happens to the entries on their way from source to target, in this order:
  *
- * 1. SPROCKET_KEEP_MASK, since it addresses the source as it is stored.
+ * 1. SPROCKET_KEEP_MASK, if that is the rule, since its bytes match the source's values as they are stored.
  * 2. `selected_rows` and `selected_columns`. From here on, rows and columns are those of the selection.
  * 3. `symmetric`, and then `assembly`.
  * 4. `mask_side`, `band_side` and `diagonal`, which narrow what `keep` sees, and then `keep`.
  * 5. `ones` or the cast to the target's value type, and `operation`.
  *
- * Its arrays are device memory, and must stay valid as the source's must.
+ * The arrays that a rule points to are in device memory, and must stay valid for as long as the source's.
  */
 typedef struct sprocket_rule {
     size_t struct_size;
@@ -261,60 +261,60 @@ typedef struct sprocket_rule {
     double sparsity; /**< From 0 to 1. */
     sprocket_score by;
     sprocket_diagonal diagonal;
-    /** For `mask`, with any other rule than MASK. Merged duplicates are inside if the byte of any is not zero. */
+    /** Applies `mask` ahead of any rule but MASK. Merged duplicates are inside if the byte of any is not zero. */
     sprocket_side mask_side;
-    sprocket_side band_side; /**< For `lowest_diagonal` and `highest_diagonal`, with any other rule than BAND. */
+    sprocket_side band_side; /**< Applies `lowest_diagonal` and `highest_diagonal` ahead of any rule but BAND. */
 
-    /** Null, or what is judged in place of the source's `values`, laid out alike. Duplicates merge as values do. */
+    /** Null, or what the rule compares in place of the source's `values`, laid out alike. Duplicates merge alike. */
     const void* scores;
     const void* row_scale;    /**< Null, or a factor for the scores of each row. */
-    const void* column_scale; /**< Null, or a factor for the scores of each column. Neither has a negative one. */
+    const void* column_scale; /**< Null, or the same for each column. No factor of either may be negative. */
     sprocket_value_type score_type;
     sprocket_value_type scale_type; /**< Of both scales; not complex. */
 
     /**
-     * Not zero: the keep rule judges whole blocks of this shape, as if each were one entry whose score is the Euclidean
-     * norm of its entries' scores. Counts and groups are then of blocks. A sparse source has those that hold an entry.
+     * Not zero: the rule keeps or drops whole blocks of this shape, each scored by the Euclidean norm of its entries'
+     * scores. `count` and `group` then count blocks. In a sparse source, only the blocks that hold an entry take part.
      */
     int32_t block_height;
     int32_t block_width;
     /**
-     * Above 1: the source is so many matrices of equal height, each below the last, and so is the target. Each has its
-     * own ranking, band and diagonal. `row_scale` covers all rows, and `column_scale` serves every matrix.
+     * Above 1: the source and the target are each a stack of this many matrices of equal height. Each matrix has its
+     * own ranking, band and diagonal. `row_scale` covers the rows of the whole stack; all share one `column_scale`.
      */
     int64_t batch;
 
     /**
-     * Null, or for each row of the result the source's row that it is, in any order and with any repeats. The target's
-     * shape gives the length, and a sparse source the base. An index that is out of range is a defect of the source,
-     * and where the call cannot wait it selects an empty row. Only the chosen rows of a `known` CSR source are read.
+     * Null, or the source's rows to take, in any order and with any repeats, as in NumPy's a[rows]. The target's shape
+     * gives their number, and they count from a sparse source's `base`. One out of range is a defect of the source; a
+     * call that cannot wait takes an empty row for it. Of a `known` CSR source, only the chosen rows are read.
      */
     const void* selected_rows;
-    const void* selected_columns; /**< The same for columns. A selection has its entries sorted. */
+    const void* selected_columns; /**< The same for columns. The result of a selection is sorted. */
     sprocket_index_type selection_type;
 
     /**
-     * Not zero: each entry off the diagonal is followed by its mirror image, and SPROCKET_ASSEMBLE_NONE means SUM.
-     * The matrix is square. Of a dense one, only the non-zeros count.
+     * Not zero: each entry (i, j) off the diagonal is followed by a copy at (j, i), and SPROCKET_ASSEMBLE_NONE means
+     * SUM. The matrix must be square. Of a dense one, only the non-zeros count.
      */
     int32_t symmetric;
     int32_t ones;   /**< Not zero: each kept entry gets the value 1. With a dense bool target, that is the mask. */
     int32_t traces; /**< Not zero: a target may have `origins` and `destinations`. */
 
     /**
-     * Null, or gets the threshold that a LARGEST or SPARSITY rule finds: the least favoured score that it keeps, or NaN
-     * if it keeps no number. One for each matrix, row or column, as the rule has it. They are there after a fill or
-     * convert.
+     * Null, or an output for the threshold that a LARGEST or SPARSITY rule finds: the least favoured score that it
+     * keeps, or NaN if it keeps no number. It has a double for each matrix, row or column that is ranked on its own.
+     * sprocket_fill() and sprocket_convert() write them.
      */
     double* cuts;
 
-    const sprocket_ranking* ranking; /**< Finished. It is read when the plan is created, and not later. */
+    const sprocket_ranking* ranking; /**< For RANKED. It must be finished, and is read only to create the plan. */
     int64_t member;
 } sprocket_rule;
 
 /**
- * What sprocket_convert() leaves in device memory. Callers' kernels read it, so it never grows: any rule and format
- * has one count, and whatever else a conversion may come to report goes to a pointer in the rule.
+ * What sprocket_convert() writes to device memory. Callers' kernels read it, so no release will add a field. Any new
+ * output of a conversion will go to a pointer in the rule.
  */
 typedef struct sprocket_outcome {
     int64_t entries;  /**< As sprocket_count() gives them, whether or not they fit. */
@@ -338,8 +338,8 @@ typedef enum sprocket_defect {
 } sprocket_defect;
 
 /**
- * Of the defects that a matrix has, the kind that is listed first, at its first position. It never grows: a new kind
- * of defect is a new enumerator, and details go into the sentence.
+ * The defect that sprocket_validate() found. Of several, it is the kind that sprocket_defect lists first, at its first
+ * position. sprocket_last_error() has the details. No release will add a field.
  */
 typedef struct sprocket_finding {
     sprocket_defect defect;
@@ -349,13 +349,13 @@ typedef struct sprocket_finding {
 /**
  * Device memory from the caller, such as a framework's caching allocator. Both functions are ordered by `stream`, like
  * hipMallocAsync() and hipFreeAsync(): what is released may still be in use by the work that `stream` holds.
- * They run on the thread that calls Sprocket, also while `stream` is being captured, and must not call it back.
+ * They run on the thread that calls Sprocket, even while `stream` is being captured, and must not call Sprocket.
  */
 typedef struct sprocket_allocator {
     size_t struct_size;
-    /** Returns `bytes`, never 0, aligned to 16. Null makes the call fail with SPROCKET_OUT_OF_MEMORY. */
+    /** Returns `bytes` (never 0) of memory, aligned to 16. Null makes the call fail with SPROCKET_OUT_OF_MEMORY. */
     void* (*allocate)(void* user, size_t bytes, void* stream);
-    /** Gets each block once, with its size, and the context's stream as it is by then. */
+    /** Called once for each block, with its size and the context's current stream. */
     void (*release)(void* user, void* memory, size_t bytes, void* stream);
     void* user;
 } sprocket_allocator;
@@ -364,8 +364,8 @@ typedef struct sprocket_allocator {
 typedef enum sprocket_device_type {
     SPROCKET_CURRENT_GPU = 0, /**< The one that is current when the context is created. */
     SPROCKET_GPU = 1,         /**< The one numbered `device`, as by hipSetDevice() or cudaSetDevice(). */
-    /** It needs no GPU or driver. Its arrays are in host memory, it has no stream, and a call is done when it returns.
-     */
+    /** Needs no GPU or driver. Arrays are in host memory, there is no stream, and a call has finished its work when it
+     * returns. */
     SPROCKET_CPU = 2
 } sprocket_device_type;
 
@@ -374,19 +374,19 @@ typedef struct sprocket_context_options {
     size_t struct_size;
     sprocket_device_type device_type;
     int32_t device; /**< For SPROCKET_GPU; otherwise 0. */
-    /** For SPROCKET_CPU, the most that a call uses; otherwise 0. The default follows OpenMP, and so the affinity. */
+    /** For SPROCKET_CPU, the most threads that a call uses, or 0 for OpenMP's default. For a GPU, 0. */
     int64_t threads;
 } sprocket_context_options;
 
 /**
- * A device, a stream on it, and scratch memory. Its calls work whichever device is current, and leave that one current.
+ * A device, a stream on it, and scratch memory. Calls run on this device, and leave the thread's current device as is.
  */
 typedef struct sprocket_context sprocket_context;
 
-/** One conversion, and what its count leaves for its fill. */
+/** One conversion. It also holds the intermediate results that sprocket_count() leaves for sprocket_fill(). */
 typedef struct sprocket_plan sprocket_plan;
 
-/** The release, such as "0.1.0". */
+/** The release, such as "0.2.0". */
 SPROCKET_API const char* sprocket_version(void);
 
 /** The back end that this library was built for: "amd", "cuda" or "host". */
@@ -407,8 +407,8 @@ SPROCKET_API void sprocket_context_destroy(sprocket_context* context);
 
 /**
  * Sends later work to `stream`, a hipStream_t or cudaStream_t, and does not wait. The old stream may still hold work,
- * or be gone. Each plan orders its own calls from stream to stream; the caller orders those that share an array, and
- * the replays of a graph.
+ * or have been destroyed. The calls of one plan stay in order across streams. The caller must order different plans
+ * that share an array, and the replays of a graph.
  */
 SPROCKET_API sprocket_status sprocket_context_set_stream(sprocket_context* context, void* stream);
 
@@ -420,23 +420,23 @@ SPROCKET_API sprocket_status sprocket_context_set_allocator(sprocket_context* co
                                                             const sprocket_allocator* allocator);
 
 /**
- * Plans a conversion; this is host work only. All three structs are copied, and the source's arrays must stay valid.
- * The arrays and `entries` of `target` do not count here. Its shape is the source's after the selection and the
- * operation. Values are cast to its value type, or left out if that is SPROCKET_PATTERN. A null `rule` keeps what is
- * stored.
+ * Plans a conversion, without touching the device. The three structs are copied; the source's arrays must stay valid.
+ * `target` gives only the format, types and shape: its arrays and `entries` are ignored here. The shape is the source's
+ * after any selection and transposition. Values are cast to its value type, or left out if that is SPROCKET_PATTERN.
+ * A null `rule` keeps all that is stored.
  */
 SPROCKET_API sprocket_status sprocket_plan_create(sprocket_context* context, const sprocket_matrix* source,
                                                   const sprocket_rule* rule, const sprocket_matrix* target,
                                                   sprocket_plan** plan);
 
 /**
- * Destroys a plan, and frees the memory that it took in the order of the context's stream, which must exist and not be
- * under capture. Null is allowed.
+ * Destroys a plan. Its memory is freed after the work queued on the context's stream, so that stream must still exist,
+ * and not be under capture. Null is allowed.
  */
 SPROCKET_API void sprocket_plan_destroy(sprocket_plan* plan);
 
 /**
- * Points the plan at other arrays. `source` differs from the plan's in nothing else, and `mask`, unless null, replaces
+ * Points the plan at other arrays. In all other fields, `source` must equal the plan's. `mask`, unless null, replaces
  * the rule's. Graphs that were captured earlier keep the arrays that they had.
  */
 SPROCKET_API sprocket_status sprocket_plan_set_source(sprocket_plan* plan, const sprocket_matrix* source,
@@ -446,32 +446,32 @@ SPROCKET_API sprocket_status sprocket_plan_set_source(sprocket_plan* plan, const
 SPROCKET_API sprocket_status sprocket_plan_explain(sprocket_plan* plan, const char** text);
 
 /**
- * The most device memory that the plan can need. Unless the source is known to be in order, that includes a sort's.
+ * The most device memory that the plan can need. Unless the source is `known` to be in order, that allows for a sort.
  *
- * A selection is given room for as many entries as the source has. Where repeats make more, a count raises that room,
- * and this size with it; in a lent workspace that is now too small, it then returns SPROCKET_OVERFLOW. A convert in the
- * context's memory raises the room to the target's capacity, and reports a selection beyond that as an overflow.
+ * For a selection it allows as many entries as the source has, but repeated rows or columns can make more. Then
+ * sprocket_count() raises this size, and returns SPROCKET_OVERFLOW if a lent workspace is now too small. Without a lent
+ * workspace, sprocket_convert() allows as many as the target can hold, and reports any more as an overflow.
  */
 SPROCKET_API sprocket_status sprocket_plan_workspace_size(const sprocket_plan* plan, size_t* bytes);
 
 /**
- * Lends the plan its workspace, at any alignment, until the plan is destroyed. Without this call the plan takes
- * from the context what each run needs.
+ * Lends the plan its workspace, at any alignment, until the plan is destroyed. Without this call, each run allocates
+ * what it needs from the context.
  */
 SPROCKET_API sprocket_status sprocket_plan_set_workspace(sprocket_plan* plan, void* workspace, size_t bytes);
 
 /**
- * Finds the `entries` of the target (for a dense one, rows x columns), and waits if that depends on the data or
- * nothing is known of a sparse source. The source must not change between this call and the fill.
+ * Finds the `entries` of the target (for a dense one, rows x columns). It waits if they depend on the data, or if the
+ * source is sparse and not `known`. The source must not change between this call and the fill.
  */
 SPROCKET_API sprocket_status sprocket_count(sprocket_plan* plan, int64_t* entries);
 
 /**
- * Writes the target's arrays. Counts first, unless the caller has since the last fill. If `target->entries` is too
- * small, returns SPROCKET_OVERFLOW and writes nothing.
+ * Writes the target's arrays. It counts first, unless sprocket_count() was called since the last fill. If
+ * `target->entries` is too small, it returns SPROCKET_OVERFLOW and writes nothing.
  *
- * An array that overlaps another or the source is refused, with one exception here and in sprocket_convert(): a dense
- * source may be its own target, and is then pruned in place. The rule must not select, mirror or transpose it.
+ * Target arrays that overlap each other or the source's are refused, here and in sprocket_convert(). But a dense source
+ * may be its own target, and is then pruned in place, unless the rule selects, transposes or sets `symmetric`.
  */
 SPROCKET_API sprocket_status sprocket_fill(sprocket_plan* plan, const sprocket_matrix* target);
 
@@ -487,12 +487,12 @@ SPROCKET_API sprocket_status sprocket_convert(sprocket_plan* plan, const sprocke
                                               sprocket_outcome* outcome);
 
 /**
- * Redoes the latest fill or convert of a refreshable plan for new values, moving only those, with no wait. The same
- * entries are kept, whatever the new values are. The two arrays are laid out as the source's and the target's were.
+ * Repeats the latest fill or convert of a `refreshable` plan with new values. It writes only values, and does not wait.
+ * The same entries are kept, whatever the new values are. The arrays are laid out as the source's and the target's.
  */
 SPROCKET_API sprocket_status sprocket_refresh(sprocket_plan* plan, const void* source_values, void* target_values);
 
-/** Where a ranking stands after a pass. It never grows. */
+/** Where a ranking stands after a pass. No release will add a field. */
 typedef struct sprocket_ranking_state {
     int64_t is_finished; /**< 0 if it needs another pass. `cut` and `own_ties` are then 0. */
     int64_t entries;     /**< How many it ranks, in all processes. */
@@ -502,8 +502,8 @@ typedef struct sprocket_ranking_state {
 } sprocket_ranking_state;
 
 /**
- * Starts one exact ranking over any number of matrices, of any shapes and formats, with no copy of any. It sees them
- * one at a time, in a few passes: two for 16-bit scores, three for 32 and six for 64.
+ * Starts one exact ranking over any number of matrices, of any shapes and formats, and copies none. The caller shows
+ * them to it one at a time, in a few passes: two for 16-bit scores, three for 32-bit and six for 64-bit.
  *
  *     do {
  *         for (i = 0; i < n; ++i) sprocket_ranking_add(ranking, &matrix[i], NULL);
@@ -513,7 +513,7 @@ typedef struct sprocket_ranking_state {
  * Matrix i is then converted, or pruned in place, by the rule that it was added with, changed to `.keep =
  * SPROCKET_KEEP_RANKED, .ranking = ranking, .member = i`. Ties go to the earlier matrix, then the earlier entry.
  *
- * Of `rule` it takes `by`, and LARGEST with `count` or SPARSITY with `sparsity`; any other field must be zero.
+ * `rule` sets `by`, and either LARGEST with `count` or SPARSITY with `sparsity`; all its other fields must be zero.
  * Scores are cast to `score_type`, which is not complex, before they are compared.
  */
 SPROCKET_API sprocket_status sprocket_ranking_create(sprocket_context* context, const sprocket_rule* rule,
@@ -523,23 +523,23 @@ SPROCKET_API sprocket_status sprocket_ranking_create(sprocket_context* context, 
 SPROCKET_API void sprocket_ranking_destroy(sprocket_ranking* ranking);
 
 /**
- * Shows the ranking its next matrix. Every pass gets the same matrices in the same order, wherever they lie by then.
- * It waits only to inspect a sparse matrix of which nothing is known, so the arrays must outlast the stream's work.
+ * Shows the ranking its next matrix. Each pass must get the same matrices in the same order, even if they have moved.
+ * It waits only for a sparse matrix that is not `known`, so the arrays must stay valid until the stream has caught up.
  *
- * `rule` may be null. It can give the matrix scores, scales, blocks, sides, an assembly or a rule for its diagonal.
- * Its `keep` and `by` are zero, here and `by` also later: the ranking has those.
+ * `rule` may be null. It can give the matrix scores, scales, blocks, a mask, a band, an assembly or a diagonal. Its
+ * `keep` and `by` must be zero, since the ranking has its own. `by` stays zero in the rule that converts the matrix.
  */
 SPROCKET_API sprocket_status sprocket_ranking_add(sprocket_ranking* ranking, const sprocket_matrix* matrix,
                                                   const sprocket_rule* rule);
 
 /**
- * For a ranking across processes, after the matrices of a pass. Waits, and points at this process's `size` counts, at
- * most 4,096, in host memory. The caller replaces them by their sums over all processes, and then ends the pass.
- * A process without matrices makes the same calls.
+ * For a ranking across processes; call it after adding a pass's matrices. It waits, and points `counts` at this
+ * process's histogram in host memory: `size` numbers, at most 4,096. Replace them by their sums over all processes, and
+ * then end the pass. A process without matrices makes the same calls.
  */
 SPROCKET_API sprocket_status sprocket_ranking_histogram(sprocket_ranking* ranking, int64_t** counts, int64_t* size);
 
-/** Ends a pass, and waits. SPROCKET_INVALID_ARGUMENT if it did not hold the matrices of the pass before. */
+/** Ends a pass, and waits. Returns SPROCKET_INVALID_ARGUMENT if its matrices were not those of the pass before. */
 SPROCKET_API sprocket_status sprocket_ranking_end_pass(sprocket_ranking* ranking, sprocket_ranking_state* state);
 
 /** For a finished ranking across processes: `ties` is the sum of `own_ties` over the processes before this one. */

@@ -15,7 +15,7 @@
 
 namespace sprocket {
 
-/** A failed call, with its sentence. */
+/** A failed call. what() is the text of sprocket_last_error(). */
 class error : public std::runtime_error {
 public:
     explicit error(sprocket_status status) : std::runtime_error(sprocket_last_error()), status_(status) {}
@@ -37,9 +37,9 @@ inline void check(sprocket_status status)
 enum class float16 : std::uint16_t {};
 /** The upper half of the bits of a float. */
 enum class bfloat16 : std::uint16_t {};
-/** The bits of an 8-bit float with four of exponent. */
+/** The bits of an 8-bit float with four exponent bits: PyTorch's float8_e4m3fn. */
 enum class float8_e4m3 : std::uint8_t {};
-/** The bits of an 8-bit float with five of exponent. */
+/** The bits of an 8-bit float with five exponent bits. */
 enum class float8_e5m2 : std::uint8_t {};
 
 /** The value type of `T`; `void` is a pattern. Specialise it for types of your own, such as `__half`. */
@@ -103,7 +103,7 @@ struct matrix : sprocket_matrix {
         return view;
     }
 
-    /** The same view with these index arrays, of which the format may leave some null. */
+    /** The same view with these offsets and indices. Pass null for those that the format does not use. */
     template <class Offset, class Index>
     matrix indexed_by(const Offset* starts, const Index* row_array, const Index* column_array) const
     {
@@ -116,7 +116,7 @@ struct matrix : sprocket_matrix {
         return view;
     }
 
-    /** The same view, as a target that also learns where its values came from, or the source's went. */
+    /** The same view, as a target with `origins` and `destinations`. The rule must allow_traces(). */
     matrix traced_into(std::int64_t* origin_array, std::int64_t* destination_array = nullptr) const
     {
         matrix view = *this;
@@ -164,7 +164,7 @@ matrix<T> coo(std::int64_t rows, std::int64_t columns, std::int64_t entries = 0,
         .template indexed_by<Index, Index>(nullptr, row_indices, column_indices);
 }
 
-/** Reads the arrays of a CSR view as those of BSR: its `entries` count blocks, and its shape elements. */
+/** Reads the arrays of a CSR view as those of BSR. Its `entries` count blocks, but its shape is still in elements. */
 template <class T>
 matrix<T> bsr(matrix<T> arrays, int block_height, int block_width, sprocket_order order = SPROCKET_ROW_MAJOR)
 {
@@ -272,7 +272,7 @@ struct rule : sprocket_rule {
         return set(score_type, value_type_of<T>::value);
     }
 
-    /** Either may be null. */
+    /** Multiplies the scores by a factor for each row and one for each column. Either array may be null. */
     template <class T>
     rule& scale_by(const T* of_rows, const T* of_columns)
     {
@@ -281,7 +281,7 @@ struct rule : sprocket_rule {
         return set(scale_type, value_type_of<T>::value);
     }
 
-    /** Either may be null. */
+    /** Takes just these rows and columns of the source, in this order. Null means all of them. */
     template <class Index>
     rule& select(const Index* rows, const Index* columns)
     {
@@ -332,7 +332,7 @@ public:
     void set_stream(void* stream) const { check(sprocket_context_set_stream(get(), stream)); }
     void set_allocator(const sprocket_allocator* from) const { check(sprocket_context_set_allocator(get(), from)); }
 
-    /** Throws for a bad argument, but returns a defect. */
+    /** Returns the matrix's first defect, if it has one. Only a bad argument or a failure throws. */
     sprocket_finding validate(const sprocket_matrix& a, sprocket_form form = SPROCKET_CANONICAL) const
     {
         sprocket_finding finding{};
@@ -438,7 +438,7 @@ public:
         return state;
     }
 
-    /** All passes over a range of matrices. */
+    /** Runs all the passes over a container of matrices, and so finishes the ranking. */
     template <class Matrices>
     sprocket_ranking_state rank(const Matrices& all)
     {

@@ -1,5 +1,5 @@
-// Marking and moving the elements of a dense matrix whose memory runs down its columns, when they are wanted by row.
-// A block reads a rectangle of it by columns, and turns that in shared memory.
+// Marking and moving the elements of a column-major dense matrix in row order, which goes *across* its memory.
+// A block reads a rectangle of the matrix by columns, and transposes it in shared memory.
 #pragma once
 
 #include "backends/gpu/primitives/mask.hpp"
@@ -7,12 +7,12 @@
 
 namespace sprocket::detail {
 
-/// The halves of ranked_mask::mark and move_marked for masks that go across.
+/// What ranked_mask::mark and move_marked call when `mask.across` is set.
 void mark_across(context& ctx, const dense_view& a, key_range rule, const mask_view& mask, const tie_marks& ties);
 void move_marked_across(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c,
                         index_array offsets);
 
-/// The layout for testing and moving in one pass, into a target that has its offsets and 32-bit indices.
+/// Like `compaction`, tests and moves in one pass. The target has 32-bit indices, and its offsets are already written.
 class compaction_across {
 public:
     compaction_across(workspace& memory, const dense_view& a);

@@ -1,7 +1,7 @@
 // The tile that the kernels of across.hpp share.
 //
-// A thread has a *run* of neighbouring elements of one row. Runs are dealt to threads in two ways: downward to load,
-// so that neighbouring lanes read neighbouring addresses, and along the rows to count and list what is kept.
+// A thread has a *run* of neighbouring elements of one row. Threads take runs in two orders: down the columns to *load*
+// them, so that loads are coalesced, and along the rows to count and *list* the kept elements in the target's order.
 #pragma once
 
 #include "backends/gpu/primitives/block.hpp"
@@ -45,7 +45,7 @@ struct run_tiling {
 
     SPROCKET_HOST_DEVICE int height() const { return 1 << height_bits; }
     SPROCKET_HOST_DEVICE int64_t tiles() const { return strips * pieces; }
-    /// Every piece but a strip's last publishes its counts.
+    /// Where a tile publishes its counts in the tile queue. The last piece of a strip has no need to.
     SPROCKET_HOST_DEVICE int64_t queue_word(int64_t strip, int64_t piece) const
     {
         return (strip * (pieces - 1) + piece) * (height() / rows_in_word);
@@ -83,7 +83,7 @@ SPROCKET_DEVICE const Word* address_of(const dense_view& a, run_place at)
     return static_cast<const Word*>(a.values.data) + a.position(at.row, at.run * run_length<Word>);
 }
 
-/// The elements of a run that lie within the matrix.
+/// A bit for each element of a run that lies within the matrix.
 template <class Word>
 SPROCKET_DEVICE uint32_t bits_inside(const dense_view& a, run_place at)
 {
@@ -112,7 +112,7 @@ SPROCKET_DEVICE uint32_t load_and_test(const dense_view& a, run_place at, const 
     return bits_where(keep, values) & inside;
 }
 
-/// A tile in shared memory. Cell k * threads + t is element k of the run that thread t loaded.
+/// A tile in shared memory, to be transposed. Cell k * threads + t is element k of the run that thread t loaded.
 template <class Word>
 struct turned_tile {
     Word cells[run_length<Word> * (threads + 1)]; ///< padded, so that a row's cells lie in different banks

@@ -1,11 +1,11 @@
-// For kernels that serve values of every size, because they are too cheap to deserve a copy for each.
+// Choosing the size of a value at run time, for kernels that are too cheap to be compiled once for each size.
 #pragma once
 
 #include "model/arrays.hpp"
 
 namespace sprocket::detail {
 
-/// visit(word), unless there are no values.
+/// Calls visit(word) with an unsigned word of the size of one value. Does nothing for a pattern.
 template <class Visit>
 SPROCKET_DEVICE void with_word_of(value_array values, Visit visit)
 {

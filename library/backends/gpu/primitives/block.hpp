@@ -54,7 +54,7 @@ SPROCKET_DEVICE void block_prefetch(const void* first, int bytes)
 }
 
 /// store(i, load(i)) for i = first, first + step, ... below `end`, with several loads in flight before their stores.
-/// A load may be repeated. Unlike the rest of this file, threads may call it on their own.
+/// `load` may be called twice for one i. Unlike the rest of this file, a thread may call this on its own.
 template <int Batch = tuning::batch, class Count, class Load, class Store>
 SPROCKET_DEVICE void batched(Count first, Count end, int step, Load load, Store store)
 {

@@ -61,7 +61,7 @@ private:
 template <class Index>
 using divisor_for = std::conditional_t<sizeof(Index) == 4, narrow_divisor, divisor>;
 
-/// Rows and columns of the elements that follow one of a dense matrix, row by row, in three 32-bit multiplications.
+/// Finds the row and column of the element some steps after an origin, counting row by row, with no 64-bit division.
 class row_splitter {
 public:
     /// Steps are below this.
@@ -76,7 +76,7 @@ public:
     struct origin {
         int64_t row;
         int64_t column;
-        uint32_t lead; ///< how far into its row it would be, if rows were cut down to the reach
+        uint32_t lead; ///< its column, as if longer rows had only their last `reach` elements
     };
 
     explicit row_splitter(int64_t columns)

@@ -20,7 +20,7 @@ struct element_sequence {
     {
     }
 
-    /// `is_read_again` if that is soon enough for the cache to keep the slice.
+    /// Set `is_read_again` if the slice will be read again soon enough to be worth keeping in the cache.
     template <class Word, int Items>
     SPROCKET_DEVICE void load(wave_slice<Items> slice, Word (&items)[Items], bool is_read_again = false) const
     {
@@ -40,7 +40,7 @@ struct element_sequence {
         }
     }
 
-    /// By the whole block.
+    /// Asks the cache for the tile that starts at `first`. The whole block calls it.
     template <class Tile, class Word>
     SPROCKET_DEVICE void prefetch_tile(int64_t first, int64_t end) const
     {

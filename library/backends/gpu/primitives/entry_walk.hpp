@@ -1,4 +1,4 @@
-// Gives each entry of a CSR matrix its row, in tiles of equal size whatever the lengths of the rows.
+// Finds the row of each entry of a CSR matrix. Tiles have equal numbers of entries, so long rows do not unbalance them.
 #pragma once
 
 #include "backends/gpu/primitives/block.hpp"
@@ -39,7 +39,7 @@ struct row_offsets {
         }
     }
 
-    /// The rows of two entries, or up to `slack` rows further out, by the whole block.
+    /// The rows of a tile's first and last entry, or rows up to `slack` further out. The whole block calls it.
     SPROCKET_DEVICE interval block_rows_of(interval entries, int slack = 0) const
     {
         return block_first_where(
@@ -54,8 +54,8 @@ struct row_number_label {
 template <class Index>
 constexpr Index unmarked = -1;
 
-/// The first half of find_rows_among: marks the place where each row starts, in the tile and in each wave's slice.
-/// Where empty rows would make that the slower way, every place searches for its row instead.
+/// The first half of find_rows_among: writes each row's label into `marks` at the entry where the row starts.
+/// If the tile spans too many empty rows for that, each entry finds its row by binary search instead.
 template <class Tile, class Index, class FindSpan, class Label = row_number_label>
 SPROCKET_DEVICE void mark_rows(row_offsets a, int64_t tile_first, int64_t tile_end, Index* marks, FindSpan find_span,
                                Label label = {})
@@ -77,7 +77,7 @@ SPROCKET_DEVICE void mark_rows(row_offsets a, int64_t tile_first, int64_t tile_e
             thread_index(), static_cast<int>(span.last - span.first) + 1, Tile::threads,
             [&](int i) { return a.entries_of(span.first + i); },
             [&](int i, interval row) {
-                // Also at the start of each slice that the row reaches into, so that waves need nothing of each other.
+                // The mark is repeated in each wave's slice that the row reaches, so no wave reads another's.
                 const int end = count_before(row.last, tile_first, Tile::size);
                 for (int at = count_before(row.first, tile_first, Tile::size); at < end;
                      at += slice_size - at % slice_size) {
@@ -99,10 +99,10 @@ SPROCKET_DEVICE void mark_rows(row_offsets a, int64_t tile_first, int64_t tile_e
     __syncthreads();
 }
 
-/// Finds the row of each entry in this wave's slice of the tile [tile_first, tile_end), by the whole block.
-/// `marks` is shared memory for a tile; the caller's next barrier frees it. In place of the row's number, entries
-/// can get label(row, its offsets), which is not negative. find_span() passes a barrier, and returns rows that
-/// include the tile's.
+/// Finds the row of each entry in this wave's slice of the tile [tile_first, tile_end). The whole block calls it.
+/// `marks` is shared memory for a tile, free again after the caller's next barrier. Entries get label(row, its range of
+/// entries), which must not be negative and is by default the row. find_span() must contain a barrier, and return a
+/// range of rows that includes the tile's.
 ///
 /// Each row marks the entry where it starts, and entries take the nearest mark before them.
 template <class Tile, class Index, class FindSpan, class Label = row_number_label>
@@ -149,8 +149,8 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, Tile::resident)
     }
 }
 
-/// visit(slice, rows) by whole waves, for work that loads ahead or needs its neighbours. `Index` holds a row number.
-/// `entries` may be unbounded.
+/// Each wave calls visit(slice, rows) with its entries and their rows, for work that loads ahead or uses neighbouring
+/// entries. `Index` must hold a row number. `entries` may be unbounded.
 template <class Index, class Tile = tuning::entry_walk<Index>, class Visit>
 void for_each_slice(context& ctx, row_offsets a, extent entries, Visit visit)
 {

@@ -1,4 +1,4 @@
-// Writing a target's values from a source's, by a route that says where each comes from.
+// Writes a target's values from a source's. The step's value_route says where each comes from, and which are merged.
 #pragma once
 
 #include "backends/context.hpp"

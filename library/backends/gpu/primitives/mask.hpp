@@ -1,6 +1,6 @@
-// A bit for each element of a source, set where the element is kept. Once ranked, the mask answers in constant time
-// where any element goes, so offsets are look-ups and entries move with no communication between blocks.
-// It takes 1.125 bits an element.
+// A bit for each element of a source, set where the element is kept. An element's *rank* is the number of set bits
+// before it, which is its place in the target. Prefix sums give any rank in constant time, so blocks can move entries
+// and write offsets without waiting for each other. With those sums, the mask takes 1.125 bits an element.
 #pragma once
 
 #include "backends/gpu/primitives/scan.hpp"
@@ -17,7 +17,7 @@ struct alignas(16) bit_group {
     uint64_t words[4];
 };
 
-/// The target's row index only if it has them.
+/// Writes one entry of the target. Its row index is written only if the target has that array.
 template <class Index, class Word>
 SPROCKET_DEVICE void set_entry(const coo_view& c, int64_t at, Index row, Index column, Word value)
 {
@@ -52,7 +52,7 @@ struct mask_view {
     /// Whether the source's memory runs down its columns, across the mask. Rows are then padded to whole words.
     bool across = false;
 
-    /// One bit more than `bits`, at least, so that the end has a rank too. Markers write all of them.
+    /// The bits that a marker must write: whole groups, and at least one more than `bits`, so that the end has a rank.
     SPROCKET_HOST_DEVICE int64_t padded_bits() const { return (bits / group_bits + 1) * group_bits; }
 
     /// The mask as an array of any unsigned type: bit i is the same bit in all of them.
@@ -81,7 +81,7 @@ struct mask_view {
         return rank_of_group(at) + within;
     }
 
-    /// The same for the start of its group.
+    /// The number of set bits before the group that holds `position`.
     SPROCKET_DEVICE int64_t rank_of_group(uint64_t position) const
     {
         return chunk_ranks[position / chunk_bits] + group_ranks[position / group_bits];
@@ -118,13 +118,13 @@ struct mask_view {
 
 struct key_window;
 
-/// A second mask, of the same shape, that a marker sets for the elements whose keys lie in a window.
+/// A second mask of the same shape, for the elements whose keys lie in a window. A top-k rule finds its ties with it.
 struct tie_marks {
     const key_window* window = nullptr; ///< in device memory; null for no second mask
     mask_view mask;
 };
 
-/// The layout of a mask. Mark it, rank it, then read it.
+/// A mask and its prefix sums, in a workspace. Call mark(), then rank(), and then read it through view().
 class ranked_mask {
 public:
     /// For the entries of a sparse matrix.
@@ -140,7 +140,7 @@ public:
     void mark(context& ctx, const dense_view& a, key_range rule, const tie_marks& ties = {}) const;
     /// Also sets the first `*count` of the bits that are set in `other`, which is ranked and of the same shape.
     void admit_first(context& ctx, const mask_view& other, const int64_t* count) const;
-    /// Also writes how many bits are set, unless `total` is null.
+    /// Computes the prefix sums. Also writes how many bits are set, unless `total` is null.
     void rank(context& ctx, index_array total = {}) const;
 
     /// Writes the rows + 1 offsets of the kept entries, unless `offsets` is null. They stop growing at `capacity`.

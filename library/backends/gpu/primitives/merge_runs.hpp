@@ -1,7 +1,7 @@
-// Merging runs of duplicates by the tree of model/merge.hpp.
-//
-// A thread merges a short run on its own, and lists a long one. Then a block takes each branch of the listed runs, with
-// a thread for each leaf, and a last kernel joins each run's branches.
+// Merges each run of duplicates into one value, by the fixed tree of model/merge.hpp: *leaves* of 256 values, and
+// *branches* of 256 leaves.
+// One thread merges a short run. It puts a long run on a list, for which a second kernel has a block for each branch
+// and a thread for each leaf, and a third joins each run's branches.
 #pragma once
 
 #include "backends/gpu/primitives/block.hpp"
@@ -11,7 +11,7 @@
 
 namespace sprocket::detail {
 
-/// Of the parts from `first` to before `end`, `step` apart.
+/// Merges part(first), part(first + step) and so on, up to before `end`, in that order.
 template <class Word, class Part>
 SPROCKET_DEVICE auto join_in_order(merge_rule<Word> rule, int64_t first, int64_t end, int step, Part part)
 {
@@ -35,7 +35,7 @@ struct run_values {
         return from.get<Word>(order ? order.get(i) : i);
     }
 
-    /// Of the leaf that starts at `first`, in a run that stops at `end`.
+    /// Merges the leaf that starts at `first`, in a run that stops at `end`.
     template <class Word>
     SPROCKET_DEVICE auto merge_leaf(int64_t first, int64_t end) const
     {
@@ -111,14 +111,14 @@ private:
     }
 };
 
-/// The layout of the list, for runs among so many values. It has room for each run to be merged twice.
+/// The list of long runs among so many `values`, in a workspace. It has room for each run to be merged twice.
 class long_runs {
 public:
     long_runs(workspace& memory, int64_t values);
 
-    /// For the kernel that merges.
+    /// Empties the list, and returns the argument for the kernel that merges.
     run_merger start(context& ctx, const value_route& route, value_array from, value_array to) const;
-    /// After that kernel.
+    /// Merges the runs that this kernel has listed.
     static void finish(context& ctx, const run_merger& merger);
 
 private:

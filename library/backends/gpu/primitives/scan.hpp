@@ -5,7 +5,7 @@
 
 namespace sprocket::detail {
 
-/// A layout for turning counts into offsets.
+/// Turns counts into offsets. The constructor takes its scratch memory from a workspace.
 class prefix_sum {
 public:
     prefix_sum(workspace& memory, int64_t most_items, bool wide);

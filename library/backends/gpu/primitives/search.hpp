@@ -25,8 +25,8 @@ struct interval {
     int64_t last;
 };
 
-/// One search by each `Team` of lanes, with a probe a lane: a fifth of the dependent loads. It stops at an interval
-/// that holds the answer and is at most `slack` wide. The whole wave calls it.
+/// Each `Team` of lanes runs one search, probing `Team` positions at a time, to wait for fewer loads than bisection.
+/// It returns an interval that holds the answer and is at most `slack` wide. The whole wave calls it.
 template <int Team, class Predicate>
 SPROCKET_DEVICE interval team_narrow(int64_t low, int64_t high, int slack, Predicate holds)
 {
@@ -47,8 +47,8 @@ SPROCKET_DEVICE int64_t wave_first_where(int64_t low, int64_t high, Predicate ho
     return team_narrow<wave_size>(low, high, 0, holds).first;
 }
 
-/// Two searches at once, for both ends of a block's tile: holds(position, key). Each end may lie up to `slack` too far
-/// out, which spares the probes that miss the cache. A barrier must separate two calls.
+/// The block searches for both `keys` at once, by holds(position, key). Each answer may lie up to `slack` too far out,
+/// which saves the last probes, those that miss the cache. A barrier must separate two calls.
 template <class Predicate>
 SPROCKET_DEVICE interval block_first_where(int64_t low, int64_t high, interval keys, Predicate holds, int slack = 0)
 {

@@ -1,7 +1,7 @@
 // Speeds up a gather that is made many times, and whose reads are too scattered for the cache.
 //
-// Each tile of the source is first copied in the order in which the gather will want it. The gather then reads through
-// all tiles at an even pace, so that each sector stays in the cache until it is used up.
+// Each tile of the source is first copied, with its values in the order in which the gather will want them. The gather
+// then reads each tile from start to end, so a memory sector is used up before the cache evicts it.
 #pragma once
 
 #include "backends/gpu/primitives/tuning.hpp"
@@ -9,11 +9,11 @@
 
 namespace sprocket::detail {
 
-/// Sources from `first` on stand for the staged copy.
+/// The staged copy, as a gather reads it. A source position of `first` or more means a position in the copy.
 struct staged_values {
     int64_t first = INT64_MAX;
     value_array copy;
-    const int64_t* balance = nullptr; ///< positive if there are any such sources
+    const int64_t* balance = nullptr; ///< positive if staging was found to pay
 
     SPROCKET_DEVICE bool is_used() const { return balance != nullptr && *balance > 0; }
 
@@ -25,18 +25,18 @@ struct staged_values {
     }
 };
 
-/// A layout, which has to last from `prepare` to the last gather.
+/// The copy and its bookkeeping, in a workspace that must last from `prepare` to the last gather.
 class staging {
 public:
-    /// Sources have to tell the values from their copies in 32 bits.
+    /// A 32-bit source position must be able to name any value or its copy.
     static constexpr int64_t most_values = (INT32_MAX >> 1) - tuning::staged_tile_bytes;
 
     staging(workspace& memory, int64_t values, value_type type);
 
-    /// Finds out on the device whether staging pays, and if so leads `sources` to the copy.
+    /// Estimates on the device whether staging pays, and if so rewrites `sources` to point into the copy.
     void prepare(context& ctx, index_array sources, extent count) const;
 
-    /// Before each gather.
+    /// Copies the current values. Call it before each gather.
     staged_values stage(context& ctx, value_array from) const;
 
 private:
@@ -44,7 +44,7 @@ private:
     int tile_bits_;
     int64_t tiles_;
     int64_t samples_;
-    int64_t* tallies_; ///< the balance of misses, when each sampled sector was last read, and `filled_`
+    int64_t* tallies_; ///< the balance, when each sampled sector was last read, and then `filled_`
     int32_t* filled_;  ///< for each tile, how many of its values are staged
     uint16_t* places_; ///< for each staged value, its place in its tile
     value_array copy_;

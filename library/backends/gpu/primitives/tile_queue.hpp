@@ -1,9 +1,9 @@
-// Tiles for resident blocks to take in order, and a running sum across them.
+// Hands out tiles in order to the blocks of a persistent kernel, and gives them a prefix sum over the tiles' counts.
+// Each block publishes its tile's count. To find a tile's offset, it adds the few hundred counts published since its
+// previous tile. A decoupled look-back would also wait for other blocks' prefix sums, which is slower on an H100.
 //
-// A block knows the sum up to its previous tile, and adds the tiles that others took since: one read of a few hundred
-// words. Unlike a decoupled look-back, no tile waits for another's look-back, a chain that an H100's memory outruns.
-// A tile's flag and sum share one atomic word, so no fence orders them, and tiles are numbered by a ticket, so every
-// tile that a block waits for is in the hands of a running block.
+// A count and its "ready" flag share one atomic word, so no fence is needed. Tiles are taken from an atomic counter, so
+// any tile that a block waits for already belongs to a running block, and the wait cannot deadlock.
 #pragma once
 
 #include "backends/gpu/primitives/block.hpp"
@@ -27,7 +27,7 @@ public:
         store_relaxed(state(tile), static_cast<uint64_t>(sum) + 1);
     }
 
-    /// visit(sum) for each tile of [first, end) as it is published, dealt to the block's threads in turn.
+    /// Waits for each tile of [first, end) to be published, and calls visit(sum). The block's threads share the tiles.
     template <int Threads, class Visit>
     SPROCKET_DEVICE void await(int64_t first, int64_t end, Visit visit) const
     {

@@ -8,7 +8,7 @@
 
 namespace sprocket::detail::tuning {
 
-/// A block of `Threads` that handles `Items` each, and of which a multiprocessor should hold `Resident` (0: any).
+/// A block of `Threads` with `Items` each. `Resident` such blocks should fit on a multiprocessor; 0 sets no aim.
 template <int Threads, int Items, int Resident = 0>
 struct tile {
     static constexpr int threads = Threads;
@@ -17,7 +17,7 @@ struct tile {
     static constexpr int resident = Resident;
 };
 
-/// `narrow` items of up to 4 bytes, and as many bytes of wider ones.
+/// Items for each thread: `narrow` if they take up to 4 bytes, and fewer in proportion if any `Item` is wider.
 template <class... Item>
 SPROCKET_HOST_DEVICE constexpr int items_of(int narrow)
 {
@@ -38,16 +38,16 @@ using short_scan = tile<1024, 8>;
 
 template <class Word>
 using mark = tile<256, items_of<Word>(16), sizeof(Word) <= 4 ? 8 : 0>;
-/// So much of the source's start can stay in the cache from marking to moving.
+/// The marker leaves this much of the source's start in the cache, for the mover to read again.
 constexpr std::size_t bytes_left_for_mover = 20 << 20;
 using mark_coordinates = tile<256, 8>;
 /// Each thread owns a 32-bit word of the mask.
 using move_marked = tile<256, 32, 8>;
-/// Where a thread loads more than 4 bytes an element.
+/// Resident blocks for a mover that holds more bytes for each element.
 constexpr int move_marked_wide_resident = 6;
 /// Its items are groups of 256 bits.
 using rank_groups = tile<256, 4>;
-/// For dense matrices that are read across memory. A tile has as many rows as a thread has items: one line a column.
+/// For column-major matrices that are read by row. A thread's items, and a tile's rows: one cache line of each column.
 SPROCKET_HOST_DEVICE constexpr int across_items(std::size_t value_bytes)
 {
     return 128 / static_cast<int>(greater<std::size_t>(value_bytes, 4));
@@ -56,9 +56,9 @@ template <class Word>
 using across = tile<256, across_items(sizeof(Word)), 4>;
 template <class Word>
 constexpr int mark_across_resident = sizeof(Word) <= 4 ? 5 : 4;
-/// It holds one tile in registers while it writes another.
+/// Fewer, since this kernel holds one tile in registers while it writes another.
 constexpr int compact_across_resident = 3;
-/// A tile that keeps no more than this fetches them one by one.
+/// A tile that keeps at most this many elements reads them directly, and is not transposed in shared memory.
 constexpr int most_moved_unturned = 256;
 /// Loads that a thread has in flight in loops of unknown length.
 constexpr int batch = 4;
@@ -71,18 +71,18 @@ using select = tile<512, items_of<Word>(16), 2>;
 constexpr int select_digit_bits = 12;
 constexpr int64_t fewest_to_sample = 1 << 21;
 using select_sample = tile<512, 16>;
-/// A guessed window reaches this many standard deviations each way, and has ends of this precision.
+/// A sample brackets the k-th key within this many standard deviations each way, with ends of this many bits.
 constexpr float select_deviations = 4;
 constexpr int select_guessed_bits = 20;
 
-/// Rows of up to `items` << largest_team_bits entries are ranked by teams of lanes, and longer ones by a block or, cut
-/// into pieces, by the chip.
+/// A row of up to `items` << largest_team_bits entries is ranked by some lanes of a wave. A longer one is ranked by a
+/// block, and the longest are cut into pieces for the whole GPU.
 using select_by_team = tile<256, 16>;
 constexpr int largest_team_bits = 5;
 using select_by_block = tile<256, 8>;
 constexpr int64_t longest_row_for_block = 32768;
 constexpr int64_t select_piece = 8192;
-/// N:M ranks larger groups as if they were rows, if they have so many entries on average.
+/// N:M compares all pairs in a group up to this size. It ranks larger groups as rows, if they average so many entries.
 constexpr int largest_compared_group = 6;
 constexpr int fewest_entries_to_rank_groups = 4;
 /// Its items are groups of four.
@@ -100,7 +100,7 @@ using zero_dropped = tile<256, items_of<Word>(8)>;
 
 template <class Entry>
 using inspect = tile<512, items_of<Entry>(8), 3>;
-/// Each block of an inspection hands in a tally, and the host or one more block adds those up.
+/// The most blocks that an inspection uses. Each writes a tally, and the host or one more block adds those up.
 constexpr int most_tallies = 400;
 
 template <class Word>
@@ -112,9 +112,9 @@ using merge_marked = tile<256, sizeof(Word) <= 8 ? 8 : 4>;
 /// A thread merges a run of up to so many duplicates on its own.
 constexpr int longest_serial_run = 2048;
 
-/// Fewer bytes of values are gathered from the cache as they are.
+/// A smaller source is never staged (see staging.hpp), as the cache serves it well enough.
 constexpr int64_t fewest_bytes_to_stage = 96 << 20;
-/// A gather finds in the cache what it read within about so many values.
+/// A value counts as cached if the gather read its sector within about the last 2^this reads.
 constexpr int gather_window_bits = 19;
 /// Staging pays if, of so many reads in the middle of a gather, this share misses the cache.
 constexpr int64_t watched_reads = 1 << 23;
@@ -126,7 +126,7 @@ template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
 template <class Index>
 using write_rows = tile<256, items_of<Index>(16), sizeof(Index) == 4 ? 8 : 0>;
-/// A search for a tile's rows stops this near, since reading that many offsets costs less than two more probes.
+/// A search for a tile's rows stops within this many rows: reading their offsets costs less than two more probes.
 constexpr int row_search_slack = 200;
 constexpr int most_rows_to_prefetch = 1 << 16;
 template <class Index>
@@ -141,7 +141,7 @@ constexpr int blocks_in_piece = 64;
 constexpr int most_cuts = 1 << 16;
 /// Wider blocks count as this wide for the size of a piece, or a piece of nearly empty blocks would be very long.
 constexpr int widest_block_in_piece = 8;
-/// From this many blocks on, a block row is worth a whole wave's test of whether its blocks are full.
+/// A row with at least this many blocks is worth testing for whether all of them are full.
 constexpr int fewest_blocks_to_test = 6;
 /// A tile of blocks has about this many cells, and the grid that loops over them at most this many blocks.
 constexpr int cells_in_tile = 8192;
@@ -151,26 +151,26 @@ using block_corners = tile<256, items_of<Index>(4)>;
 template <class Word>
 using fetch_cells = tile<256, items_of<Word>(8)>;
 constexpr int tallest_merged_block = 256;
-/// A mask of taller blocks may always have so many bits, and otherwise so many for each entry.
+/// Taller blocks are found with a bit for each possible block, if that takes at most so many bits, or so many an entry.
 constexpr int64_t free_block_bits = 1 << 23;
 constexpr int block_bits_per_entry = 32;
 
 template <class Word>
 using dense_tile = tile<256, items_of<Word>(32), 4>;
-/// In a sparser matrix, a scatter over cleared memory costs less than finding each tile's entries.
+/// With fewer entries than one in this many elements, it is faster to clear the dense matrix and scatter them.
 constexpr int elements_per_scattered_entry = 128;
-/// Where rows run across memory, this many make a run long enough to write.
+/// The least height of a tile of a column-major target, so that each column of it is a long enough write.
 constexpr int dense_tile_rows_across = 64;
 
 /// About the most that 64 KiB of shared memory holds at 4 bytes an entry. It takes all of a multiprocessor's registers.
 using bucket_tile = tile<512, 30, 1>;
-/// A bucket is as wide as to expect this many entries, which leaves room for chance and for uneven columns.
+/// A bucket gets as many columns as hold this many entries on average, which leaves room in the tile for uneven ones.
 constexpr int bucket_entries = 14500;
 constexpr int most_buckets = 8192;
-/// With more entries than those buckets hold, they are widened as far as both of these allow.
+/// With more entries than those buckets hold, each gets up to 1024 columns, as long as there are 256 buckets.
 constexpr int fewest_cut_buckets = 256;
 constexpr int widest_cut_bucket = 1024;
-/// Wide values in columns so long go in buckets of so many.
+/// With values of over 4 bytes and columns of at least this mean length, a bucket gets up to so many columns.
 constexpr int shortest_column_to_cut = 2000;
 constexpr int long_columns_in_bucket = 64;
 constexpr int most_counting_teams = 5;
@@ -189,7 +189,7 @@ constexpr int64_t fewest_entries_to_sort_in_buckets = 1000000;
 constexpr int64_t longest_mean_row_to_sort = 4096;
 
 constexpr int radix_threads = 256;
-/// Groups of so many neighbouring tiles are taken from so many regions of the source in turn.
+/// Blocks take tiles in groups of neighbours, from several regions of the source in turn, to use all memory channels.
 constexpr int radix_neighbours = 8;
 constexpr int radix_regions = 5;
 template <class Index, class Word>
@@ -200,7 +200,7 @@ constexpr int radix_bits = 8;
 using small_sort = tile<512, 8, 1>;
 /// Its items are the tiles that a thread searches at once.
 using small_merge = tile<256, 8, 3>;
-/// Of entries and offsets together.
+/// The most entries and offsets, together, that this sort takes.
 constexpr int64_t largest_small_sort = 200000;
 
 /// Short rows are sorted by counting, medium ones by a wave each, and longer ones in chunks of a tile.
@@ -210,13 +210,13 @@ constexpr int medium_row_bits = 10;
 using list_rows = tile<256, 4>;
 using medium_rows = tile<128, 1>;
 constexpr int medium_row_blocks = 24;
-/// One block fewer is resident for each of the two that is wide.
+/// Each of the two types that has 64 bits costs one resident block.
 template <class Index, class Unique>
 using short_rows = tile<256, 8, 6 - (sizeof(Index) == 8) - (sizeof(Unique) == 8)>;
 /// Keys and values share memory with the counts of digits.
 template <class Index>
 using row_chunk = tile<256, (fitting(items_of<Index>(16) + 1, 2 * sizeof(Index), 4352) - 1) | 1, 3>;
-/// For each multiprocessor; several times what it holds, since chunks differ in length.
+/// Blocks for each multiprocessor: several times what it holds at once, since chunks differ in length.
 constexpr int chunk_blocks = 12;
 /// The same tile. Its odd number of items keeps threads that merge side by side on different banks.
 template <class Index>
@@ -228,15 +228,15 @@ using sum_tiles = tile<256, 8>;
 template <class Number>
 using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, fitting(10, sizeof(Number)), 2>,
                                          tile<256, items_of<Number>(8), sizeof(Number) == 4 ? 5 : 0>>;
-/// The blocks that a chip runs at once, and how many times that many there would be if all were of the full size.
+/// A generation is the blocks that a GPU runs at once. SpMV sizes its blocks so that the work fills this many of them.
 constexpr int multiply_rows_generation = 660;
 constexpr int multiply_rows_generations = 2;
 constexpr int multiply_rows_most_steps = 1 << 20;
 constexpr int multiply_rows_most_halvings = 3;
-/// The rest of the first-level cache holds x.
+/// The share of the on-chip memory that is shared memory. The rest is first-level cache, for x.
 constexpr int multiply_rows_shared_percent = 25;
 constexpr int multiply_hot_rows_threads = 1024;
-/// The table of hot columns, on a chip that can spare that much shared memory.
+/// For power-law graphs, the most used (*hot*) entries of x are cached in a table in shared memory, of this size.
 constexpr int hot_table_bytes = 160 << 10;
 constexpr int columns_per_slot = 12;
 constexpr int entries_per_slot = 512;
@@ -244,14 +244,14 @@ constexpr int entries_per_slot = 512;
 constexpr int64_t fewest_entries_for_table = 12 << 20;
 constexpr int64_t fewest_columns_for_table = 1 << 18;
 constexpr int64_t hot_column_samples = 1 << 21;
-/// So many columns are counted for each slot.
+/// This many columns compete for each slot of the table.
 constexpr int hot_column_rivals = 32;
-/// A table must spare this share of all reads of x, beside those of columns so common that the cache keeps them.
+/// A table must save this share of all reads of x, not counting columns so common that the cache keeps them anyway.
 constexpr int least_spared_percent = 15;
 constexpr int cached_lines = 1024;
 constexpr int columns_in_line = 32;
 using multiply_entries = tile<256, 4>;
-/// A wave sums the terms of a row before it adds them to y, once it has more than so many.
+/// If a wave has more than this many terms of one row, it sums them before its atomic add to y.
 constexpr int frequent_row_terms = 5;
 /// The slots of an ELL row that one thread multiplies.
 constexpr int ell_piece = 32;
@@ -266,10 +266,10 @@ using masked_dots = tile<256, 1>;
 constexpr int strided_dots_resident = 6;
 /// Two sparse vectors with at most this many entries between them are merged by one thread.
 constexpr int longest_serial_merge = 24;
-/// Beyond that, the entries of the shorter are searched for, if it is this short or this many times shorter.
+/// Beyond that, each entry of the shorter is searched for in the longer, if it is this short or so many times shorter.
 constexpr int longest_always_searched = 48;
 constexpr int search_ratio = 6;
-/// A team grows to its next size when a lane would have more terms than this.
+/// A dot product gets the next larger team of lanes when each lane would have more terms than this.
 constexpr int terms_per_lane = 8;
 
 } // namespace sprocket::detail::tuning

@@ -1,4 +1,4 @@
-// What the lanes of a wave compute together. All lanes must make each call.
+// What the lanes (threads) of a wave (a warp) compute together. All lanes must make each call.
 #pragma once
 
 #include "backends/gpu/launch.hpp"
@@ -70,7 +70,7 @@ SPROCKET_DEVICE T wave_reduce(T value, Combine combine = {})
     return value;
 }
 
-/// Takes room for each lane's `count` items at the end of a list, with one atomic. Returns the lane's first slot.
+/// Reserves room for each lane's `count` items at the end of a list, with one atomic. Returns the lane's first slot.
 template <class Size>
 SPROCKET_DEVICE Size wave_take_room(Size* list_size, int count)
 {
@@ -97,7 +97,7 @@ SPROCKET_DEVICE void count_runs(index_array counts, Index key, bool counted)
     }
 }
 
-/// A wave's share of a tile: consecutive positions, dealt to its lanes in rounds so that each round is coalesced.
+/// A wave's share of a tile: consecutive positions. In each *round* its lanes take one each, so that loads coalesce.
 template <int Items>
 struct wave_slice {
     int start;     ///< within the tile
@@ -116,7 +116,7 @@ struct wave_slice {
 
     SPROCKET_DEVICE static int offset(int round) { return round * wave_size + lane_index(); }
     SPROCKET_DEVICE bool has(int round) const { return round * wave_size < count - lane_index(); }
-    /// The same for all lanes.
+    /// Whether any lane has a position in this round.
     SPROCKET_DEVICE bool any_has(int round) const { return round * wave_size < count; }
     SPROCKET_DEVICE int64_t position(int round) const { return first + lane_index() + round * wave_size; }
 
