@@ -1,5 +1,7 @@
-// The values of flags. Each function takes the flag's name for its usage_error.
+// The values of flags. A bad one is a usage_error that names the flag.
 #pragma once
+
+#include <sprocket/sprocket.h>
 
 #include <cstdint>
 #include <string>
@@ -24,5 +26,12 @@ std::pair<std::int64_t, std::int64_t> parse_pair(const char* flag, std::string_v
 
 /// The place of `written` among the `words`.
 std::size_t parse_choice(const char* flag, std::string_view written, const std::vector<const char*>& words);
+
+sprocket_value_type parse_dtype(std::string_view written);
+
+std::int64_t parse_count(const char* flag, std::string_view written);
+
+/// Sets the band of `rule` and its side.
+void parse_band(std::string_view written, sprocket_rule& rule);
 
 } // namespace clients::cli

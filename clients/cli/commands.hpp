@@ -52,6 +52,7 @@ struct rewrite_request : input_request {
     std::string output;
     std::optional<files::format> format;
     bool as_diagonals = false; ///< SciPy's DIA, which the file's writer makes of COO.
+    bool as_mask = false;      ///< Whether prune writes true in place of each value that it keeps.
     std::optional<block_shape> block;
     std::optional<sprocket_value_type> dtype;
     std::optional<sprocket_assembly> duplicates;

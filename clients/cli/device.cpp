@@ -87,6 +87,16 @@ std::shared_ptr<void> device::allocate(std::size_t bytes) const
     return {memory, memory->data()};
 }
 
+std::shared_ptr<void> device::borrow(void* from, std::size_t bytes) const
+{
+    if (is_cpu_) {
+        return {from, [](void*) {}};
+    }
+    std::shared_ptr<void> copy = allocate(bytes);
+    upload(copy.get(), from, bytes);
+    return copy;
+}
+
 void device::upload(void* to, const void* from, std::size_t bytes) const
 {
     if (bytes != 0 && is_cpu_) {

@@ -34,6 +34,10 @@ public:
     bool is_cpu() const { return is_cpu_; }
 
     std::shared_ptr<void> allocate(std::size_t bytes) const;
+
+    /// `bytes` of the host's at `from` as the device can reach them: a copy on a GPU, and on the CPU the same memory.
+    std::shared_ptr<void> borrow(void* from, std::size_t bytes) const;
+
     void upload(void* to, const void* from, std::size_t bytes) const;
     void download(void* to, const void* from, std::size_t bytes) const;
     void wait() const;

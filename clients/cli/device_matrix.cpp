@@ -101,14 +101,9 @@ device_matrix device_matrix::upload(const files::matrix& a)
 device_matrix device_matrix::borrow(const device& owner, const files::matrix& a)
 {
     device_matrix m(owner, a, a.values.type(), index_type_of(a));
-    if (owner.is_cpu()) {
-        m.values_ = {{a.values.data(), [](void*) {}}, a.values.bytes()};
-        m.view_.values = a.values.data();
-        m.view_.entries = a.values.size();
-    } else {
-        m.allocate(a.values.size());
-        owner.upload(m.view_.values, a.values.data(), a.values.bytes());
-    }
+    m.values_ = {owner.borrow(a.values.data(), a.values.bytes()), a.values.bytes()};
+    m.view_.values = m.values_.memory.get();
+    m.view_.entries = a.values.size();
     return m;
 }
 
@@ -119,6 +114,21 @@ void device_matrix::prune_in_place(const device& owner, files::matrix& a, sprock
     if (!owner.is_cpu()) {
         owner.download(a.values.data(), m.view_.values, a.values.bytes());
     }
+}
+
+files::array device_matrix::cast(const device& owner, const files::matrix& a, sprocket_value_type type)
+{
+    sprocket_rule everything = {};
+    everything.keep = SPROCKET_KEEP_BAND;
+    everything.lowest_diagonal = INT64_MIN;
+    everything.highest_diagonal = INT64_MAX;
+    return borrow(owner, a).convert(everything, a, type).download_values();
+}
+
+device_matrix device_matrix::mask(sprocket_rule rule) const
+{
+    rule.ones = 1;
+    return convert(rule, layout_, SPROCKET_BOOL);
 }
 
 device_matrix device_matrix::canonical(files::matrix a, sprocket_assembly duplicates)

@@ -35,11 +35,17 @@ public:
     /// The result of `rule`, which must not transpose, in this matrix's format.
     device_matrix filter(const sprocket_rule& rule) const { return convert(rule, layout_, view_.value_type); }
 
+    /// The same with true in place of each value that is kept, even if that is zero.
+    device_matrix mask(sprocket_rule rule) const;
+
+    /// The values of dense `a` as `type`. Zeros keep their signs.
+    static files::array cast(const device& owner, const files::matrix& a, sprocket_value_type type);
+
     /// Zeroes the elements of dense `a` that `rule` drops. On the CPU this takes no copy.
     static void prune_in_place(const device& owner, files::matrix& a, sprocket_rule rule);
 
+    const device& owner() const { return device_; }
     const sprocket_matrix& view() const { return view_; }
-
     const files::matrix& layout() const { return layout_; }
     std::int64_t entries() const { return view_.entries; }
     files::array download_values() const;

@@ -5,7 +5,6 @@
 
 #include <CLI/CLI.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <csignal>
@@ -78,28 +77,26 @@ void add_file_options(CLI::App& command, input_request& request, const char* cho
     }
 }
 
-sprocket_value_type parse_dtype(const std::string& written)
-{
-    constexpr std::array types = {SPROCKET_FLOAT16,   SPROCKET_BFLOAT16,   SPROCKET_FLOAT32, SPROCKET_FLOAT64,
-                                  SPROCKET_COMPLEX64, SPROCKET_COMPLEX128, SPROCKET_INT8,    SPROCKET_INT16,
-                                  SPROCKET_INT32,     SPROCKET_INT64,      SPROCKET_UINT8,   SPROCKET_BOOL};
-    std::vector<const char*> names(types.size());
-    std::transform(types.begin(), types.end(), names.begin(), [](auto type) { return files::name_of(type); });
-    return types.at(parse_choice("--dtype", written, names));
-}
-
-void add_rewrite_options(CLI::App& command, rewrite_request& request)
+void add_rewrite_options(CLI::App& command, rewrite_request& request, bool prunes)
 {
     command.add_option("IN", request.input, "The file to read")->required()->type_name("");
     command.add_option("OUT", request.output, "The file to write, which may be IN")->required()->type_name("");
-    add_value(command, "--to,--format", "FORMAT", "csr, csc, coo, bsr, dia or dense", [&](const std::string& written) {
+    const char* formats = prunes ? "csr, csc, coo, bsr, dia or dense; or mask, for bools that say what stays"
+                                 : "csr, csc, coo, bsr, dia or dense";
+    add_value(command, "--to,--format", "FORMAT", formats, [&request, prunes](const std::string& written) {
         std::vector<const char*> names(files::format_names.begin(), files::format_names.end());
         names.push_back(files::diagonals_name);
+        if (prunes) {
+            names.push_back("mask");
+        }
         const std::size_t choice = parse_choice("--to", written, names);
-        request.as_diagonals = choice == files::format_names.size();
-        request.format = request.as_diagonals ? files::format::coo : static_cast<files::format>(choice);
+        request.as_mask = written == "mask";
+        request.as_diagonals = written == files::diagonals_name;
+        if (!request.as_mask) {
+            request.format = request.as_diagonals ? files::format::coo : static_cast<files::format>(choice);
+        }
     });
-    add_value(command, "--dtype", "TYPE", "Cast the values, as to float32, bfloat16 or int8",
+    add_value(command, "--dtype", "TYPE", "Cast the values, as to float32, bfloat16, float8_e4m3fn or int8",
               [&](const std::string& written) { request.dtype = parse_dtype(written); });
     add_block(command, request.block, "The shape of BSR's blocks; implies --to bsr");
     add_value(command, "--device", "WHICH", "auto (the default), cpu or gpu", [](const std::string& written) {
@@ -116,24 +113,6 @@ void add_rewrite_options(CLI::App& command, rewrite_request& request)
               });
     command.add_flag("--uncompressed", request.options.uncompressed,
                      "Store the arrays of a .npz without deflating them");
-}
-
-std::int64_t parse_count(const char* flag, std::string_view written)
-{
-    return parse_whole(flag, written, 0, INT64_MAX, "a whole number, 0 or more");
-}
-
-void parse_band(const std::string& written, sprocket_rule& rule)
-{
-    const std::vector<std::string> ends = split(written, ':');
-    refuse_usage_if(ends.size() != 2, "--band takes the lowest and the highest diagonal, such as -1:1 or 0:");
-    const auto diagonal = [](const std::string& end, std::int64_t open) {
-        return end.empty() ? open : parse_whole("--band", end, INT64_MIN, INT64_MAX, "whole numbers");
-    };
-    rule.lowest_diagonal = diagonal(ends[0], INT64_MIN);
-    rule.highest_diagonal = diagonal(ends[1], INT64_MAX);
-    rule.band_side = SPROCKET_INSIDE;
-    refuse_usage_if(rule.lowest_diagonal > rule.highest_diagonal, "--band takes the lowest diagonal first");
 }
 
 void add_rules(CLI::App& command, prune_rule& rule)
@@ -180,9 +159,6 @@ void add_rules(CLI::App& command, prune_rule& rule)
         [&](const std::string& r) { native.threshold = parse_real("--relative", r, 1, "a number from 0 to 1"); });
 }
 
-/// In the order of the words that --per takes.
-enum class scope { matrix, row, column };
-
 /// The flags that change what a rule sees and how it compares.
 void add_rule_options(CLI::App& command, prune_rule& rule, scope& per)
 {
@@ -203,10 +179,17 @@ void add_rule_options(CLI::App& command, prune_rule& rule, scope& per)
         native.block_height = static_cast<std::int32_t>(rows);
         native.block_width = static_cast<std::int32_t>(columns);
     };
+    const auto add_file = [&](const char* flag, std::optional<std::string>& path, const char* help) {
+        return add_value(command, flag, "FILE", help, [&path](const std::string& written) { path = written; });
+    };
     for (CLI::Option* option :
          {add_value(command, "--per", "SCOPE", "Where the rule ranks: matrix (the default), row or column", take_scope),
           add_value(command, "--by", "SCORE", "magnitude (the default), value, smallest_magnitude or smallest_value",
                     take_score),
+          add_file("--scores", rule.paths.scores, "A matrix of IN's shape, which is judged in place of the values"),
+          add_file("--row-scale", rule.paths.row_scale, "A vector with a factor for the scores of each row"),
+          add_file("--column-scale", rule.paths.column_scale, "The same for each column"),
+          add_file("--mask", rule.paths.mask, "A matrix of IN's shape: keep only the entries where it is not zero"),
           add_value(command, "--band", "LOW:HIGH",
                     "Keep only these diagonals; 0 is the main one, and an end may be open",
                     [&](const std::string& written) { parse_band(written, native); }),
@@ -216,46 +199,6 @@ void add_rule_options(CLI::App& command, prune_rule& rule, scope& per)
           command.add_flag("--together", rule.together, "Rank all the tensors of a model as one")}) {
         option->group("Options of a rule");
     }
-}
-
-void apply_scope(prune_rule& rule, scope per)
-{
-    sprocket_keep& keep = rule.native.keep;
-    refuse_usage_if(keep == SPROCKET_KEEP_RELATIVE && per == scope::matrix,
-                    "--relative needs --per row or --per column");
-    if (per == scope::matrix || (keep == SPROCKET_KEEP_LARGEST_PER_ROW && per == scope::row)) {
-        return;
-    }
-    const bool rows = per == scope::row;
-    if (keep == SPROCKET_KEEP_LARGEST && !rule.percent) {
-        keep = rows ? SPROCKET_KEEP_LARGEST_PER_ROW : SPROCKET_KEEP_LARGEST_PER_COLUMN;
-    } else if (keep == SPROCKET_KEEP_SPARSITY) {
-        keep = rows ? SPROCKET_KEEP_SPARSITY_PER_ROW : SPROCKET_KEEP_SPARSITY_PER_COLUMN;
-    } else if (keep == SPROCKET_KEEP_RELATIVE) {
-        keep = rows ? SPROCKET_KEEP_RELATIVE : SPROCKET_KEEP_RELATIVE_PER_COLUMN;
-    } else {
-        throw usage_error(
-            text("--per ", rows ? "row" : "column", " goes only with --top-k, --sparsity and --relative"));
-    }
-}
-
-/// Refuses the flags of a rule that make no sense together.
-void check_rule(const prune_rule& rule, bool whole_model)
-{
-    const sprocket_rule& native = rule.native;
-    const bool narrows = native.band_side != SPROCKET_BOTH_SIDES || native.diagonal != SPROCKET_DIAGONAL_AS_OTHERS;
-    const bool scores = native.by != SPROCKET_LARGEST_MAGNITUDE || native.block_height != 0;
-    const bool by_value = native.by == SPROCKET_LARGEST_VALUE || native.by == SPROCKET_SMALLEST_VALUE;
-    refuse_usage_if(native.keep == SPROCKET_KEEP_STORED && (scores || !narrows),
-                    "prune needs a rule, such as --threshold, --sparsity, --top-k or --n-of-m");
-    refuse_usage_if(native.threshold < 0 && !by_value, "--threshold takes a number, 0 or more, unless --by is a value");
-    refuse_usage_if(native.block_height != 0 && by_value, "a block has only a norm, so --by cannot be a value");
-    refuse_usage_if(rule.percent && (narrows || scores),
-                    "--percent takes no --by, --band, --diagonal or --prune-block; give --sparsity");
-    refuse_usage_if(rule.together && !whole_model, "--together goes only from one .safetensors file to another");
-    refuse_usage_if(rule.together && (rule.percent ||
-                                      (native.keep != SPROCKET_KEEP_LARGEST && native.keep != SPROCKET_KEEP_SPARSITY)),
-                    "--together goes only with --sparsity or --top-k, and not with --per");
 }
 
 file_kind output_kind(const std::string& output)
@@ -330,7 +273,7 @@ void run(int argc, char** argv)
     rewrite_request rewrite;
     bool drop_zeros = false;
     CLI::App& convert_command = *app.add_subcommand("convert", "Write a matrix in another format");
-    add_rewrite_options(convert_command, rewrite);
+    add_rewrite_options(convert_command, rewrite, false);
     convert_command.add_flag("--drop-zeros", drop_zeros, "Leave out explicit zeros");
     add_file_options(convert_command, rewrite, nullptr);
     convert_command.footer("Examples:\n"
@@ -341,13 +284,14 @@ void run(int argc, char** argv)
     prune_rule rule;
     scope per = scope::matrix;
     CLI::App& prune_command = *app.add_subcommand("prune", "Remove the small entries of a matrix or a model");
-    add_rewrite_options(prune_command, rewrite);
+    add_rewrite_options(prune_command, rewrite, true);
     add_rule_options(prune_command, rule, per);
     add_file_options(prune_command, rewrite, "Prune just the tensors whose names match, as in '*.mlp.*'");
     add_rules(prune_command, rule);
     prune_command.footer("Examples:\n"
                          "  sprocket prune A.mtx B.mtx --threshold 1e-8\n"
                          "  sprocket prune scores.npy best.npz --top-k 16 --per row\n"
+                         "  sprocket prune w.npy pruned.npy --sparsity 0.5 --per row --column-scale norms.npy\n"
                          "  sprocket prune model.safetensors pruned.safetensors --n-of-m 2:4 --skip '*embed*'");
 
     try {
@@ -366,8 +310,13 @@ void run(int argc, char** argv)
         convert(rewrite, drop_zeros);
     } else if (prune_command) {
         const bool whole_model = check_file_flags(prune_command, rewrite, output_kind(rewrite.output));
-        apply_scope(rule, per);
-        check_rule(rule, whole_model);
+        rule.settle(per, whole_model);
+        if (rewrite.format == files::format::bsr && !rewrite.block && rule.native.block_height != 0) {
+            const auto [rows, columns] = std::pair(rule.native.block_height, rule.native.block_width);
+            rewrite.block = rewrite.transpose ? block_shape{columns, rows} : block_shape{rows, columns};
+        }
+        refuse_usage_if(rewrite.as_mask && rule.native.diagonal == SPROCKET_DIAGONAL_LUMP,
+                        "--diagonal lump changes values, which --to mask cannot show");
         (whole_model ? prune_model : prune)(rewrite, rule);
     } else {
         throw usage_error("give a command: info, convert or prune");

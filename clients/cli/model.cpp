@@ -1,18 +1,21 @@
 // info and prune on a whole .safetensors file. Only one tensor is in memory at a time.
 #include "cli/commands.hpp"
 #include "cli/device_matrix.hpp"
+#include "cli/layer.hpp"
 #include "cli/terminal.hpp"
 #include "common/files/failure.hpp"
 #include "common/files/numpy_array.hpp"
 #include "common/files/safetensors.hpp"
 
 #include <fnmatch.h>
+#include <malloc.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace clients::cli {
@@ -75,72 +78,186 @@ std::int64_t count_into(prune_tally& tally, const files::matrix& a)
     return census.nonzeros;
 }
 
-/// The narrowest type that holds the values of all `members` exactly.
-sprocket_value_type common_type(const std::vector<tensor>& members)
+/// A type that holds exactly all the scores that `rule` gives to the `members`. The narrower, the fewer passes.
+sprocket_value_type score_type(const std::vector<tensor>& members, const prune_rule& rule)
 {
-    const auto count = [&](const char* dtype) {
-        return static_cast<std::size_t>(
-            std::count_if(members.begin(), members.end(), [&](const tensor& t) { return t.dtype == dtype; }));
-    };
-    if (count("F64") != 0) {
+    std::set<sprocket_value_type> types;
+    for (const std::optional<std::string>& path : {rule.paths.scores, rule.paths.row_scale, rule.paths.column_scale}) {
+        if (path) {
+            files::naming(*path, [&] {
+                const files::model_file arrays(*path);
+                for (const tensor& t : members) {
+                    types.insert(arrays.find(t.name).type);
+                }
+            });
+        }
+    }
+    for (const tensor& t : members) {
+        if (!rule.paths.scores) {
+            types.insert(t.type);
+        }
+    }
+    if (rule.native.block_height != 0) {
         return SPROCKET_FLOAT64;
     }
-    if (count("F16") == members.size()) {
-        return SPROCKET_FLOAT16;
+    const sprocket_value_type only = types.size() == 1 ? *types.begin() : SPROCKET_PATTERN;
+    if (only != SPROCKET_PATTERN && !files::is_complex(only) && !rule.paths.has_scale()) {
+        return only;
     }
-    return count("BF16") == members.size() ? SPROCKET_BFLOAT16 : SPROCKET_FLOAT32;
+    return std::all_of(types.begin(), types.end(), fits_float32) ? SPROCKET_FLOAT32 : SPROCKET_FLOAT64;
 }
 
-/// One ranking over several tensors, which reads them a few times and holds one at a time.
-class joint_ranking {
-public:
-    joint_ranking(files::model_file& model, const std::vector<tensor>& members, const sprocket_rule& rule,
-                  progress_bar& bar)
-        : device_(std::accumulate(members.begin(), members.end(), std::int64_t{0},
-                                  [](std::int64_t sum, const tensor& t) { return sum + t.shape[0] * t.shape[1]; })),
-          own_rule_(rule)
-    {
-        // The ranking takes the criterion, and each member the rest.
-        sprocket_rule criterion = {};
-        criterion.struct_size = own_rule_.struct_size = sizeof rule;
-        std::swap(criterion.keep, own_rule_.keep);
-        std::swap(criterion.by, own_rule_.by);
-        std::swap(criterion.count, own_rule_.count);
-        std::swap(criterion.sparsity, own_rule_.sparsity);
+/// Writes `values` as `type`. A step at a time, since a cast takes several times the memory of its input.
+void write_as(sprocket_value_type type, const files::array& values, files::binary_writer& out)
+{
+    if (type == values.type()) {
+        return out.write(values.view());
+    }
+    constexpr std::int64_t step = 1 << 18;
+    const device owner(0);
+    for (std::int64_t first = 0; first < values.size(); first += step) {
+        files::matrix part = {files::format::dense, 1, std::min(step, values.size() - first)};
+        part.values = cut(values, {first, part.columns});
+        out.write(device_matrix::cast(owner, part, type).view());
+    }
+}
 
-        sprocket_ranking* created = nullptr;
-        const sprocket_value_type scores = rule.block_height != 0 ? SPROCKET_FLOAT64 : common_type(members);
-        check(sprocket_ranking_create(device_.context(), &criterion, scores, &created));
-        ranking_.reset(created);
-        for (sprocket_ranking_state state = {}; state.is_finished == 0;) {
-            const files::progress report = bar.begin("ranking");
-            for (const tensor& t : members) {
-                report(static_cast<double>(t.begin) / static_cast<double>(model.size()));
-                const files::matrix a = model.read(t);
-                const device_matrix member = device_matrix::borrow(device_, a);
-                files::naming(printable(t.name),
-                              [&] { check(sprocket_ranking_add(created, &member.view(), &own_rule_)); });
-                device_.wait();
-            }
-            check(sprocket_ranking_end_pass(created, &state));
+/// One run from a model to another.
+class model_pruning {
+public:
+    model_pruning(const rewrite_request& request, const prune_rule& rule)
+        : request_(request), rule_(rule), file_(request.output), model_(open_model(request))
+    {
+        for (const tensor& t : model_.tensors()) {
+            largest_layer_ = std::max(largest_layer_, is_pruned(t) ? t.shape[0] * t.shape[1] : 0);
         }
     }
 
-    /// Takes the members in their order.
-    void prune_next(files::matrix& a)
+    void run()
     {
-        sprocket_rule rule = own_rule_;
-        rule.keep = SPROCKET_KEEP_RANKED;
-        rule.ranking = ranking_.get();
-        rule.member = next_++;
-        device_matrix::prune_in_place(device_, a, rule);
+        const std::vector<tensor>& tensors = model_.tensors();
+        const auto count = std::count_if(tensors.begin(), tensors.end(), [&](const tensor& t) { return is_pruned(t); });
+        if (count == 0 && !is_shard(request_.input)) {
+            files::fail(request_.input,
+                        ": there is nothing to prune: no chosen tensor has two dimensions and the dtype ",
+                        "F16, BF16, F32 or F64");
+        }
+        const auto writing = [&](const auto& work) { return files::naming(request_.output, work); };
+        files::binary_writer out = writing([&] { return files::binary_writer(file_.draft()); });
+        const std::vector<tensor> written = writing([&] { return begin_output(out); });
+        if (rule_.together) {
+            rank_together();
+        }
+
+        const files::progress report = bar_.begin("pruning");
+        double done = 0;
+        for (const tensor& t : written) {
+            report(done / static_cast<double>(model_.size()));
+            done += static_cast<double>(t.bytes());
+            if (is_pruned(t) && t.bytes() != 0) {
+                const files::array values = pruned(t);
+                writing([&] { write_as(result_type(t), values, out); });
+                continue;
+            }
+            writing([&] { model_.copy(t, out); });
+            if (t.shape.size() == 2 && !t.is_floating_matrix() && is_chosen(request_.tensors, t)) {
+                lines_ += text(printable(t.name), ": copied, as its dtype is ", printable(t.dtype), '\n');
+            }
+        }
+        lines_ += text("wrote ", request_.output, ": ", count, request_.as_mask ? " masks, " : " tensors pruned, ",
+                       static_cast<std::int64_t>(written.size()) - count, " copied\n", prune_report(before_, after_));
+        file_.commit();
+        bar_.finish();
+        std::cout << lines_;
     }
 
 private:
-    device device_;
-    sprocket_rule own_rule_;
-    std::unique_ptr<sprocket_ranking, void (*)(sprocket_ranking*)> ranking_{nullptr, sprocket_ranking_destroy};
-    std::int64_t next_ = 0;
+    bool is_pruned(const tensor& t) const { return t.is_floating_matrix() && is_chosen(request_.tensors, t); }
+
+    sprocket_value_type result_type(const tensor& t) const
+    {
+        return is_pruned(t) ? request_.dtype.value_or(request_.as_mask ? SPROCKET_BOOL : t.type) : t.type;
+    }
+
+    /// Writes the header, and gives the input's tensors in the order in which they are to follow it.
+    std::vector<tensor> begin_output(files::binary_writer& out) const
+    {
+        if (!request_.dtype && !request_.as_mask) {
+            model_.copy_header(out);
+            return model_.tensors();
+        }
+        std::vector<tensor> written;
+        std::copy_if(model_.tensors().begin(), model_.tensors().end(), std::back_inserter(written),
+                     [&](const tensor& t) { return is_pruned(t) || !request_.as_mask; });
+        // Wider types come first, so that every tensor is aligned. The pruned ones keep their order, for the ranking.
+        std::sort(written.begin(), written.end(), [&](const tensor& a, const tensor& b) {
+            return std::pair(-files::size_of(result_type(a)), a.begin) <
+                   std::pair(-files::size_of(result_type(b)), b.begin);
+        });
+        std::vector<tensor> results = written;
+        for (tensor& t : results) {
+            t = is_pruned(t) ? files::make_tensor(t.name, t.shape, result_type(t)) : t;
+        }
+        files::write_header(out, results, model_.metadata());
+        return written;
+    }
+
+    layer read(const tensor& t)
+    {
+        files::matrix weights = files::naming(request_.input, [&] { return model_.read(t); });
+        rule_arrays arrays = rule_.paths.read(weights, t.name);
+        return {std::move(weights), std::move(arrays)};
+    }
+
+    void rank_together()
+    {
+        std::vector<tensor> members;
+        std::copy_if(model_.tensors().begin(), model_.tensors().end(), std::back_inserter(members),
+                     [&](const tensor& t) { return is_pruned(t) && t.bytes() != 0; });
+        const std::int64_t values =
+            std::accumulate(members.begin(), members.end(), std::int64_t{0},
+                            [](std::int64_t sum, const tensor& t) { return sum + t.shape[0] * t.shape[1]; });
+        layer_pruner& pruner = together_.emplace(device(values), rule_, rule_.native, request_.as_mask, largest_layer_);
+        pruner.rank(score_type(members, rule_), [&] {
+            const files::progress report = bar_.begin("ranking");
+            for (const tensor& t : members) {
+                report(static_cast<double>(t.begin) / static_cast<double>(model_.size()));
+                const layer member = read(t);
+                files::naming(printable(t.name), [&] { pruner.add(member); });
+            }
+        });
+    }
+
+    /// The weights of `t` with zeros for those that go, or their mask.
+    files::array pruned(const tensor& t)
+    {
+        layer own = read(t);
+        const std::int64_t entries = count_into(before_, own.weights);
+        files::array mask = files::naming(printable(t.name), [&] {
+            if (together_) {
+                return together_->prune(own);
+            }
+            layer_pruner alone(device(own.weights.values.size()), rule_, rule_.for_matrix(t.type, entries, own.arrays),
+                               request_.as_mask, largest_layer_);
+            if (alone.needs_ranking(own)) {
+                alone.rank(score_type({t}, rule_), [&] { alone.add(own); });
+            }
+            return alone.prune(own);
+        });
+        lines_ += text(printable(t.name), ": ", entries_kept(entries, count_into(after_, own.weights)), '\n');
+        return std::move(request_.as_mask ? mask : own.weights.values);
+    }
+
+    const rewrite_request& request_;
+    const prune_rule& rule_;
+    progress_bar bar_;
+    interruptible_output file_;
+    files::model_file model_;
+    std::int64_t largest_layer_ = 0;
+    std::optional<layer_pruner> together_;
+    prune_tally before_;
+    prune_tally after_;
+    std::string lines_; ///< The report, which waits until the output is complete.
 };
 
 } // namespace
@@ -187,59 +304,14 @@ void list_model(const info_request& request)
 void prune_model(const rewrite_request& request, const prune_rule& rule)
 {
     refuse_usage_if(request.format.value_or(files::format::dense) != files::format::dense || request.block ||
-                        request.dtype || request.transpose || request.duplicates || request.options.uncompressed,
-                    "a pruned model keeps its layout and dtypes, so it takes only a rule, --only and --skip");
-    progress_bar bar;
-    interruptible_output file(request.output);
-    files::model_file model = open_model(request);
-    const std::vector<tensor>& tensors = model.tensors();
-    const auto is_pruned = [&](const tensor& t) { return t.is_floating_matrix() && is_chosen(request.tensors, t); };
-    const auto count = std::count_if(tensors.begin(), tensors.end(), is_pruned);
-    if (count == 0 && !is_shard(request.input)) {
-        files::fail(request.input, ": there is nothing to prune: no chosen tensor has two dimensions and the dtype ",
-                    "F16, BF16, F32 or F64");
-    }
-
-    const auto writing = [&](const auto& work) { return files::naming(request.output, work); };
-    files::binary_writer out = writing([&] { return files::binary_writer(file.draft()); });
-    writing([&] { model.copy_header(out); });
-    std::optional<joint_ranking> ranking;
-    if (rule.together) {
-        std::vector<tensor> members;
-        std::copy_if(tensors.begin(), tensors.end(), std::back_inserter(members),
-                     [&](const tensor& t) { return is_pruned(t) && t.bytes() != 0; });
-        files::naming(request.input, [&] { ranking.emplace(model, members, rule.native, bar); });
-    }
-    const files::progress report = bar.begin("pruning");
-    prune_tally before;
-    prune_tally after;
-    std::string lines;
-    for (const tensor& t : tensors) {
-        report(static_cast<double>(t.begin) / static_cast<double>(model.size()));
-        if (!is_pruned(t) || t.bytes() == 0) {
-            writing([&] { model.copy(t, out); });
-            if (t.shape.size() == 2 && !t.is_floating_matrix() && is_chosen(request.tensors, t)) {
-                lines += text(printable(t.name), ": copied, as its dtype is ", printable(t.dtype), '\n');
-            }
-            continue;
-        }
-        files::matrix a = files::naming(request.input, [&] { return model.read(t); });
-        const std::int64_t entries = count_into(before, a);
-        files::naming(printable(t.name), [&] {
-            if (ranking) {
-                ranking->prune_next(a);
-            } else {
-                device_matrix::prune_in_place(device(a.values.size()), a, rule.for_matrix(a.values.type(), entries));
-            }
-        });
-        lines += text(printable(t.name), ": ", entries_kept(entries, count_into(after, a)), '\n');
-        writing([&] { out.write(a.values.view()); });
-    }
-    lines += text("wrote ", request.output, ": ", count, " tensors pruned, ",
-                  static_cast<std::int64_t>(tensors.size()) - count, " copied\n", prune_report(before, after));
-    file.commit();
-    bar.finish();
-    std::cout << lines;
+                        request.transpose || request.duplicates || request.options.uncompressed,
+                    "a pruned model keeps its layout, so it takes no --transpose, --block, --duplicates, "
+                    "--uncompressed or sparse format");
+#ifdef M_MMAP_THRESHOLD
+    // Left to itself, glibc moves the strips' buffers to its heap, which then fragments to more than a tensor's size.
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
+    model_pruning(request, rule).run();
 }
 
 } // namespace clients::cli

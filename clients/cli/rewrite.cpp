@@ -16,7 +16,7 @@ using files::format;
 
 bool can_hold(file_kind kind, sprocket_value_type type)
 {
-    if (type == SPROCKET_BFLOAT16) {
+    if (type == SPROCKET_BFLOAT16 || type == SPROCKET_FLOAT8_E4M3 || type == SPROCKET_FLOAT8_E5M2) {
         return kind != file_kind::npz && kind != file_kind::npy;
     }
     return type != SPROCKET_FLOAT16 || kind != file_kind::npz;
@@ -32,7 +32,7 @@ std::optional<format> demanded_format(const rewrite_request& request)
     refuse_usage_if(to == format::bsr && kind != file_kind::npz, "only a .npz file holds bsr");
     refuse_usage_if(request.as_diagonals && kind != file_kind::npz, "only a .npz file holds dia");
     refuse_usage_if(request.dtype && !can_hold(kind, *request.dtype),
-                    "SciPy has no sparse float16, and NumPy no bfloat16; a .safetensors file holds both");
+                    "SciPy has no sparse float16, and NumPy no bfloat16 or float8; a .safetensors file holds them");
     refuse_usage_if(to == format::dense && kind == file_kind::npz,
                     "a .npz file holds a sparse matrix; write dense to .npy or .mtx");
     refuse_usage_if(to && to != format::dense && only_dense,
@@ -95,13 +95,6 @@ void require_room(const files::matrix& source, const files::matrix& layout, spro
     }
 }
 
-files::array ones(std::int64_t count)
-{
-    files::array values(SPROCKET_FLOAT64, count);
-    std::fill_n(values.data<double>(), count, 1.0);
-    return values;
-}
-
 /// One run from IN to OUT.
 class rewrite {
 public:
@@ -113,10 +106,10 @@ public:
     {
         bar_.begin(drops_entries ? "pruning" : "converting");
         if (pattern_) {
-            source_.values = ones(source_.values.size());
+            source_.values = files::ones(source_.values.size());
         }
-        type_ = request.dtype.value_or(source_.values.type());
-        if (files::is_complex(source_.values.type()) && !files::is_complex(type_)) {
+        type_ = request.dtype.value_or(request.as_mask ? SPROCKET_BOOL : source_.values.type());
+        if (files::is_complex(source_.values.type()) && !files::is_complex(type_) && !request.as_mask) {
             files::fail(request.input, ": --dtype ", files::name_of(type_), " would lose the imaginary parts");
         }
         const file_kind kind = files::kind_of(request.output);
@@ -140,12 +133,7 @@ public:
     void copy_dense()
     {
         if (type_ != source_.values.type()) {
-            sprocket_rule everything = {};
-            everything.keep = SPROCKET_KEEP_BAND;
-            everything.lowest_diagonal = INT64_MIN;
-            everything.highest_diagonal = INT64_MAX;
-            const device_matrix a = device_matrix::borrow(device(source_.values.size()), source_);
-            source_.values = a.convert(everything, source_, type_).download_values();
+            source_.values = device_matrix::cast(device(source_.values.size()), source_, type_);
         }
         layout_.column_major = source_.column_major != request_.transpose;
         layout_.values = std::move(source_.values);
@@ -181,11 +169,12 @@ public:
         const bool ready = layout_.format == a.layout().format && !request_.transpose && type_ == a.view().value_type;
         files::matrix result = ready ? a.download() : a.convert(rule, layout_, type_).download();
 
-        // A pattern stays one, unless summing duplicates gave it values.
-        if (pattern_ && !request_.dtype && result.format != format::dense &&
+        // A mask is a pattern, and a pattern stays one unless summing duplicates gave it values.
+        if ((pattern_ || request_.as_mask) && !request_.dtype && result.format != format::dense &&
             files::kind_of(request_.output) == file_kind::market) {
             const double* values = result.values.data<double>();
-            if (std::all_of(values, values + result.values.size(), [](double value) { return value == 1; })) {
+            if (request_.as_mask ||
+                std::all_of(values, values + result.values.size(), [](double value) { return value == 1; })) {
                 result.values = files::array(SPROCKET_PATTERN, result.values.size());
             }
         }
@@ -255,21 +244,36 @@ void prune(const rewrite_request& request, const prune_rule& rule)
     const sprocket_value_type type = source.values.type();
     const bool is_dense = source.format == format::dense;
     prune_tally before;
+    std::optional<device_matrix> mask;
     // Every element of a dense matrix takes part in the rule, so its zeros are left out only afterwards.
     if (is_dense) {
         const files::array::census census = source.values.take_census();
         before = {census.nonzeros, census.squares};
+        const rule_arrays arrays = rule.paths.read(source, request.options.tensor);
         files::naming(request.input, [&] {
-            device_matrix::prune_in_place(device(source.values.size()), source, rule.for_matrix(type, before.entries));
+            const device owner(source.values.size());
+            const device_rule keep(owner, rule.for_matrix(type, before.entries, arrays), arrays);
+            if (request.as_mask) {
+                mask = device_matrix::borrow(owner, source).mask(keep.native);
+            }
+            device_matrix::prune_in_place(owner, source, keep.native);
         });
     }
     device_matrix a = job.take_source();
     if (!is_dense) {
         before = tally(a);
-        a = files::naming(request.input, [&] { return a.filter(rule.for_matrix(type, before.entries)); });
+        const rule_arrays arrays =
+            rule.paths.any() ? rule.paths.read(a.download(), request.options.tensor) : rule_arrays();
+        files::naming(request.input, [&] {
+            const device_rule keep(a.owner(), rule.for_matrix(type, before.entries, arrays), arrays);
+            if (request.as_mask) {
+                mask = a.mask(keep.native);
+            }
+            a = a.filter(keep.native);
+        });
     }
     const std::string report = prune_report(before, tally(a));
-    job.finish(a);
+    job.finish(mask ? *mask : a);
     std::cout << report;
 }
 

@@ -1,6 +1,7 @@
 // What prune was asked to keep, and what it reports.
 #pragma once
 
+#include "cli/rule_arrays.hpp"
 #include "common/files/decimal.hpp"
 #include "common/files/matrix.hpp"
 
@@ -9,15 +10,28 @@
 
 namespace clients::cli {
 
-/// One of the library's keep rules, but for the numbers that depend on the matrix.
+/// In the order of the words that --per takes.
+enum class scope { matrix, row, column };
+
+/// One of the library's keep rules, but for the numbers and arrays that depend on the matrix.
 struct prune_rule {
     sprocket_rule native = {};
     bool threshold_is_rounded = false;     ///< Whether it differs from the number that was written.
     std::optional<files::decimal> percent; ///< Of the entries to remove; stands in for the count.
     bool together = false;                 ///< Whether one ranking covers all the tensors of a model.
+    rule_paths paths;
+
+    /// Once all flags are in: refuses those that make no sense together, and makes one rule of the rest.
+    void settle(scope per, bool whole_model);
+
+    /// Whether a mask, a band or a rule for the diagonal hides some entries from the rule.
+    bool narrows() const;
+
+    /// What the rule must see in one piece. A row is enough for one that judges each entry alone.
+    scope compares_within() const;
 
     /// For a matrix that has so many `entries`: if it is dense, so many that are not zero.
-    sprocket_rule for_matrix(sprocket_value_type type, std::int64_t entries) const;
+    sprocket_rule for_matrix(sprocket_value_type type, std::int64_t entries, const rule_arrays& arrays) const;
 };
 
 /// The entries of one matrix or of several, and their sum of squares.

@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size)
     fuzz::expect_sound(list, file);
     for (const tensor& t : tensors) {
         const auto read = [&](const std::string& path, const progress& report) {
-            return read_safetensors(path, t.name, report);
+            return read_safetensors(path, {{}, t.name}, report);
         };
         fuzz::expect_sound(read, file);
     }

@@ -18,7 +18,7 @@ struct type_facts {
 };
 
 /// In the order of sprocket_value_type.
-constexpr std::array<type_facts, 13> types = {{{"pattern", 0},
+constexpr std::array<type_facts, 18> types = {{{"pattern", 0},
                                                {"float16", 2},
                                                {"bfloat16", 2},
                                                {"float32", 4},
@@ -30,7 +30,12 @@ constexpr std::array<type_facts, 13> types = {{{"pattern", 0},
                                                {"int64", 8},
                                                {"bool", 1},
                                                {"int16", 2},
-                                               {"uint8", 1}}};
+                                               {"uint8", 1},
+                                               {"float8_e4m3fn", 1},
+                                               {"float8_e5m2", 1},
+                                               {"uint16", 2},
+                                               {"uint32", 4},
+                                               {"uint64", 8}}};
 
 float from_bits(std::uint32_t bits)
 {
@@ -48,6 +53,13 @@ double from_half(std::uint16_t bits)
         magnitude = fraction == 0 ? INFINITY : NAN;
     }
     return magnitude * (1 - 2 * (bits >> 15));
+}
+
+/// It has no infinity, and its greatest exponent holds numbers but for one NaN.
+double from_float8_e4m3(std::uint8_t bits)
+{
+    // In the low bits of a half's exponent, its own has a bias that is 8 too great.
+    return (bits & 127) == 127 ? NAN : 0x1p8 * from_half((bits & 128) << 8 | (bits & 127) << 7);
 }
 
 /// In huge pages if it fills one: faulting in small pages takes as long as reading the file that fills them.
@@ -93,6 +105,9 @@ std::complex<double> array::number(std::int64_t i) const
     case SPROCKET_PATTERN: return 1;
     case SPROCKET_FLOAT16: return from_half(data<std::uint16_t>()[i]);
     case SPROCKET_BFLOAT16: return from_bits(std::uint32_t{data<std::uint16_t>()[i]} << 16);
+    case SPROCKET_FLOAT8_E4M3: return from_float8_e4m3(data<std::uint8_t>()[i]);
+    case SPROCKET_FLOAT8_E5M2: return from_half(data<std::uint8_t>()[i] << 8);
+    case SPROCKET_UINT64: return static_cast<double>(data<std::uint64_t>()[i]);
     case SPROCKET_FLOAT32: return data<float>()[i];
     case SPROCKET_FLOAT64: return data<double>()[i];
     case SPROCKET_COMPLEX64: return data<std::complex<float>>()[i];
@@ -110,6 +125,13 @@ array::census array::take_census() const
         all.squares += static_cast<long double>(size) * size;
     }
     return all;
+}
+
+array ones(std::int64_t count)
+{
+    array values(SPROCKET_FLOAT64, count);
+    std::fill_n(values.data<double>(), count, 1.0);
+    return values;
 }
 
 } // namespace clients::files

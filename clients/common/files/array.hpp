@@ -23,10 +23,15 @@ inline bool is_complex(sprocket_value_type type)
     return type == SPROCKET_COMPLEX64 || type == SPROCKET_COMPLEX128;
 }
 
+inline bool is_unsigned(sprocket_value_type type)
+{
+    return type == SPROCKET_UINT8 || type == SPROCKET_UINT16 || type == SPROCKET_UINT32 || type == SPROCKET_UINT64;
+}
+
 inline bool is_integer(sprocket_value_type type)
 {
-    return type == SPROCKET_INT8 || type == SPROCKET_UINT8 || type == SPROCKET_INT16 || type == SPROCKET_INT32 ||
-           type == SPROCKET_INT64 || type == SPROCKET_BOOL;
+    return type == SPROCKET_INT8 || type == SPROCKET_INT16 || type == SPROCKET_INT32 || type == SPROCKET_INT64 ||
+           type == SPROCKET_BOOL || is_unsigned(type);
 }
 
 /// The narrower of SPROCKET_INT32 and SPROCKET_INT64 that holds `largest`.
@@ -57,16 +62,19 @@ public:
     /// Forgets the elements from `size` on.
     void truncate(std::int64_t size) { size_ = size; }
 
-    /// An element of an array of integers or booleans.
+    /// An element of an array of integers or booleans. A uint64 of 2^63 or more comes out negative.
     std::int64_t integer(std::int64_t i) const
     {
         if (type_ == SPROCKET_INT32) {
             return data<std::int32_t>()[i];
         }
         switch (type_) {
+        case SPROCKET_UINT64:
         case SPROCKET_INT64: return data<std::int64_t>()[i];
         case SPROCKET_INT16: return data<std::int16_t>()[i];
         case SPROCKET_UINT8: return data<std::uint8_t>()[i];
+        case SPROCKET_UINT16: return data<std::uint16_t>()[i];
+        case SPROCKET_UINT32: return data<std::uint32_t>()[i];
         default: return data<std::int8_t>()[i];
         }
     }
@@ -107,5 +115,8 @@ private:
     std::int64_t size_ = 0;
     std::unique_ptr<void, release> memory_;
 };
+
+/// As float64: the values of a pattern.
+array ones(std::int64_t count);
 
 } // namespace clients::files

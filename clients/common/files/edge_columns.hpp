@@ -38,9 +38,6 @@ struct edge_columns {
     std::vector<std::size_t> unexplained;
 };
 
-/// Whether `line` is a header that is known by its names, such as "Node 1,Node 2".
-bool names_the_nodes(std::string_view line);
-
 /// `above` are the lines of text before the first edge, with the last comment in its place among them.
 /// `chosen` are the source, target and weight columns by name or by number from 1, if the user gave them.
 edge_columns find_edge_columns(const std::vector<numbered_line>& above, const numbered_line& first_edge,

@@ -52,8 +52,8 @@ matrix read_matrix(const std::string& path, const file_options& options, const p
         switch (kind) {
         case file_kind::market: a = read_market(path, report); break;
         case file_kind::npz: a = read_npz(path, report); break;
-        case file_kind::npy: a = read_npy(path, report); break;
-        case file_kind::safetensors: a = read_safetensors(path, options.tensor, report); break;
+        case file_kind::npy: a = read_npy(path, options, report); break;
+        case file_kind::safetensors: a = read_safetensors(path, options, report); break;
         case file_kind::edges: a = read_edges(path, options.edges, report); break;
         }
     });

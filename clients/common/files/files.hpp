@@ -39,6 +39,7 @@ struct file_options {
     edge_options edges;
     std::optional<std::string> tensor; ///< The one to read from a .safetensors file, or the name to write.
     bool uncompressed = false;         ///< For the members of a .npz.
+    bool takes_vector = false;         ///< Whether an array of one dimension is read, as a single row.
 };
 
 /// The matrix as the file stores it, with symmetry expanded. Indices are in range, but may be unsorted or repeated.

@@ -14,11 +14,11 @@ void write_market(const std::string& path, const matrix& a, const std::string& n
 matrix read_npz(const std::string& path, const progress& report);
 void write_npz(const std::string& path, const matrix& a, bool deflate, const progress& report);
 
-matrix read_npy(const std::string& path, const progress& report);
+matrix read_npy(const std::string& path, const file_options& options, const progress& report);
 void write_npy(const std::string& path, const matrix& a, const progress& report);
 
-/// One tensor, which needs no `name` if it is the only one.
-matrix read_safetensors(const std::string& path, const std::optional<std::string>& name, const progress& report);
+/// One tensor, which needs no name if it is the only one.
+matrix read_safetensors(const std::string& path, const file_options& options, const progress& report);
 void write_safetensors(const std::string& path, const matrix& a, const std::string& name, const progress& report);
 
 /// Gives COO, in the order of the file.

@@ -59,7 +59,9 @@ const char* field_of(sprocket_value_type type)
 /// Readers parse into doubles, so narrower types are written as the doubles that they equal.
 void finish_with_value(line_writer& out, const array& values, std::int64_t position)
 {
-    if (is_integer(values.type())) {
+    if (values.type() == SPROCKET_UINT64) {
+        out.add(values.data<std::uint64_t>()[position]);
+    } else if (is_integer(values.type())) {
         out.add(values.integer(position));
     } else if (values.type() != SPROCKET_PATTERN) {
         out.add(values.number(position).real());

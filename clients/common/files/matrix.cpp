@@ -28,14 +28,17 @@ void require_sums_fit(const matrix& a)
         return;
     }
     const __int128 range = __int128{1} << (8 * size_of(type) - 1);
-    const __int128 least = type == SPROCKET_UINT8 ? 0 : -range;
+    const __int128 least = is_unsigned(type) ? 0 : -range;
     const auto fits = [&](__int128 sum) { return sum >= least && sum < least + 2 * range; };
+    const auto value_at = [&](std::int64_t i) {
+        return type == SPROCKET_UINT64 ? __int128{a.values.data<std::uint64_t>()[i]} : __int128{a.values.integer(i)};
+    };
 
     // Every sum lies between these two, which spares most matrices the sort.
     __int128 negatives = 0;
     __int128 positives = 0;
     for (std::int64_t i = 0; i < a.values.size(); ++i) {
-        (a.values.integer(i) < 0 ? negatives : positives) += a.values.integer(i);
+        (value_at(i) < 0 ? negatives : positives) += value_at(i);
     }
     if (fits(negatives) && fits(positives)) {
         return;
@@ -44,7 +47,7 @@ void require_sums_fit(const matrix& a)
     std::vector<std::tuple<std::int64_t, std::int64_t, std::int64_t>> entries;
     entries.reserve(a.values.size());
     for_each_entry(a, [&](std::int64_t row, std::int64_t column, std::int64_t position) {
-        entries.emplace_back(row, column, a.values.integer(position));
+        entries.emplace_back(row, column, position);
     });
     std::sort(entries.begin(), entries.end());
     for (auto entry = entries.begin(); entry != entries.end();) {
@@ -52,7 +55,7 @@ void require_sums_fit(const matrix& a)
         const std::int64_t column = std::get<1>(*entry);
         __int128 sum = 0;
         for (; entry != entries.end() && std::get<0>(*entry) == row && std::get<1>(*entry) == column; ++entry) {
-            sum += std::get<2>(*entry);
+            sum += value_at(std::get<2>(*entry));
         }
         if (!fits(sum)) {
             fail("the sum of the duplicates at row ", row + 1, ", column ", column + 1, " (counted from 1) overflows ",

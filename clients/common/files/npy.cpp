@@ -7,7 +7,7 @@
 
 namespace clients::files {
 
-matrix read_npy(const std::string& path, const progress& report)
+matrix read_npy(const std::string& path, const file_options& options, const progress& report)
 {
     binary_reader file(path);
     const auto source = [&](char* to, std::size_t bytes) {
@@ -15,8 +15,8 @@ matrix read_npy(const std::string& path, const progress& report)
         return file.read(to, bytes);
     };
     numpy_array stored = read_numpy_array(source, file.size());
-    require_two_dimensions(stored.shape);
-    matrix a = {format::dense, stored.shape[0], stored.shape[1], stored.fortran_order};
+    const auto [rows, columns] = matrix_shape(stored.shape, options.takes_vector);
+    matrix a = {format::dense, rows, columns, stored.fortran_order};
     a.values = std::move(stored.values);
     return a;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <tuple>
 #include <utility>
 
 namespace clients::files {
@@ -66,9 +67,7 @@ void take_shape(members& archive, matrix& a)
     for (std::int64_t i = 0; i < extents.size(); ++i) {
         shape[i] = extents.integer(i);
     }
-    require_two_dimensions(shape);
-    a.rows = shape[0];
-    a.columns = shape[1];
+    std::tie(a.rows, a.columns) = matrix_shape(shape);
     if (a.rows < 0 || a.columns < 0) {
         fail("the shape ", tuple_text(shape), " is negative");
     }

@@ -16,22 +16,15 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 
-template <class Stored, class Wide>
-void widen(const array& stored, array& wide)
-{
-    std::copy_n(stored.data<Stored>(), wide.size(), wide.data<Wide>());
-}
-
 struct dtype {
     std::string_view code; ///< What NumPy writes. Other writers use the letter or the name, which NumPy reads too.
     std::string_view letter;
     std::string_view name;
     int size;
     sprocket_value_type type;
-    void (*widen)(const array&, array&) = nullptr;
 };
 
-constexpr std::array<dtype, 17> dtypes = {{{"f2", "e", "float16", 2, SPROCKET_FLOAT16},
+constexpr std::array<dtype, 16> dtypes = {{{"f2", "e", "float16", 2, SPROCKET_FLOAT16},
                                            {"f4", "f", "float32", 4, SPROCKET_FLOAT32},
                                            {"f8", "d", "float64", 8, SPROCKET_FLOAT64},
                                            {"c8", "F", "complex64", 8, SPROCKET_COMPLEX64},
@@ -42,10 +35,9 @@ constexpr std::array<dtype, 17> dtypes = {{{"f2", "e", "float16", 2, SPROCKET_FL
                                            {"i8", "q", "int64", 8, SPROCKET_INT64},
                                            {"u1", "B", "uint8", 1, SPROCKET_UINT8},
                                            {"i2", "h", "int16", 2, SPROCKET_INT16},
-                                           {"u2", "H", "uint16", 2, SPROCKET_INT32, widen<std::uint16_t, std::int32_t>},
-                                           {"u4", "I", "uint32", 4, SPROCKET_INT64, widen<std::uint32_t, std::int64_t>},
-                                           {"u8", "Q", "uint64", 8, SPROCKET_INT64},
-                                           {"", "", "bfloat16", 2, SPROCKET_BFLOAT16},
+                                           {"u2", "H", "uint16", 2, SPROCKET_UINT16},
+                                           {"u4", "I", "uint32", 4, SPROCKET_UINT32},
+                                           {"u8", "Q", "uint64", 8, SPROCKET_UINT64},
                                            // The three letters that name the format of a .npz, as bytes or as UTF-32.
                                            {"S3", "", "", 3, SPROCKET_INT8},
                                            {"U3", "", "", 12, SPROCKET_INT8}}};
@@ -55,6 +47,9 @@ const dtype& dtype_called(std::string_view word)
     const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) {
         return d.code == word || d.letter == word || d.name == word;
     });
+    if (word == "f16" || word == "c32") { // NumPy counts bytes, so this is not float16.
+        fail("the values are long doubles, which Sprocket lacks; save them as float64 or complex128");
+    }
     if (word.empty() || found == dtypes.end()) {
         fail("the dtype ", excerpt(word),
              " is none of bool, the integers, float16 to float64, complex64 and complex128");
@@ -142,32 +137,13 @@ void swap_bytes(const array& values, int word)
     }
 }
 
-array read_elements(const byte_source& source, const dtype& stored, bool big_endian, std::int64_t bytes)
-{
-    array values =
-        stored.widen != nullptr ? array(SPROCKET_INT8, bytes) : array(stored.type, bytes / size_of(stored.type));
-    read_exactly(source, values.data(), bytes);
-    if (big_endian) {
-        swap_bytes(values, is_complex(stored.type) ? stored.size / 2 : stored.size);
-    }
-    if (stored.widen != nullptr) {
-        array wide(stored.type, bytes / stored.size);
-        stored.widen(values, wide);
-        return wide;
-    }
-    for (std::int64_t i = 0; stored.code == "u8" && i < values.size(); ++i) {
-        if (values.integer(i) < 0) {
-            fail("the value ", values.data<std::uint64_t>()[i], " does not fit a signed 64-bit integer");
-        }
-    }
-    return values;
-}
-
 } // namespace
 
-array read_elements(const byte_source& source, std::string_view type_name, std::int64_t bytes)
+array read_elements(const byte_source& source, sprocket_value_type type, std::int64_t bytes)
 {
-    return read_elements(source, dtype_called(type_name), false, bytes);
+    array values(type, bytes / size_of(type));
+    read_exactly(source, values.data(), bytes);
+    return values;
 }
 
 numpy_array read_numpy_array(const byte_source& source, std::int64_t bytes)
@@ -192,7 +168,10 @@ numpy_array read_numpy_array(const byte_source& source, std::int64_t bytes)
     if (stored.name.empty() && !result.shape.empty()) {
         fail("the array holds text and not numbers");
     }
-    result.values = read_elements(source, stored, descr.substr(0, 2) == "'>", *promised);
+    result.values = read_elements(source, stored.type, *promised);
+    if (descr.substr(0, 2) == "'>") {
+        swap_bytes(result.values, is_complex(stored.type) ? stored.size / 2 : stored.size);
+    }
     return result;
 }
 
@@ -236,7 +215,7 @@ std::string numpy_header(const std::string& descr, const std::vector<std::int64_
 std::string numpy_descr(sprocket_value_type type)
 {
     const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) { return d.type == type; });
-    if (found == dtypes.end() || found->code.empty()) {
+    if (found == dtypes.end()) {
         fail("NumPy has no type for ", name_of(type));
     }
     return text(found->size == 1 ? '|' : '<', found->code);
@@ -251,11 +230,15 @@ std::string tuple_text(const std::vector<std::int64_t>& shape)
     return text('(', extents, shape.size() == 1 ? ",)" : ")");
 }
 
-void require_two_dimensions(const std::vector<std::int64_t>& shape)
+std::pair<std::int64_t, std::int64_t> matrix_shape(const std::vector<std::int64_t>& shape, bool takes_vector)
 {
+    if (takes_vector && shape.size() == 1) {
+        return {1, shape[0]};
+    }
     if (shape.size() != 2) {
         fail("only two dimensions are supported, and the shape is ", tuple_text(shape));
     }
+    return {shape[0], shape[1]};
 }
 
 } // namespace clients::files

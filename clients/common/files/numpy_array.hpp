@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 namespace clients::files {
@@ -20,11 +20,11 @@ struct numpy_array {
 /// Reads up to so many bytes and says how many it read, which is 0 only at the end.
 using byte_source = std::function<std::size_t(char*, std::size_t)>;
 
-/// Reads the array at the start of the `bytes` of `source`. Integer types that the library lacks are widened.
+/// Reads the array at the start of the `bytes` of `source`.
 numpy_array read_numpy_array(const byte_source& source, std::int64_t bytes);
 
-/// Reads `bytes` of bare little-endian elements of a type such as "uint16", and widens them likewise.
-array read_elements(const byte_source& source, std::string_view type_name, std::int64_t bytes);
+/// Reads `bytes` of bare little-endian elements.
+array read_elements(const byte_source& source, sprocket_value_type type, std::int64_t bytes);
 
 /// Nothing if they are 2^63 or more.
 std::optional<std::int64_t> bytes_of(const std::vector<std::int64_t>& shape, int element_bytes);
@@ -41,7 +41,7 @@ std::string numpy_descr(sprocket_value_type type);
 /// As Python prints it.
 std::string tuple_text(const std::vector<std::int64_t>& shape);
 
-/// Fails unless `shape` is a matrix's.
-void require_two_dimensions(const std::vector<std::int64_t>& shape);
+/// The rows and columns of a `shape` that is a matrix's or, if the reader `takes_vector`, that of a single row.
+std::pair<std::int64_t, std::int64_t> matrix_shape(const std::vector<std::int64_t>& shape, bool takes_vector = false);
 
 } // namespace clients::files

@@ -23,27 +23,29 @@ constexpr std::string_view metadata_key = "__metadata__";
 
 struct dtype {
     std::string_view name;
-    std::string_view numpy_name;
-    int size;
+    sprocket_value_type type;
 };
 
-/// Tensors of any other type, such as the 8-bit floats, can be listed and copied.
-constexpr std::array<dtype, 14> dtypes = {{{"F16", "float16", 2},
-                                           {"BF16", "bfloat16", 2},
-                                           {"F32", "float32", 4},
-                                           {"F64", "float64", 8},
-                                           {"C64", "complex64", 8},
-                                           {"BOOL", "bool", 1},
-                                           {"I8", "int8", 1},
-                                           {"I16", "int16", 2},
-                                           {"I32", "int32", 4},
-                                           {"I64", "int64", 8},
-                                           {"U8", "uint8", 1},
-                                           {"U16", "uint16", 2},
-                                           {"U32", "uint32", 4},
-                                           {"U64", "uint64", 8}}};
+/// Tensors of any other type, such as the 4-bit floats, can be listed and copied.
+constexpr std::array<dtype, 16> dtypes = {{{"F16", SPROCKET_FLOAT16},
+                                           {"BF16", SPROCKET_BFLOAT16},
+                                           {"F32", SPROCKET_FLOAT32},
+                                           {"F64", SPROCKET_FLOAT64},
+                                           {"F8_E4M3", SPROCKET_FLOAT8_E4M3},
+                                           {"F8_E5M2", SPROCKET_FLOAT8_E5M2},
+                                           {"C64", SPROCKET_COMPLEX64},
+                                           {"BOOL", SPROCKET_BOOL},
+                                           {"I8", SPROCKET_INT8},
+                                           {"I16", SPROCKET_INT16},
+                                           {"I32", SPROCKET_INT32},
+                                           {"I64", SPROCKET_INT64},
+                                           {"U8", SPROCKET_UINT8},
+                                           {"U16", SPROCKET_UINT16},
+                                           {"U32", SPROCKET_UINT32},
+                                           {"U64", SPROCKET_UINT64}}};
 
-const dtype* find_dtype(std::string_view dtype::* field, std::string_view value)
+template <class Field>
+const dtype* find_dtype(Field dtype::* field, Field value)
 {
     const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) { return d.*field == value; });
     return found == dtypes.end() ? nullptr : found;
@@ -75,8 +77,9 @@ tensor parse_tensor(const std::string& name, const json& entry)
         fail("its data_offsets ", tuple_text(offsets), " are not a beginning and an end");
     }
     tensor t = {name, *type, sizes_of(entry, "shape"), offsets[0], offsets[1]};
-    if (const dtype* known = find_dtype(&dtype::name, t.dtype)) {
-        const std::optional<std::int64_t> bytes = bytes_of(t.shape, known->size);
+    if (const dtype* known = find_dtype(&dtype::name, std::string_view(t.dtype))) {
+        t.type = known->type;
+        const std::optional<std::int64_t> bytes = bytes_of(t.shape, size_of(t.type));
         if (bytes != t.bytes()) {
             fail(t.dtype, " of shape ", tuple_text(t.shape), " does not take the ", t.bytes(), " bytes that it has");
         }
@@ -185,12 +188,21 @@ model_file::model_file(const std::string& path) : file_(path), header_(read_head
     }
 }
 
-matrix model_file::read(const tensor& t, const progress& report)
+const tensor& model_file::find(const std::string& name) const
+{
+    const auto found = std::find_if(tensors_.begin(), tensors_.end(), [&](const tensor& t) { return t.name == name; });
+    if (found == tensors_.end()) {
+        fail(tensor_place(name), " is not in the file; sprocket info lists those that are");
+    }
+    return *found;
+}
+
+matrix model_file::read(const tensor& t, bool takes_vector, const progress& report)
 {
     return naming(tensor_place(t.name), [&] {
-        require_two_dimensions(t.shape);
-        const dtype* type = find_dtype(&dtype::name, t.dtype);
-        if (type == nullptr) {
+        matrix a = {format::dense};
+        std::tie(a.rows, a.columns) = matrix_shape(t.shape, takes_vector);
+        if (t.type == SPROCKET_PATTERN) {
             fail("the library has no type for the dtype ", excerpt(t.dtype));
         }
         file_.seek(static_cast<std::int64_t>(header_.size()) + t.begin);
@@ -200,8 +212,7 @@ matrix model_file::read(const tensor& t, const progress& report)
             done += static_cast<double>(bytes);
             return file_.read(to, bytes);
         };
-        matrix a = {format::dense, t.shape[0], t.shape[1]};
-        a.values = read_elements(source, type->numpy_name, t.bytes());
+        a.values = read_elements(source, t.type, t.bytes());
         return a;
     });
 }
@@ -219,35 +230,48 @@ void model_file::copy(const tensor& t, binary_writer& to)
     }
 }
 
-matrix read_safetensors(const std::string& path, const std::optional<std::string>& name, const progress& report)
+tensor make_tensor(const std::string& name, const std::vector<std::int64_t>& shape, sprocket_value_type type)
+{
+    const dtype* known = find_dtype(&dtype::type, type);
+    if (known == nullptr || name == metadata_key) {
+        fail("safetensors has no tensor of ", known == nullptr ? name_of(type) : "that name");
+    }
+    return {name, std::string(known->name), shape, 0, bytes_of(shape, size_of(type)).value_or(0), type};
+}
+
+void write_header(binary_writer& to, const std::vector<tensor>& tensors,
+                  const std::map<std::string, std::string>& metadata)
+{
+    json entries = json::object();
+    if (!metadata.empty()) {
+        entries[std::string(metadata_key)] = metadata;
+    }
+    std::int64_t begin = 0;
+    for (const tensor& t : tensors) {
+        entries[t.name] = {{"dtype", t.dtype}, {"shape", t.shape}, {"data_offsets", {begin, begin + t.bytes()}}};
+        begin += t.bytes();
+    }
+    std::string header = entries.dump();
+    header.resize((header.size() + 7) / 8 * 8, ' '); // Aligns the elements.
+    const std::uint64_t length = header.size();
+    to.write({reinterpret_cast<const char*>(&length), sizeof length});
+    to.write(header);
+}
+
+matrix read_safetensors(const std::string& path, const file_options& options, const progress& report)
 {
     model_file model(path);
     const std::vector<tensor>& tensors = model.tensors();
-    if (!name && tensors.size() != 1) {
+    if (!options.tensor && tensors.size() != 1) {
         fail("the file holds ", tensors.size(), " tensors; name one with --tensor, as sprocket info lists them");
     }
-    const auto found =
-        std::find_if(tensors.begin(), tensors.end(), [&](const tensor& t) { return t.name == name.value_or(t.name); });
-    if (found == tensors.end()) {
-        fail(tensor_place(name.value_or("")), " is not in the file; sprocket info lists those that are");
-    }
-    return model.read(*found, report);
+    return model.read(options.tensor ? model.find(*options.tensor) : tensors.front(), options.takes_vector, report);
 }
 
 void write_safetensors(const std::string& path, const matrix& a, const std::string& name, const progress& report)
 {
-    const dtype* type = find_dtype(&dtype::numpy_name, name_of(a.values.type()));
-    if (type == nullptr || name == metadata_key) {
-        fail("safetensors has no tensor of ", type == nullptr ? name_of(a.values.type()) : "that name");
-    }
-    json entry = {{"dtype", type->name}, {"shape", {a.rows, a.columns}}, {"data_offsets", {0, a.values.bytes()}}};
-    std::string header = json{{name, entry}}.dump();
-    header.resize((header.size() + 7) / 8 * 8, ' '); // Aligns the elements.
-    const std::uint64_t length = header.size();
-
     binary_writer file(path);
-    file.write({reinterpret_cast<const char*>(&length), sizeof length});
-    file.write(header);
+    write_header(file, {make_tensor(name, {a.rows, a.columns}, a.values.type())}, {});
     if (a.column_major) {
         file.write(in_c_order(a.values, {a.rows, a.columns}).view(), report);
     } else {

@@ -16,10 +16,11 @@ struct tensor {
     std::vector<std::int64_t> shape;
     std::int64_t begin = 0; ///< In bytes, from the end of the header.
     std::int64_t end = 0;
+    sprocket_value_type type = SPROCKET_PATTERN; ///< Stays so if the library lacks the dtype.
 
     std::int64_t bytes() const { return end - begin; }
 
-    /// Whether it has two dimensions, and one of the library's real floating types.
+    /// Whether it has two dimensions, and a real floating type of 16 bits or more.
     bool is_floating_matrix() const;
 };
 
@@ -34,8 +35,11 @@ public:
     const std::map<std::string, std::string>& metadata() const { return metadata_; }
     std::int64_t size() const { return file_.size(); }
 
-    /// As a dense row-major matrix. Integer types that the library lacks are widened.
-    matrix read(const tensor& t, const progress& report = ignore_progress);
+    /// Fails if there is none of this name.
+    const tensor& find(const std::string& name) const;
+
+    /// As a dense row-major matrix. A vector, if it is taken, is a single row.
+    matrix read(const tensor& t, bool takes_vector = false, const progress& report = ignore_progress);
 
     void copy_header(binary_writer& to) const { to.write(header_); }
     void copy(const tensor& t, binary_writer& to);
@@ -46,5 +50,12 @@ private:
     std::vector<tensor> tensors_;
     std::map<std::string, std::string> metadata_;
 };
+
+/// Fails if the format has no such type, or reserves the name.
+tensor make_tensor(const std::string& name, const std::vector<std::int64_t>& shape, sprocket_value_type type);
+
+/// For `tensors` whose bytes will follow in this order, wherever they begin now.
+void write_header(binary_writer& to, const std::vector<tensor>& tensors,
+                  const std::map<std::string, std::string>& metadata);
 
 } // namespace clients::files

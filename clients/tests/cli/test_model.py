@@ -6,18 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from models import from_bfloat16, read_model, to_bfloat16, write_file, write_tensors
 from support import largest_in_rows, load, sample, save, two_of_four, with_sparsity
-
-DTYPES = {"F16": "f2", "BF16": "u2", "F32": "f4", "F64": "f8", "I64": "i8", "U16": "u2", "F8_E4M3": "u1"}
-
-
-def to_bfloat16(a):
-    return (np.float32(a).view(np.uint32) >> 16).astype(np.uint16)
-
-
-def from_bfloat16(bits):
-    return (bits.astype(np.uint32) << 16).view(np.float32)
-
 
 MODEL = {
     "embed.weight": ("F32", sample(np.float32, (5, 8))),
@@ -28,36 +18,15 @@ MODEL = {
     "convolution": ("F32", np.ones((1, 2, 4), np.float32)),
     "positions": ("I64", np.arange(8).reshape(2, 4)),
     "quantised": ("F8_E4M3", np.uint8([[1, 2, 3, 4]])),
+    "exponents": ("F8_E8M0", np.uint8([[1, 2]])),
     "empty": ("F32", np.ones((0, 4), np.float32)),
     "step": ("I64", np.array(7)),
 }
 WEIGHTS = [name for name in MODEL if name.endswith(".weight")]
 
 
-def write_file(header, data=b"", name="in.safetensors"):
-    text = header if isinstance(header, bytes) else json.dumps(header).encode()
-    Path(name).write_bytes(len(text).to_bytes(8, "little") + text + data)
-    return name
-
-
 def write_model(tensors=MODEL, name="in.safetensors"):
-    header, end = {"__metadata__": {"format": "pt"}}, 0
-    for key, (dtype, a) in tensors.items():
-        header[key] = {"dtype": dtype, "shape": a.shape, "data_offsets": [end, end := end + a.nbytes]}
-    return write_file(dict(sorted(header.items())), b"".join(a.tobytes() for _, a in tensors.values()), name)
-
-
-def read_model(name):
-    """The header, and the tensors as numbers."""
-    whole = Path(name).read_bytes()
-    start = 8 + int.from_bytes(whole[:8], "little")
-    tensors = {}
-    for key, entry in json.loads(whole[8:start]).items():
-        if key != "__metadata__":
-            begin, end = entry["data_offsets"]
-            a = np.frombuffer(whole[start + begin : start + end], DTYPES[entry["dtype"]]).reshape(entry["shape"])
-            tensors[key] = from_bfloat16(a) if entry["dtype"] == "BF16" else a
-    return whole[:start], tensors
+    return write_tensors(tensors, name)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +70,18 @@ def test_together_ranks_blocks(sprocket):
     assert [a.tolist() for a in read_model(name)[1].values()] == [[[3, 4, 0, 0]], [[0, 6, 0, 0]]]
 
 
-@pytest.mark.parametrize("flags", ["--n-of-m=2:4", "--sparsity=0.5", "--sparsity=0.5 --together"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--n-of-m=2:4",
+        "--n-of-m=2:4 --dtype=float8_e4m3fn",
+        "--sparsity=0.5",
+        "--sparsity=0.5 --together",
+        "--sparsity=0.1 --per=column",
+        "--sparsity=0.1 --diagonal=keep",
+        "--sparsity=0.1 --diagonal=keep --together",
+    ],
+)
 def test_half_precision_takes_under_three_times_the_largest_tensor(sprocket, flags):
     arguments = ["prune", "in.safetensors", "out.safetensors", "--device=cpu", *flags.split()]
     write_model()
@@ -111,11 +91,68 @@ def test_half_precision_takes_under_three_times_the_largest_tensor(sprocket, fla
     assert sprocket.peak_memory(*arguments) - idle < 3 * a.nbytes
 
 
+@pytest.mark.parametrize("together", [[], ["--together"]])
+def test_a_cast_changes_just_the_pruned_tensors_and_leaves_all_aligned(sprocket, together):
+    odd = {"odd": ("F32", np.float32([[1, 3, -2]]))}
+    sprocket("prune", write_model(odd | MODEL), "plain.safetensors", "--sparsity=0.5", *together)
+    sprocket("prune", "in.safetensors", "out.safetensors", "--sparsity=0.5", "--dtype=float16", *together)
+    header, after = read_model("out.safetensors")
+    entries = json.loads(header[8:])
+    assert entries.pop("__metadata__") == {"format": "pt"}
+    for name, a in read_model("plain.safetensors")[1].items():
+        expected = np.float16(a) if name in [*WEIGHTS, "odd", "empty"] else a
+        assert (after[name].dtype, after[name].tolist()) == (expected.dtype, expected.tolist())
+        assert (len(header) + entries[name]["data_offsets"][0]) % expected.itemsize == 0
+
+
+def test_the_masks_of_a_model_prune_it_again(sprocket):
+    sprocket("prune", write_model(), "masks.safetensors", "--n-of-m=2:4", "--to=mask")
+    masks = read_model("masks.safetensors")[1]
+    assert sorted(masks) == sorted([*WEIGHTS, "empty"])
+    assert all(mask.dtype == bool and (mask.reshape(-1, 4).sum(1) == 2).all() for mask in masks.values())
+    sprocket("prune", "in.safetensors", "out.safetensors", "--mask=masks.safetensors")
+    before, after = read_model("in.safetensors")[1], read_model("out.safetensors")[1]
+    assert all(after[name].tolist() == two_of_four(before[name]).tolist() for name in WEIGHTS)
+
+
+def float8_values(dtype):
+    """What each of the 256 bytes stands for."""
+    bits = np.arange(256)
+    if dtype == "F8_E5M2":
+        return (bits << 8).astype(np.uint16).view(np.float16).astype(float)
+    exponent, fraction = bits >> 3 & 15, bits & 7
+    magnitudes = np.where(exponent == 0, fraction * 2.0**-9, (8 + fraction) * 2.0 ** (exponent - 10))
+    return np.where(bits & 127 == 127, np.nan, np.where(bits < 128, magnitudes, -magnitudes))
+
+
+@pytest.mark.parametrize(("dtype", "name"), [("F8_E4M3", "float8_e4m3fn"), ("F8_E5M2", "float8_e5m2")])
+def test_every_float8_is_read_and_a_cast_takes_the_nearest(sprocket, dtype, name):
+    values = float8_values(dtype)
+    write_model({"w": (dtype, np.arange(256, dtype=np.uint8)[None])})
+    sprocket("convert", "in.safetensors", "out.mtx")
+    np.testing.assert_array_equal(load("out.mtx"), [values])
+    assert (
+        f"no {name}, so the values are written as float32" in sprocket.run("convert", "in.safetensors", "o.npy").stderr
+    )
+    np.testing.assert_array_equal(load("o.npy"), [values])
+
+    finite = np.flatnonzero(np.isfinite(values))
+    sprocket("convert", save("in.npy", 1.01 * values[None, finite]), "out.safetensors", "--dtype", name)
+    header, tensors = read_model("out.safetensors")
+    assert (json.loads(header[8:])["matrix"]["dtype"], tensors["matrix"].tolist()) == (dtype, [finite.tolist()])
+
+
+def test_a_threshold_is_rounded_to_float8(sprocket):
+    name = write_model({"w": ("F8_E4M3", np.uint8([[0x7C, 0x7D, 0x7E]]))})
+    sprocket("prune", name, "out.mtx", "--threshold", 410)
+    assert load("out.mtx").toarray().tolist() == [[0, 0, 448]]
+
+
 def test_the_report_names_each_matrix(sprocket):
     report = sprocket("prune", write_model(), "out.safetensors", "--top-k", 19)
     assert "mlp.weight: 38 -> 19 (50% kept)\n" in report
     assert "quantised: copied, as its dtype is F8_E4M3\n" in report
-    assert "wrote out.safetensors: 5 tensors pruned, 5 copied\n" in report
+    assert "wrote out.safetensors: 5 tensors pruned, 6 copied\n" in report
 
 
 def test_a_threshold_is_rounded_to_bfloat16(sprocket):
@@ -159,7 +196,7 @@ def test_info_lists_the_tensors(sprocket):
         ],
         "metadata": {"format": "pt"},
     }
-    assert [line.split()[0] for line in sprocket("info", "in.safetensors").splitlines()] == [*MODEL, "10"]
+    assert [line.split()[0] for line in sprocket("info", "in.safetensors").splitlines()] == [*MODEL, "11"]
     assert sprocket.info("in.safetensors", "--tensor", "mlp.weight")["nnz"] == 38
 
 
@@ -173,10 +210,10 @@ def test_one_tensor_is_taken_out_as_a_matrix(sprocket, out):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ([], "holds 10 tensors; name one with --tensor"),
+        ([], "holds 11 tensors; name one with --tensor"),
         (["--tensor=mlp"], "'mlp' is not in the file"),
         (["--tensor=mlp.bias"], "only two dimensions"),
-        (["--tensor=quantised"], "no type for the dtype 'F8_E4M3'"),
+        (["--tensor=exponents"], "no type for the dtype 'F8_E8M0'"),
     ],
 )
 def test_a_tensor_that_cannot_be_taken_out_is_refused(sprocket, flags, cause):

@@ -55,8 +55,7 @@ def test_an_npz_keeps_its_format(sprocket, name, compressed):
 
 @pytest.mark.parametrize(
     ("stored", "written"),
-    [(code, code) for code in ("f4", "f8", "c8", "c16", "i1", "u1", "i2", "i4", "i8", "b1")]
-    + [("u2", "i4"), ("u4", "i8"), ("u8", "i8")]
+    [(code, code) for code in ("f4", "f8", "c8", "c16", "i1", "u1", "i2", "i4", "i8", "u2", "u4", "u8", "b1")]
     + [(">f8", "f8"), (">c8", "c8"), (">i2", "i2")],
 )
 def test_values_of_every_type_come_back_exactly(sprocket, stored, written):
@@ -97,6 +96,17 @@ def test_integer_duplicates_are_summed_only_if_the_sum_fits(sprocket, dtype):
     for values in [(most - 1, 1), (least + 1, -1), (most, most, least)]:
         sprocket("convert", duplicates(*values), "out.npy")
         assert load("out.npy").tolist() == [[0, 0, 1], [0, 0, sum(values)]]
+
+
+@pytest.mark.parametrize("dtype", [np.uint16, np.uint32, np.uint64])
+def test_unsigned_integers_reach_their_greatest_value_and_no_further(sprocket, dtype):
+    most = int(np.iinfo(dtype).max)
+    coo = {"format": b"coo", "shape": [1, 1], "row": [0, 0], "col": [0, 0]}
+    sprocket("convert", archive(**coo, data=dtype([most - 1, 1])), "out.mtx")
+    assert Path("out.mtx").read_text().endswith(f"\n1 1 {most}\n")
+    assert sprocket.info("in.npz")["abs_sum"] == float(most)
+    message = sprocket.refuses("convert", archive(**coo, data=dtype([most, 1])), "out.mtx")
+    assert f"overflows {dtype.__name__}" in message
 
 
 def test_bytes_are_summed_up_to_255(sprocket):
@@ -235,8 +245,8 @@ def test_a_damaged_archive_is_refused(sprocket, damage):
         (np.ones(3), "only two dimensions are supported, and the shape is (3,)"),
         (np.ones((2, 2, 2)), "only two dimensions are supported"),
         (np.array([[b"abc"]]), "holds text"),
+        (np.ones((1, 1), np.longdouble), "the values are long doubles"),
         (np.zeros((1, 1), "f4,f4"), "the dtype"),
-        (np.uint64([[2**63]]), f"the value {2**63} does not fit"),
     ],
 )
 def test_an_array_that_is_no_matrix_of_ours_is_refused(sprocket, values, cause):
@@ -278,12 +288,16 @@ def test_a_member_that_only_starts_like_an_array_is_passed_over(sprocket):
 
 
 def test_a_member_of_the_wrong_size_is_refused_in_one_line(sprocket):
-    path = Path(archive(**CSR))
+    path = Path("in.npz")
+    with zipfile.ZipFile(path, "w") as members:  # NumPy's own may keep their sizes in ZIP64 records.
+        members.writestr("data.npy", Path(save("data.npy", np.ones(2))).read_bytes())
     whole = bytearray(path.read_bytes())
     for signature, size_field in ((b"PK\3\4", 18), (b"PK\1\2", 20)):
         whole[whole.index(signature) + size_field] += 8
     path.write_bytes(whole)
-    assert sprocket.refuses("info", path).count("\n") == 1
+    message = sprocket.refuses("info", path)
+    assert "a damaged one" in message
+    assert message.count("\n") == 1
 
 
 def test_a_header_of_gigabytes_is_refused_before_it_is_allocated(sprocket):
@@ -338,6 +352,12 @@ def test_a_cast_to_integers_takes_the_nearest_after_the_rule(sprocket):
     name = save("in.npz", sp.csr_matrix([[0.25, 0.75, 2.5, -300]]))
     sprocket("prune", name, "out.npz", "--threshold=0.5", "--dtype=int8")
     assert (load("out.npz").dtype, load("out.npz").data.tolist()) == (np.int8, [1, 2, -128])
+
+
+@pytest.mark.parametrize("dtype", ["uint16", "uint32", "uint64"])
+def test_a_cast_to_unsigned_integers_takes_the_nearest(sprocket, dtype):
+    sprocket("convert", save("in.npy", np.array([[-3, 2.5, 1e30]])), "out.npy", "--dtype", dtype)
+    assert (load("out.npy").dtype, load("out.npy").tolist()) == (dtype, [[0, 2, np.iinfo(dtype).max]])
 
 
 def test_a_cast_that_would_lose_imaginary_parts_is_refused(sprocket):
