@@ -16,6 +16,9 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
 /// Whether it begins like a number, so that taking it for a name could lose data.
 bool looks_numeric(std::string_view cell);
 
+/// Whether `line` is a header that is known by its names, such as "Node 1,Node 2".
+bool names_the_nodes(std::string_view line);
+
 struct numbered_line {
     std::int64_t number = 0;
     std::string text;
