@@ -62,11 +62,14 @@ void count_keys(context& ctx, const step& work)
     const element_sequence source = !a.is_dense() ? element_sequence(values_of(a), extent_of(a))
                                                   : element_sequence(dense_of(a.column_major ? a.transposed() : a));
     with_word(a.type, [&](auto word) {
-        using tile = tuning::select<decltype(word)>;
-        grid shape = resident_grid(ctx, divide_up(a.entries, tile::size), tile::threads, tile::resident);
-        shape.blocks = greater(shape.blocks, divide_up(a.entries, INT32_MAX)); // a block counts in 32 bits
-        launch(ctx, count_keys_kernel<decltype(word)>, shape, source, rank_keys(a.type), work.digits,
-               static_cast<int64_t*>(work.out.values));
+        // A ranking casts its scores to a real type.
+        if constexpr (sizeof word <= 8) {
+            using tile = tuning::select<decltype(word)>;
+            grid shape = resident_grid(ctx, divide_up(a.entries, tile::size), tile::threads, tile::resident);
+            shape.blocks = greater(shape.blocks, divide_up(a.entries, INT32_MAX)); // a block counts in 32 bits
+            launch(ctx, count_keys_kernel<decltype(word)>, shape, source, rank_keys(a.type), work.digits,
+                   static_cast<int64_t*>(work.out.values));
+        }
     });
 }
 
