@@ -32,6 +32,14 @@ if(SPROCKET_COVERAGE)
     add_link_options(--coverage)
 endif()
 
+# Someone who only uses Sprocket waits a third less if the small files are compiled together. Someone who works on it
+# wants them apart, for the linter and the compiler cache. A file with options of its own is compiled alone in any case.
+function(sprocket_compile_in_batches target)
+    if(NOT SPROCKET_HAS_KERNELS AND NOT SPROCKET_BUILD_TESTS)
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
+    endif()
+endfunction()
+
 # Each back end fills in these two targets, and defines sprocket_kernel_sources(FILES...).
 #   sprocket_runtime   HIP's host API
 #   sprocket_platform  what the library's own code needs besides

@@ -33,6 +33,8 @@ endif()
 
 # The tests of primitives link these objects directly, since the library hides them.
 add_library(sprocket_objects OBJECT ${kernels} ${sources})
+sprocket_compile_in_batches(sprocket_objects)
+set_source_files_properties(${platform} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(sprocket_objects PUBLIC sprocket_platform ${OpenMP_CXX_LIBRARIES})
 set_source_files_properties(api/sprocket/context.cpp PROPERTIES COMPILE_DEFINITIONS SPROCKET_VERSION="${PROJECT_VERSION}")
 

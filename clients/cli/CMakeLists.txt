@@ -3,6 +3,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(sprocket-cli ${sources})
+sprocket_compile_in_batches(sprocket-cli)
 target_link_libraries(sprocket-cli PRIVATE
     sprocket_client_headers sprocket_files CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(spy.cpp summary.cpp PROPERTIES COMPILE_OPTIONS "${SPROCKET_FULL_SPEED}")

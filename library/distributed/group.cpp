@@ -60,7 +60,7 @@ void group::agree_on(sprocket_status own) const
     char* const sentence = reinterpret_cast<char*>(report + 1);
     if (rank() == first) {
         report[0] = own;
-        std::snprintf(sentence, sizeof report - sizeof *report, "on rank %d: %s", first, last_error());
+        std::snprintf(sentence, sizeof report - sizeof *report, "on rank %d: %.480s", first, last_error());
     }
     sum(report, std::size(report));
     throw error(static_cast<sprocket_status>(report[0]), sentence);

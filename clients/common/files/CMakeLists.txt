@@ -9,6 +9,7 @@ find_package(nlohmann_json CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(sprocket_files STATIC ${sources})
+sprocket_compile_in_batches(sprocket_files)
 target_include_directories(sprocket_files PUBLIC ${PROJECT_SOURCE_DIR}/clients ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(sprocket_files PRIVATE ${libraries} Threads::Threads nlohmann_json::nlohmann_json)
 # Drops libarchive's other formats, which would need libxml2.

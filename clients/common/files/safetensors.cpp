@@ -21,34 +21,35 @@ constexpr std::uint64_t longest_header = 100'000'000; // As in the safetensors l
 constexpr int most_values_in_a_tensor = 100;
 constexpr std::string_view metadata_key = "__metadata__";
 
-struct dtype {
+struct named_type {
     std::string_view name;
     sprocket_value_type type;
 };
 
 /// Tensors of any other type, such as the 4-bit floats, can be listed and copied.
-constexpr std::array<dtype, 16> dtypes = {{{"F16", SPROCKET_FLOAT16},
-                                           {"BF16", SPROCKET_BFLOAT16},
-                                           {"F32", SPROCKET_FLOAT32},
-                                           {"F64", SPROCKET_FLOAT64},
-                                           {"F8_E4M3", SPROCKET_FLOAT8_E4M3},
-                                           {"F8_E5M2", SPROCKET_FLOAT8_E5M2},
-                                           {"C64", SPROCKET_COMPLEX64},
-                                           {"BOOL", SPROCKET_BOOL},
-                                           {"I8", SPROCKET_INT8},
-                                           {"I16", SPROCKET_INT16},
-                                           {"I32", SPROCKET_INT32},
-                                           {"I64", SPROCKET_INT64},
-                                           {"U8", SPROCKET_UINT8},
-                                           {"U16", SPROCKET_UINT16},
-                                           {"U32", SPROCKET_UINT32},
-                                           {"U64", SPROCKET_UINT64}}};
+constexpr std::array<named_type, 16> named_types = {{{"F16", SPROCKET_FLOAT16},
+                                                     {"BF16", SPROCKET_BFLOAT16},
+                                                     {"F32", SPROCKET_FLOAT32},
+                                                     {"F64", SPROCKET_FLOAT64},
+                                                     {"F8_E4M3", SPROCKET_FLOAT8_E4M3},
+                                                     {"F8_E5M2", SPROCKET_FLOAT8_E5M2},
+                                                     {"C64", SPROCKET_COMPLEX64},
+                                                     {"BOOL", SPROCKET_BOOL},
+                                                     {"I8", SPROCKET_INT8},
+                                                     {"I16", SPROCKET_INT16},
+                                                     {"I32", SPROCKET_INT32},
+                                                     {"I64", SPROCKET_INT64},
+                                                     {"U8", SPROCKET_UINT8},
+                                                     {"U16", SPROCKET_UINT16},
+                                                     {"U32", SPROCKET_UINT32},
+                                                     {"U64", SPROCKET_UINT64}}};
 
 template <class Field>
-const dtype* find_dtype(Field dtype::* field, Field value)
+const named_type* find_dtype(Field named_type::* field, Field value)
 {
-    const auto* found = std::find_if(dtypes.begin(), dtypes.end(), [&](const dtype& d) { return d.*field == value; });
-    return found == dtypes.end() ? nullptr : found;
+    const auto* found =
+        std::find_if(named_types.begin(), named_types.end(), [&](const named_type& d) { return d.*field == value; });
+    return found == named_types.end() ? nullptr : found;
 }
 
 std::string tensor_place(const std::string& name)
@@ -77,7 +78,7 @@ tensor parse_tensor(const std::string& name, const json& entry)
         fail("its data_offsets ", tuple_text(offsets), " are not a beginning and an end");
     }
     tensor t = {name, *type, sizes_of(entry, "shape"), offsets[0], offsets[1]};
-    if (const dtype* known = find_dtype(&dtype::name, std::string_view(t.dtype))) {
+    if (const named_type* known = find_dtype(&named_type::name, std::string_view(t.dtype))) {
         t.type = known->type;
         const std::optional<std::int64_t> bytes = bytes_of(t.shape, size_of(t.type));
         if (bytes != t.bytes()) {
@@ -232,7 +233,7 @@ void model_file::copy(const tensor& t, binary_writer& to)
 
 tensor make_tensor(const std::string& name, const std::vector<std::int64_t>& shape, sprocket_value_type type)
 {
-    const dtype* known = find_dtype(&dtype::type, type);
+    const named_type* known = find_dtype(&named_type::type, type);
     if (known == nullptr || name == metadata_key) {
         fail("safetensors has no tensor of ", known == nullptr ? name_of(type) : "that name");
     }
