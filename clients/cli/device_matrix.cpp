@@ -22,7 +22,14 @@ sprocket_format native(format f)
 void check(sprocket_status status)
 {
     if (status != SPROCKET_SUCCESS) {
-        files::fail(sprocket_last_error());
+        // Most fields of a rule are flags of the same name.
+        std::string sentence = sprocket_last_error();
+        for (const std::string_view field : {"rule.by", "rule.diagonal"}) {
+            if (sentence.rfind(field, 0) == 0) {
+                sentence.replace(0, field.find('.') + 1, "--");
+            }
+        }
+        files::fail(sentence);
     }
 }
 

@@ -9,6 +9,7 @@
 #include <cmath>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <utility>
 
@@ -211,7 +212,8 @@ file_kind output_kind(const std::string& output)
 }
 
 /// Refuses the flags that concern no file of the command's, and says whether it works on a whole model.
-bool check_file_flags(const CLI::App& command, const input_request& request, std::optional<file_kind> output)
+bool check_file_flags(const CLI::App& command, const input_request& request, std::optional<file_kind> output,
+                      bool reads_arrays = false)
 {
     const file_kind input = files::kind_of(request.input);
     for (const CLI::Option* option : command.get_options()) {
@@ -226,7 +228,8 @@ bool check_file_flags(const CLI::App& command, const input_request& request, std
     const bool names_one = request.options.tensor.has_value();
     const bool reads_model = input == file_kind::safetensors;
     const bool writes_model = output == file_kind::safetensors;
-    refuse_usage_if(names_one && !reads_model && !writes_model, "--tensor goes only with a .safetensors file");
+    refuse_usage_if(names_one && !reads_model && !writes_model && !reads_arrays,
+                    "--tensor goes only with a .safetensors file");
     refuse_usage_if(names_one && reads_model && writes_model,
                     "--tensor would leave out the model's other tensors; to prune just one, give --only");
     const bool whole_model = reads_model && (output ? writes_model : !names_one);
@@ -309,7 +312,11 @@ void run(int argc, char** argv)
                         "convert takes a tensor out of a .safetensors file or puts a matrix into one, but not both");
         convert(rewrite, drop_zeros);
     } else if (prune_command) {
-        const bool whole_model = check_file_flags(prune_command, rewrite, output_kind(rewrite.output));
+        const bool whole_model =
+            check_file_flags(prune_command, rewrite, output_kind(rewrite.output), rule.paths.any());
+        std::error_code if_absent;
+        refuse_usage_if(rewrite.as_mask && std::filesystem::equivalent(rewrite.input, rewrite.output, if_absent),
+                        "--to mask would replace the values in IN by their mask; give OUT another name");
         rule.settle(per, whole_model);
         if (rewrite.format == files::format::bsr && !rewrite.block && rule.native.block_height != 0) {
             const auto [rows, columns] = std::pair(rule.native.block_height, rule.native.block_width);

@@ -107,19 +107,26 @@ sprocket_value_type score_type(const std::vector<tensor>& members, const prune_r
     return std::all_of(types.begin(), types.end(), fits_float32) ? SPROCKET_FLOAT32 : SPROCKET_FLOAT64;
 }
 
-/// Writes `values` as `type`. A step at a time, since a cast takes several times the memory of its input.
-void write_as(sprocket_value_type type, const files::array& values, files::binary_writer& out)
+/// Writes `values` as `type`, and says what that lost. A step at a time, since a cast takes several times the memory of
+/// its input.
+std::string write_as(sprocket_value_type type, const files::array& values, files::binary_writer& out)
 {
     if (type == values.type()) {
-        return out.write(values.view());
+        out.write(values.view());
+        return "";
     }
     constexpr std::int64_t step = 1 << 18;
     const device owner(0);
+    files::array::census written;
     for (std::int64_t first = 0; first < values.size(); first += step) {
         files::matrix part = {files::format::dense, 1, std::min(step, values.size() - first)};
         part.values = cut(values, {first, part.columns});
-        out.write(device_matrix::cast(owner, part, type).view());
+        const files::array cast = device_matrix::cast(owner, part, type);
+        const files::array::census own = cast.take_census();
+        written = {written.nonzeros + own.nonzeros, written.squares + own.squares};
+        out.write(cast.view());
     }
+    return cast_report(type, values.take_census(), written);
 }
 
 /// One run from a model to another.
@@ -156,7 +163,8 @@ public:
             done += static_cast<double>(t.bytes());
             if (is_pruned(t) && t.bytes() != 0) {
                 const files::array values = pruned(t);
-                writing([&] { write_as(result_type(t), values, out); });
+                const std::string lost = writing([&] { return write_as(result_type(t), values, out); });
+                lines_ += lost.empty() ? "" : text(printable(t.name), ": ", lost);
                 continue;
             }
             writing([&] { model_.copy(t, out); });

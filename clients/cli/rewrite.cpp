@@ -133,6 +133,7 @@ public:
     void copy_dense()
     {
         if (type_ != source_.values.type()) {
+            uncast_ = source_.values.take_census();
             source_.values = device_matrix::cast(device(source_.values.size()), source_, type_);
         }
         layout_.column_major = source_.column_major != request_.transpose;
@@ -167,6 +168,9 @@ public:
         sprocket_rule rule = {};
         rule.operation = request_.transpose ? SPROCKET_TRANSPOSE : SPROCKET_NO_TRANSPOSE;
         const bool ready = layout_.format == a.layout().format && !request_.transpose && type_ == a.view().value_type;
+        if (type_ != a.view().value_type && request_.dtype) {
+            uncast_ = a.download_values().take_census();
+        }
         files::matrix result = ready ? a.download() : a.convert(rule, layout_, type_).download();
 
         // A mask is a pattern, and a pattern stays one unless summing duplicates gave it values.
@@ -198,7 +202,8 @@ private:
                   << files::name_of(result.values.type()) << ", "
                   << (as_diagonals_ ? files::diagonals_name : files::name_of(result.format)) << ", "
                   << result.values.size() << (result.format == format::dense ? " elements" : " entries") << ", on the "
-                  << devices_used() << '\n';
+                  << devices_used() << '\n'
+                  << (uncast_ ? cast_report(type_, *uncast_, result.values.take_census()) : "");
     }
 
     const rewrite_request& request_;
@@ -212,6 +217,7 @@ private:
     files::matrix layout_;
     sprocket_value_type type_ = SPROCKET_PATTERN;
     std::optional<sprocket_value_type> widened_; ///< The values' own type, if OUT cannot hold that.
+    std::optional<files::array::census> uncast_; ///< Of the values before a cast.
 };
 
 prune_tally tally(const device_matrix& a)

@@ -151,6 +151,21 @@ std::string entries_kept(std::int64_t before, std::int64_t after)
     return text(before, " -> ", after, " (", percentage(after, before), " kept)");
 }
 
+std::string cast_report(sprocket_value_type type, files::array::census before, files::array::census after)
+{
+    const long double norm = std::sqrt(before.squares);
+    const long double cast_norm = std::sqrt(after.squares);
+    const bool keeps_norm = type == SPROCKET_BOOL || !std::isfinite(norm) || std::abs(cast_norm - norm) <= norm / 10;
+    if (after.nonzeros == before.nonzeros && keeps_norm) {
+        return "";
+    }
+    return text(
+        "the cast to ", files::name_of(type), " left ", after.nonzeros, " of ", before.nonzeros, " non-zero values, ",
+        std::isfinite(cast_norm) || !std::isfinite(norm) ? text("and ", percentage(cast_norm, norm), " of their norm")
+                                                         : "and made some infinite or NaN",
+        '\n');
+}
+
 std::string prune_report(const prune_tally& before, const prune_tally& after)
 {
     return text("entries: ", entries_kept(before.entries, after.entries), '\n',

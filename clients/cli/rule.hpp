@@ -43,6 +43,9 @@ struct prune_tally {
 /// Such as "8 -> 4 (50% kept)".
 std::string entries_kept(std::int64_t before, std::int64_t after);
 
+/// A line if a cast made zeros of some values, or changed their norm by a tenth or more. Otherwise nothing.
+std::string cast_report(sprocket_value_type type, files::array::census before, files::array::census after);
+
 /// The lines with which prune ends.
 std::string prune_report(const prune_tally& before, const prune_tally& after);
 

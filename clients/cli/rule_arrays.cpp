@@ -5,6 +5,7 @@
 #include "common/files/failure.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <utility>
 
@@ -86,8 +87,9 @@ files::array read_scale(std::int64_t length, const char* flag, const std::string
             files::fail(flag, " takes real factors");
         }
         for (std::int64_t i = 0; i < length; ++i) {
-            if (const double factor = given.values.number(i).real(); !(factor >= 0)) {
-                files::fail(flag, " takes factors of 0 or more, and factor ", i + 1, " (counted from 1) is ", factor);
+            if (const double factor = given.values.number(i).real(); !(factor >= 0) || std::isinf(factor)) {
+                files::fail(flag, " takes finite factors of 0 or more, and factor ", i + 1, " (counted from 1) is ",
+                            factor);
             }
         }
         return std::move(given.values);

@@ -115,6 +115,49 @@ std::optional<std::pair<std::size_t, std::size_t>> named_nodes(const std::vector
     return std::nullopt;
 }
 
+/// Whether one of the words in a name, such as target_user or ToAccount, is among the `words`.
+bool mentions(const std::string& name, std::string_view words)
+{
+    std::string word;
+    for (const unsigned char c : name + ' ') {
+        const bool starts_word = std::isupper(c) != 0 && !word.empty() && std::islower(word.back()) != 0;
+        if ((std::isalpha(c) == 0 || starts_word) && is_called(std::exchange(word, {}), words)) {
+            return true;
+        }
+        if (std::isalpha(c) != 0) {
+            word += static_cast<char>(c);
+        }
+    }
+    return false;
+}
+
+/// For two names that are not known as a whole, but for which a word may tell that the target comes first.
+bool has_target_first(const std::string& first, const std::string& second)
+{
+    for (const auto& [source_words, target_words] : {node_names[0], node_names[1]}) {
+        const auto is_source = [words = source_words](const std::string& name) { return mentions(name, words); };
+        const auto is_target = [words = target_words](const std::string& name) { return mentions(name, words); };
+        const bool suggests = (is_target(first) && !is_source(first)) || (is_source(second) && !is_target(second));
+        if (suggests && !is_source(first) && !is_target(second)) {
+            if (!is_target(first) || !is_source(second)) {
+                fail("the names in the header do not tell which node is the source", ask_for_columns);
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
+/// That of a known header, since a remark in the first edge may hold another.
+char separator_of(const std::vector<numbered_line>& above, const numbered_line& first_edge)
+{
+    const auto header = std::find_if(above.rbegin(), above.rend(), [](const auto& line) { return !line.is_comment; });
+    const bool decides = header != above.rend() && names_the_nodes(*header) &&
+                         cells_of(first_edge, separator_of(header->text)).size() > 1;
+    const char own = separator_of(first_edge.text);
+    return decides && (own == ';' || own == '|') ? separator_of(header->text) : own;
+}
+
 /// The line that names the columns, or null. Titles may stand above one that is known by its names.
 const numbered_line* find_header(const std::vector<numbered_line>& above, char separator, std::size_t edge_width)
 {
@@ -122,7 +165,10 @@ const numbered_line* find_header(const std::vector<numbered_line>& above, char s
     const numbered_line* second_last_text = nullptr;
     for (auto line = above.rbegin(); line != above.rend(); ++line) {
         const std::vector<std::string> names = cells_of(*line, separator);
-        const bool is_known = named_nodes(names) && (!line->is_comment || names.size() == edge_width);
+        const auto nodes = named_nodes(names);
+        // To pass over a comment of fewer names would transpose the matrix, if it has the target first.
+        const bool fits = names.size() == edge_width || (nodes && names.size() == 2 && nodes->first > nodes->second);
+        const bool is_known = nodes && (!line->is_comment || fits);
         if (is_known && last_text == nullptr) {
             return &*line;
         }
@@ -193,8 +239,9 @@ void assign_by_name(edge_columns& columns)
     if (nodes) {
         columns.unexplained = columns.weight ? std::vector<std::size_t>() : others;
     } else if (others.size() == 2) {
-        columns.source = others[0];
-        columns.target = others[1];
+        const bool is_reversed = has_target_first(names[others[0]], names[others[1]]);
+        columns.source = others[is_reversed ? 1 : 0];
+        columns.target = others[is_reversed ? 0 : 1];
     } else if (others.size() < 2) {
         fail("the header does not have both a source and a target column; if it is a title, start it with #");
     } else {
@@ -229,16 +276,30 @@ bool looks_numeric(std::string_view cell)
     return first != none && cell[first] >= '0' && cell[first] <= '9';
 }
 
-bool names_the_nodes(std::string_view line)
+bool leaves_quote_open(std::string_view line)
 {
-    return named_nodes(cells_of({0, std::string(line)}, separator_of(line))).has_value();
+    if (line.find('"') == none || std::count(line.begin(), line.end(), '"') % 2 == 0) {
+        return false;
+    }
+    // A mark of inches, as in 5" pipe, opens nothing.
+    for (std::size_t at = line.find('"'); at != none; at = line.find('"', at + 1)) {
+        if (at == 0 || std::string_view(" \t,;|").find(line[at - 1]) != none) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool names_the_nodes(const numbered_line& line)
+{
+    return named_nodes(cells_of(line, separator_of(line.text))).has_value();
 }
 
 edge_columns find_edge_columns(const std::vector<numbered_line>& above, const numbered_line& first_edge,
                                const std::vector<std::string>& chosen)
 {
     edge_columns columns;
-    columns.separator = separator_of(first_edge.text);
+    columns.separator = separator_of(above, first_edge);
     columns.width = cells_of(first_edge, columns.separator).size();
     columns.width_line = first_edge.number;
     if (const numbered_line* header = find_header(above, columns.separator, columns.width)) {

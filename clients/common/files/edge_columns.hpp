@@ -16,14 +16,17 @@ void split_cells(std::string_view line, char separator, std::vector<std::string_
 /// Whether it begins like a number, so that taking it for a name could lose data.
 bool looks_numeric(std::string_view cell);
 
-/// Whether `line` is a header that is known by its names, such as "Node 1,Node 2".
-bool names_the_nodes(std::string_view line);
+/// Whether a cell opens a quote that its line does not close.
+bool leaves_quote_open(std::string_view line);
 
 struct numbered_line {
     std::int64_t number = 0;
     std::string text;
     bool is_comment = false;
 };
+
+/// Whether `line` is a header that is known by its names, such as "Node 1,Node 2".
+bool names_the_nodes(const numbered_line& line);
 
 /// Columns count from 0.
 struct edge_columns {
@@ -38,7 +41,7 @@ struct edge_columns {
     std::vector<std::size_t> unexplained;
 };
 
-/// `above` are the lines of text before the first edge, with the last comment in its place among them.
+/// `above` are the lines of text before the first edge, with the comments that name the nodes among them.
 /// `chosen` are the source, target and weight columns by name or by number from 1, if the user gave them.
 edge_columns find_edge_columns(const std::vector<numbered_line>& above, const numbered_line& first_edge,
                                const std::vector<std::string>& chosen);

@@ -100,18 +100,17 @@ public:
             return;
         }
         const std::string_view words = line.substr(line.find_first_not_of(" \t\r"));
-        const bool comment = is_comment(words);
-        if (!columns_ && (comment || !has_a_number(line) || (!looks_numeric(words) && names_the_nodes(line)))) {
-            take_text({line_number_, std::string(comment ? words : line), comment});
-        } else if (!comment) {
-            if (!columns_) {
-                columns_ = find_edge_columns(above_, {line_number_, std::string(line)}, options_.columns);
-            }
-            try {
-                take_edge(line, *columns_);
-            } catch (const std::runtime_error& failure) {
-                fail("line ", line_number_, ": ", failure.what());
-            }
+        const auto numbered = [&] { return numbered_line{line_number_, std::string(line)}; };
+        if (is_comment(words)) {
+            take_comment({line_number_, std::string(words), true});
+        } else if (leaves_quote_open(line)) {
+            fail("line ", line_number_, ": a quote is not closed; a cell cannot hold a line break");
+        } else if (columns_) {
+            take_numbered_edge(line, *columns_);
+        } else if (!has_a_number(line) || (!looks_numeric(words) && names_the_nodes(numbered()))) {
+            take_text(numbered());
+        } else {
+            take_first_edge(numbered(), looks_numeric(words));
         }
     }
 
@@ -169,17 +168,63 @@ public:
     }
 
 private:
-    void take_text(numbered_line line)
+    void take_comment(numbered_line line)
     {
-        if (line.is_comment && same_word(line.text.substr(line.text.rfind('%', 1) + 1, 12), "MatrixMarket")) {
+        if (columns_) {
+            return refuse_if_labelled_edge(line, *columns_);
+        }
+        if (same_word(line.text.substr(line.text.rfind('%', 1) + 1, 12), "MatrixMarket")) {
             fail("the file is in Matrix Market format, so its name must end in .mtx");
         }
-        if (line.is_comment && !above_.empty() && above_.back().is_comment) {
-            above_.pop_back();
+        std::vector<numbered_line>& kept = names_the_nodes(line) ? above_ : early_comments_;
+        if (kept.size() < most_lines_of_text) {
+            kept.push_back(std::move(line));
         }
+    }
+
+    /// Where the first column holds labels, one such as #ff0000 makes its edge look like a comment.
+    void refuse_if_labelled_edge(const numbered_line& comment, const edge_columns& columns)
+    {
+        if (columns.source == 0 || columns.target == 0 || columns.weight == std::size_t{0}) {
+            return;
+        }
+        split_cells(comment.text, columns.separator, cells_);
+        const auto has_node = [&](std::size_t i) { return i < cells_.size() && looks_numeric(cells_[i]); };
+        if (cells_.size() <= columns.width && has_node(columns.source) && has_node(columns.target)) {
+            fail("line ", comment.number, ": ", excerpt(comment.text),
+                 " starts like a comment, and has an edge's cells; ",
+                 "if it is a comment delete it, and if not move the first column behind the nodes");
+        }
+    }
+
+    void take_text(numbered_line line)
+    {
         above_.push_back(std::move(line));
         if (above_.size() > most_lines_of_text) {
             refuse_text();
+        }
+    }
+
+    void take_first_edge(const numbered_line& line, bool starts_with_number)
+    {
+        try {
+            columns_ = find_edge_columns(above_, line, options_.columns);
+            take_numbered_edge(line.text, *columns_);
+        } catch (const std::runtime_error& failure) {
+            const bool may_be_title = !starts_with_number && (!columns_ || columns_->names.empty());
+            fail(failure.what(), may_be_title ? text("; if line ", line.number, " is a title, start it with #") : "");
+        }
+        for (const numbered_line& comment : early_comments_) {
+            refuse_if_labelled_edge(comment, *columns_);
+        }
+    }
+
+    void take_numbered_edge(std::string_view line, const edge_columns& columns)
+    {
+        try {
+            take_edge(line, columns);
+        } catch (const std::runtime_error& failure) {
+            fail("line ", line_number_, ": ", failure.what());
         }
     }
 
@@ -266,6 +311,7 @@ private:
     const edge_options& options_;
     std::int64_t line_number_ = 0;
     std::vector<numbered_line> above_;
+    std::vector<numbered_line> early_comments_; ///< The others before the first edge.
     std::optional<edge_columns> columns_;
     std::vector<std::string_view> cells_;
     point_check points_;

@@ -105,6 +105,39 @@ def test_a_cast_changes_just_the_pruned_tensors_and_leaves_all_aligned(sprocket,
         assert (len(header) + entries[name]["data_offsets"][0]) % expected.itemsize == 0
 
 
+@pytest.mark.parametrize(
+    ("out", "dtype", "line"),
+    [
+        *(
+            (f"out.{kind}", "int8", "int8 left 2 of 4 non-zero values, and 25.4")
+            for kind in ("safetensors", "npy", "npz")
+        ),
+        ("out.safetensors", "float8_e4m3fn", "and made some infinite or NaN"),
+        ("out.safetensors", "float64", None),
+        ("out.npz", "float64", None),
+    ],
+)
+def test_the_report_says_what_a_cast_lost(sprocket, out, dtype, line):
+    write_model({"w": ("F32", np.array([[500, 1, 2, 3], [1e-4, 1e-4, 5e-4, 5e-4]], "f4"))})
+    one = [] if out == "out.safetensors" else ["--tensor", "w"]
+    report = sprocket("prune", "in.safetensors", out, "--n-of-m", "2:4", "--dtype", dtype, *one)
+    assert line in report if line else "cast" not in report
+
+
+def test_scores_may_be_one_tensor_of_several(sprocket):
+    write_model({"a": ("F32", np.array([[1, 2]], "f4")), "b": ("F32", np.array([[2, 1]], "f4"))})
+    save("w.npy", np.array([[5.0, 6.0]]))
+    sprocket("prune", "w.npy", "out.npy", "--top-k", 1, "--scores", "in.safetensors", "--tensor", "b")
+    assert load("out.npy").tolist() == [[5, 0]]
+
+
+def test_masks_do_not_replace_their_model(sprocket):
+    write_model()
+    assert "another name" in sprocket.refuses(
+        "prune", "in.safetensors", "./in.safetensors", "--top-k", 2, "--to", "mask", status=2
+    )
+
+
 def test_the_masks_of_a_model_prune_it_again(sprocket):
     sprocket("prune", write_model(), "masks.safetensors", "--n-of-m=2:4", "--to=mask")
     masks = read_model("masks.safetensors")[1]
