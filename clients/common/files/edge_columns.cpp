@@ -152,10 +152,12 @@ bool has_target_first(const std::string& first, const std::string& second)
 char separator_of(const std::vector<numbered_line>& above, const numbered_line& first_edge)
 {
     const auto header = std::find_if(above.rbegin(), above.rend(), [](const auto& line) { return !line.is_comment; });
-    const bool decides = header != above.rend() && names_the_nodes(*header) &&
-                         cells_of(first_edge, separator_of(header->text)).size() > 1;
     const char own = separator_of(first_edge.text);
-    return decides && (own == ';' || own == '|') ? separator_of(header->text) : own;
+    if (header == above.rend() || named_nodes(cells_of(*header, own)) || !names_the_nodes(*header)) {
+        return own;
+    }
+    const char of_header = separator_of(header->text);
+    return cells_of(first_edge, of_header).size() > 1 ? of_header : own;
 }
 
 /// The line that names the columns, or null. Titles may stand above one that is known by its names.

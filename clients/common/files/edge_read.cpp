@@ -134,6 +134,10 @@ public:
         if (columns_ && options_.columns.empty()) {
             points_.require_settled(columns_->separator);
             refuse_counts_as_first_edge(*columns_);
+            if (total_line_ != 0) {
+                fail("line ", total_line_,
+                     " may hold the columns' totals; if so delete it, and if it is an edge give --columns");
+            }
         }
 
         const auto [rows, columns] = options_.shape.value_or(std::pair(largest_node_ + 1, largest_node_ + 1));
@@ -285,6 +289,9 @@ private:
                      " if they are the weights, or else ", nodes);
             }
         }
+        const auto is_label = [&](const char* word) { return same_word(cells_.front(), word); };
+        const bool is_total = columns.source != 0 && (is_label("total") || is_label("grand total") || is_label("sum"));
+        total_line_ = is_total ? line_number_ : 0;
         largest_node_ = std::max({largest_node_, next.source, next.target});
         edges_.push_back(next);
     }
@@ -317,6 +324,7 @@ private:
     point_check points_;
     std::deque<edge> edges_;
     std::int64_t largest_node_ = -1;
+    std::int64_t total_line_ = 0; ///< The latest edge's, if it is labelled as a spreadsheet labels its totals.
 };
 
 } // namespace
