@@ -10,7 +10,10 @@ namespace bench {
 template <class Body>
 void parallel_ranges(std::int64_t count, std::int64_t grain, const Body& body)
 {
+// ThreadSanitizer cannot see that OpenMP has joined its threads, and would report every later read.
+#ifndef __SANITIZE_THREAD__
 #pragma omp parallel for schedule(dynamic) if (count > grain)
+#endif
     for (std::int64_t first = 0; first < count; first += grain) {
         body(first, std::min(first + grain, count));
     }
