@@ -52,7 +52,7 @@ arrivals::arrivals(context& ctx, parcel received, const coo_view& view, const st
         if (stayed->are_all_canonical && rule.operation == SPROCKET_TRANSPOSE &&
             target.value_type == view.values.type && entries_ <= checked_shape(target, "target").offsets.limit()) {
             pieces_ = pieces;
-            plan_.emplace(ctx, source, rule, target); // only to check the target
+            plan_ = std::make_unique<plan>(ctx, source, rule, target); // only to check the target
             return;
         }
         owned_matrix grouped(ctx, {structure::compressed, target.rows, target.columns, entries_, view.values.type});
@@ -62,7 +62,8 @@ arrivals::arrivals(context& ctx, parcel received, const coo_view& view, const st
         grouped_ = std::move(grouped.memory);
         source = description_of(grouped.view, transposes ? SPROCKET_CSC : SPROCKET_CSR);
     }
-    entries_ = plan_.emplace(ctx, source, rule, target).count();
+    plan_ = std::make_unique<plan>(ctx, source, rule, target);
+    entries_ = plan_->count();
 }
 
 void arrivals::fill(const sprocket_matrix& target)

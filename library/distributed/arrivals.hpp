@@ -42,7 +42,7 @@ private:
     parcel received_;
     device_memory grouped_;
     std::optional<placed_matrices> pieces_; ///< if they go straight into the target
-    std::optional<plan> plan_;
+    std::unique_ptr<plan> plan_;
     int64_t entries_ = 0;
 };
 

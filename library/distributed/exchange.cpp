@@ -161,10 +161,9 @@ int64_t exchange::send_and_count()
                         {received.rows.get(), wide, 0},
                         {received.columns.get(), wide, 0},
                         {received.values.get(), source_.type}};
-    int64_t entries = 0;
     ranks_.together(
-        [&] { entries = arrived_.emplace(ctx_, std::move(received), view, stayed, rule, target).entries(); });
-    return entries;
+        [&] { arrived_ = std::make_unique<arrivals>(ctx_, std::move(received), view, stayed, rule, target); });
+    return arrived_->entries();
 }
 
 void exchange::fill(const sprocket_matrix* target)

@@ -44,7 +44,7 @@ private:
     form found_ = form::unknown;
     traffic traffic_;
     device_memory origins_; ///< for a refresh, the source's position of each entry that is sent
-    std::optional<arrivals> arrived_;
+    std::unique_ptr<arrivals> arrived_;
     bool is_filled_ = false;
 };
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <utility>
 
 namespace clients::files {
 namespace {
@@ -218,8 +219,8 @@ private:
             const bool may_be_title = !starts_with_number && (!columns_ || columns_->names.empty());
             fail(failure.what(), may_be_title ? text("; if line ", line.number, " is a title, start it with #") : "");
         }
-        for (const numbered_line& comment : early_comments_) {
-            refuse_if_labelled_edge(comment, *columns_);
+        for (const numbered_line& comment : std::exchange(early_comments_, {})) {
+            take_comment(comment);
         }
     }
 
