@@ -36,7 +36,10 @@ class Command:
             "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
             "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
         )
-        return 1024 * int(subprocess.check_output([sys.executable, "-c", script, self.path, *map(str, arguments)]))
+        # AddressSanitizer would hold on to what the command has freed.
+        env = os.environ | {"ASAN_OPTIONS": "quarantine_size_mb=0"}
+        command = [sys.executable, "-c", script, self.path, *map(str, arguments)]
+        return 1024 * int(subprocess.check_output(command, env=env))
 
     def refuses(self, *arguments, status=1, **options):
         """The message of a run that must fail and leave its folder as it was."""
