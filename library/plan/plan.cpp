@@ -44,6 +44,18 @@ bool only_regroups(const program& work)
                        [](const planned_step& s) { return s.op == operation::map_values; });
 }
 
+/// Twice what the lists would select of evenly spread entries, but no less than a small matrix has.
+int64_t likely_room(const conversion& job, const sprocket_matrix& source)
+{
+    const auto share = [](index_array list, int64_t length, int64_t among) {
+        return list ? static_cast<double>(length) / static_cast<double>(greater<int64_t>(among, 1)) : 0;
+    };
+    const double chosen =
+        greater(share(job.row_list, job.rows, source.rows), share(job.column_list, job.columns, source.columns));
+    const double room = 2 * chosen * static_cast<double>(job.room) + (1 << 14);
+    return job.has_lists() && room < static_cast<double>(job.room) ? static_cast<int64_t>(room) : job.room;
+}
+
 void fill_with_minus_one(context& ctx, void* words, int64_t count)
 {
     if (words != nullptr) {
@@ -56,13 +68,14 @@ void fill_with_minus_one(context& ctx, void* words, int64_t count)
 plan::plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target,
            const ranking* ranked)
     : ctx_(ctx), source_(source), rule_(rule), job_(checked_conversion(source, rule, target)),
-      target_format_(target.format), names_(index_names::fields("source", source.format))
+      target_format_(target.format), names_(index_names::fields("source", source.format)),
+      likely_room_(likely_room(job_, source))
 {
     if (rule.keep == SPROCKET_KEEP_RANKED) {
         require(ranked != nullptr, "rule.ranking is null");
         ranked->complete(job_, rule.member);
     }
-    program_for(job_.source.known, false); // what cannot be planned is refused here
+    program_to_count(job_.source.known); // what cannot be planned is refused here
 }
 
 plan::~plan()
@@ -70,17 +83,24 @@ plan::~plan()
     order_.follow(ctx_);
 }
 
-const program& plan::program_for(form known, bool at_once) const
+const program& plan::program_for(form known, bool at_once, int64_t room) const
 {
     const bool fuses_count = at_once && !job_.refreshable;
-    const std::tuple key(known, fuses_count, job_.room);
+    const std::tuple key(known, fuses_count, room);
     auto found = programs_.find(key);
     if (found == programs_.end()) {
         conversion job = job_;
         job.source.known = known;
+        job.room = room;
         found = programs_.emplace(key, compile(lower(job), backend_of(ctx_), fuses_count)).first;
     }
     return found->second;
+}
+
+int64_t plan::room_to_count() const
+{
+    // A lent workspace is there anyway, and all runs of a refreshable plan share one record.
+    return lent_ != nullptr || job_.refreshable ? job_.room : likely_room_;
 }
 
 std::size_t plan::workspace_bytes() const
@@ -289,13 +309,13 @@ plan::progress plan::run_count()
     const form found = inspected_form(ctx_, job_.source, names_);
     // Once a graph may hold its convert, a refreshable plan keeps to that program, so that all runs share one record.
     const form assumed = job_.refreshable && has_converted_ ? job_.source.known : found;
-    const program& work = program_for(assumed, false);
+    const program& work = program_to_count(assumed);
     progress run = start(work, lent_);
     int64_t entries = work.result.entries;
     if (job_.has_lists()) {
         std::optional<int64_t> selected = count_selection(run);
         for (; !selected; selected = count_selection(run)) {
-            run = start(program_for(assumed, false), lent_);
+            run = start(program_to_count(assumed), lent_);
         }
         entries = *selected;
     } else if (work.result.count) {
@@ -336,8 +356,9 @@ std::optional<int64_t> plan::count_selection(progress& run)
                         {"selected_columns", nullptr, "rule"});
         throw error(SPROCKET_INVALID_MATRIX, "a matrix or a list changed while it was being inspected");
     }
-    if (demand > job_.room) {
-        job_.room = demand;
+    if (demand > room_to_count()) {
+        likely_room_ = demand;
+        job_.room = greater(job_.room, demand);
         return std::nullopt;
     }
     return entries;

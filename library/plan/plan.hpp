@@ -50,7 +50,11 @@ private:
     };
 
     /// `at_once` if nothing stops for the count.
-    const program& program_for(form known, bool at_once) const;
+    const program& program_for(form known, bool at_once, int64_t room) const;
+    const program& program_for(form known, bool at_once) const { return program_for(known, at_once, job_.room); }
+    /// A count can take more room for a selection and try again, so it starts with what is likely to be enough.
+    int64_t room_to_count() const;
+    const program& program_to_count(form known) const { return program_for(known, false, room_to_count()); }
     matrix_view checked_target(const sprocket_matrix& target) const;
     void require_clear_of_inputs(const matrix_view& target, const sprocket_matrix& given,
                                  const sprocket_outcome* outcome = nullptr) const;
@@ -72,6 +76,7 @@ private:
     conversion job_; ///< checks the formats, so it comes before whatever reads one
     sprocket_format target_format_;
     index_names names_;
+    int64_t likely_room_;
     mutable std::map<std::tuple<form, bool, int64_t>, program> programs_; ///< also by the room for a selection
     std::string explanation_;
     call_order order_;

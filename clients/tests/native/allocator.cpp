@@ -87,6 +87,43 @@ TEST_F(native_allocator, serves_a_sort_only_once_the_source_is_found_out_of_orde
     EXPECT_LE(bytes_lent(), plan.workspace_size());
 }
 
+TEST_F(native_allocator, serves_a_selection_by_its_size_and_not_the_sources)
+{
+    // Nine entries in ten lie in the first tenth of the columns.
+    constexpr std::int64_t rows = 2000;
+    constexpr std::int64_t columns = 1000;
+    constexpr std::int64_t tenth = columns / 10;
+    coo_matrix skewed{rows, columns};
+    for (std::int64_t row = 0; row < rows; ++row) {
+        for (std::int64_t k = 0; k < 50; ++k) {
+            skewed.row_indices.push_back(row);
+            skewed.column_indices.push_back(k < 45 ? 2 * k + row % 2 : (k - 44) * tenth + row % tenth);
+            skewed.values.emplace_back(1 + (row + k) % 97);
+        }
+    }
+    device_matrix whole(skewed, form(SPROCKET_CSR));
+    whole.view.known = SPROCKET_KNOWN_CANONICAL;
+
+    for (const std::int64_t first : {tenth, std::int64_t{0}}) {
+        index_list chosen(tenth);
+        std::iota(chosen.begin(), chosen.end(), first);
+        coo_matrix expected{rows, tenth};
+        for (std::int64_t i = 0; i < skewed.entries(); ++i) {
+            if (const std::int64_t column = skewed.column_indices[i] - first; column >= 0 && column < tenth) {
+                expected.row_indices.push_back(skewed.row_indices[i]);
+                expected.column_indices.push_back(column);
+                expected.values.push_back(skewed.values[i]);
+            }
+        }
+        const guarded list(index_image(chosen));
+        const device_matrix part(rows, tenth, form(SPROCKET_CSR), expected.entries());
+        sprocket::plan plan(context, whole.view, rule().select<int>(nullptr, list), part.view);
+        plan.fill(part.view);
+        EXPECT_TRUE(part.holds(expected));
+        EXPECT_LE(bytes_lent(), first == 0 ? plan.workspace_size() : plan.workspace_size() / 2);
+    }
+}
+
 TEST_F(native_allocator, gets_back_the_positions_that_a_refreshable_plan_outgrows)
 {
     constexpr std::int64_t side = 16;
