@@ -11,6 +11,11 @@ bool program::is_of_target(const planned_matrix& a) const
     return found;
 }
 
+bool program::needs_workspace() const
+{
+    return workspace_bytes > workspace::alignment;
+}
+
 void bindings::set_arena(home where, void* memory)
 {
     (*this)[where] = workspace(memory).take_bytes(0);

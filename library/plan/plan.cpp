@@ -38,7 +38,7 @@ void require_no_capture(const context& ctx, const char* sentence)
 bool only_regroups(const program& work)
 {
     const std::vector<planned_step>& steps = work.steps;
-    return steps.size() >= 2 && work.workspace_bytes <= workspace::alignment && steps[0].op == operation::copy_rows &&
+    return steps.size() >= 2 && !work.needs_workspace() && steps[0].op == operation::copy_rows &&
            steps[0].out.offsets && steps[1].op == operation::copy_columns && work.is_of_target(steps[0].out) &&
            std::all_of(steps.begin() + 2, steps.end(),
                        [](const planned_step& s) { return s.op == operation::map_values; });
@@ -259,7 +259,10 @@ plan::progress plan::start(const program& work, void* workspace)
         run.arrays.set_arena(home::record, reserve(record_, work.record_bytes));
         recorded_by_ = &work;
     }
-    run.arrays.set_arena(home::workspace, workspace != nullptr ? workspace : reserve(pooled_, work.workspace_bytes));
+    if (work.needs_workspace()) {
+        run.arrays.set_arena(home::workspace,
+                             workspace != nullptr ? workspace : reserve(pooled_, work.workspace_bytes));
+    }
     counted_.reset();
     refreshable_.reset();
     return run;
@@ -441,7 +444,7 @@ void plan::convert(const sprocket_matrix& target, sprocket_outcome* outcome)
         // Refused before anything is recorded.
         reserve(positions_, job_.records_positions() ? to.value_count() * bytes_of(work.result.type) : 0);
         reserve(record_, work.record_bytes);
-        if (lent_ == nullptr && pooled_.bytes < work.workspace_bytes) {
+        if (work.needs_workspace() && lent_ == nullptr && pooled_.bytes < work.workspace_bytes) {
             of_graph = ctx_.allocate(work.workspace_bytes);
         }
     }

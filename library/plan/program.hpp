@@ -67,13 +67,15 @@ struct program {
     buffer_id demand; ///< if lists select from a sparse source, the room that their entries need
     /// After this many steps `result.count` is written, and none of the target is, unless the program runs at once.
     std::size_t count_point = 0;
-    std::size_t workspace_bytes = 0;
+    std::size_t workspace_bytes = 0; ///< never zero, since a caller who lends one allocates exactly this
     std::size_t record_bytes = 0;
 
     buffer& operator[](buffer_id id) { return buffers[id.number]; }
     const buffer& operator[](buffer_id id) const { return buffers[id.number]; }
 
     bool is_of_target(const planned_matrix& a) const;
+    /// Asking a framework's allocator takes about as long as a launch, so a run that needs nothing does not ask.
+    bool needs_workspace() const;
     bool writes_outcome() const { return !steps.empty() && steps.back().outcome; }
 };
 

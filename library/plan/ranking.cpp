@@ -102,7 +102,7 @@ void ranking::add(const sprocket_matrix& matrix, sprocket_rule rule)
     check_statement(ctx_, job.source, names);
     job.source.known = inspected_form(ctx_, job.source, names);
     const program work = compile(lower(job, window_), backend_of(ctx_), true);
-    const device_memory memory = ctx_.allocate(work.workspace_bytes);
+    const device_memory memory = work.needs_workspace() ? ctx_.allocate(work.workspace_bytes) : nullptr;
     bindings arrays;
     arrays.set_source(job.source);
     arrays.set_rule(rule);

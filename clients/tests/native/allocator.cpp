@@ -72,6 +72,18 @@ TEST_F(native_allocator, serves_plans_and_calls_and_gets_everything_back)
     EXPECT_EQ(lent.size(), held);
 }
 
+TEST_F(native_allocator, is_not_asked_by_a_plan_that_needs_no_workspace)
+{
+    const device_matrix entries(a.rows, a.columns, form(SPROCKET_COO), a.entries());
+    sprocket_matrix stated = source.view;
+    stated.known = SPROCKET_KNOWN_CANONICAL;
+    sprocket::plan plan(context, stated, rule(), entries.view);
+    plan.fill(entries.view);
+    plan.convert(entries.view);
+    EXPECT_TRUE(entries.holds(a));
+    EXPECT_TRUE(blocks.empty());
+}
+
 TEST_F(native_allocator, serves_a_sort_only_once_the_source_is_found_out_of_order)
 {
     const form coo(SPROCKET_COO);
