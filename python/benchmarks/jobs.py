@@ -1,4 +1,4 @@
-"""Eleven jobs, each as Sprocket, PyTorch and CuPy do it. The frameworks' code is the fastest that we know of."""
+"""The jobs, each as Sprocket, PyTorch and CuPy do it. The frameworks' code is the fastest that we know of."""
 
 import functools
 from collections.abc import Callable
@@ -101,6 +101,11 @@ def csr_to_csc(entries: int) -> Job:
         return x.tocsc, lambda: sprocket.convert(x, "csc")
 
     return Job(lambda: sprocket.convert(a, "csc"), a.to_sparse_csc, same_matrix, on_cupy)
+
+
+def threshold(entries: int) -> Job:
+    w = square(entries)
+    return Job(lambda: sprocket.prune(w, threshold=0.5), lambda: torch.nn.functional.hardshrink(w, 0.5), torch.equal)
 
 
 def global_pruning(entries: int) -> Job:
@@ -234,6 +239,7 @@ JOBS: dict[str, Callable[[int], Job]] = {
     "Dense to CSR": dense_to_csr,
     "COO to coalesced CSR": coo_to_csr,
     "CSR to CSC": csr_to_csc,
+    "Dense to dense by a threshold": threshold,
     "Global pruning, 50%": global_pruning,
     "Top 32 of each row": top_32,
     "Half of each row, scaled": scaled_half,
