@@ -35,6 +35,17 @@ void move_elements(team crew, bit_mask mask, const dense_view& a, const coo_view
     });
 }
 
+/// Without a branch, which the processor could not predict.
+template <class Word>
+Word kept_or_zero(Word value, bool is_kept)
+{
+    if constexpr (sizeof(Word) == 16) {
+        return {kept_or_zero(value.low, is_kept), kept_or_zero(value.high, is_kept)};
+    } else {
+        return value & static_cast<Word>(Word{0} - Word{is_kept});
+    }
+}
+
 } // namespace
 
 void bit_mask::clear(team crew, int64_t bits) const
@@ -93,12 +104,19 @@ void keep_marked(team crew, const step& work)
         } else {
             one = static_cast<Word>(bits_of_one(c.values.type));
         }
+        std::array<Word, 64> ones;
+        ones.fill(one);
         for_each_piece(crew, row_starts::of(work.out), [=](int64_t row, range piece) {
-            for (int64_t i = piece.first, column = i - row * c.columns; i < piece.last; ++i, ++column) {
-                const Word choice[] = {zero, a.values.data != nullptr ? a.values.get<Word>(row * a.row_stride + column)
-                                                                      : one};
-                c.values.set(row * c.row_stride + column, choice[mask.test(i) ? 1 : 0]);
-            }
+            mask.for_each_word(piece, [&](int64_t first, int count, const uint8_t* is_kept) {
+                const int64_t column = first - row * c.columns;
+                const Word* const from = a.values.data != nullptr
+                                             ? static_cast<const Word*>(a.values.data) + row * a.row_stride + column
+                                             : ones.data();
+                Word* const to = static_cast<Word*>(c.values.data) + row * c.row_stride + column;
+                for (int k = 0; k < count; ++k) {
+                    to[k] = kept_or_zero(from[k], is_kept[k] != 0);
+                }
+            });
         });
     });
 }

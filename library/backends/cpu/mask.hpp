@@ -57,7 +57,22 @@ public:
         }
     }
 
-    bool test(int64_t position) const { return (word_at(position) >> (position & 63) & 1) != 0; }
+    /// The reverse of mark: visit(first, count, flags) for each word's part of a range, with a byte for each bit.
+    template <class Visit>
+    void for_each_word(range among, Visit visit) const
+    {
+        for (int64_t first = among.first; first < among.last;) {
+            const int shift = static_cast<int>(first & 63);
+            const int count = count_before(among.last, first, 64 - shift);
+            const uint64_t bits = word_at(first) >> shift;
+            uint64_t flags[8];
+            for (int byte = 0; byte < 8; ++byte) {
+                flags[byte] = (bits >> 8 * byte & 0xff) * 0x0101010101010101 & 0x8040201008040201;
+            }
+            visit(first, count, reinterpret_cast<const uint8_t*>(flags));
+            first += count;
+        }
+    }
 
     /// The number of set bits before `position`.
     int64_t rank(int64_t position) const
