@@ -130,6 +130,40 @@ public:
         });
     }
 
+    /// For whole groups of up to `most_compared`. The keys at each place of a group are laid side by side, so that a
+    /// vector compares two places in several groups at once.
+    __attribute__((noinline)) void mark_short_groups(range among, int group, int64_t count, bit_mask mask) const
+    {
+        const int most_groups = elements::block / group;
+        for (int64_t first = among.first; first < among.last; first += int64_t{most_groups} * group) {
+            const int groups = count_before(among.last, first, most_groups * group) / group;
+            Key keys[elements::block];
+            Key by_place[elements::block];
+            Key ahead[elements::block];
+            read_(*this, first, groups * group, keys);
+            for (int place = 0; place < group; ++place) {
+                for (int g = 0; g < groups; ++g) {
+                    by_place[place * groups + g] = keys[g * group + place];
+                }
+                std::fill_n(ahead + place * groups, groups, place);
+                for (int earlier = 0; earlier < place; ++earlier) {
+                    for (int g = 0; g < groups; ++g) {
+                        const Key overtakes = by_place[place * groups + g] > by_place[earlier * groups + g] ? 1 : 0;
+                        ahead[earlier * groups + g] += overtakes;
+                        ahead[place * groups + g] -= overtakes;
+                    }
+                }
+            }
+            bool is_kept[elements::block];
+            for (int place = 0; place < group; ++place) {
+                for (int g = 0; g < groups; ++g) {
+                    is_kept[g * group + place] = static_cast<int64_t>(ahead[place * groups + g]) < count;
+                }
+            }
+            mask.mark({first, first + int64_t{groups} * group}, [&](int64_t i) { return is_kept[i - first]; });
+        }
+    }
+
 private:
     /// The 2^bits keys from `least`. So many elements have one, and the largest `count` of those are kept.
     struct window {
@@ -271,6 +305,12 @@ private:
 template <class Key>
 void mark_groups(team crew, const selector<Key>& select, const matrix_view& a, const selection& keep, bit_mask mask)
 {
+    if (a.is_dense() && keep.group <= most_compared && a.columns % keep.group == 0) {
+        const auto mark = [&, group = static_cast<int>(keep.group)](range share) {
+            select.mark_short_groups({share.first * group, share.last * group}, group, keep.count, mask);
+        };
+        return crew.split({0, count_of(a) / keep.group}, mark, keep.group);
+    }
     const row_starts rows = row_starts::of(a);
     for_each_piece(crew, rows, [&, columns = a.column_indices, group = keep.group](int64_t row, range piece) {
         const range whole = rows.entries_of(row);
