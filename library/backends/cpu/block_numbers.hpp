@@ -1,146 +1,145 @@
-// Two ways to number the blocks of a block row from left to right. A merge of its rows would do the same, but there the
-// processor must guess which row comes next, and on most matrices it cannot.
+// Numbers the blocks of a block row from left to right, by counting bits. A merge of its rows would do the same, but
+// there the processor must guess which row comes next, and on most matrices it cannot.
 #pragma once
 
-#include "backends/cpu/radix_sort.hpp"
+#include "backends/cpu/rows.hpp"
+#include "model/dispatch.hpp"
 
 #include <algorithm>
 
 namespace sprocket::detail::cpu {
 
-/// The sorted rows that make up a block row. An entry's key is its block column, counted from the leftmost.
-struct block_row_keys {
-    index_array indices;
-    range rows;
-    range entries;
-    int64_t left; ///< the block column of key 0
-    int64_t span; ///< of the keys
-    int64_t width;
-    uint64_t reciprocal;
-
-    block_row_keys(const csr_view& a, block_shape shape, int64_t block_row)
-        : indices(a.indices), rows{block_row * shape.rows, lesser((block_row + 1) * shape.rows, a.rows)},
-          entries{a.offsets.get(rows.first), a.offsets.get(rows.last)}, width(shape.columns),
-          reciprocal((uint64_t{1} << 63) / width + 1)
+/// An entry's key is its block column, counted from the leftmost. Each key sets a bit, and the set bits before it are
+/// its block's number. Keys that lie far apart would need too many bits. So their leading digits are numbered first,
+/// and each of those gets one word for the next digit.
+class block_numbers {
+public:
+    /// The rows are sorted.
+    block_numbers(const csr_view& a, block_shape shape, int64_t block_row)
+        : indices_(a.indices), rows_{block_row * shape.rows, lesser((block_row + 1) * shape.rows, a.rows)},
+          entries_{a.offsets.get(rows_.first), a.offsets.get(rows_.last)}, width_(shape.columns)
     {
         int64_t least = INT64_MAX;
         int64_t greatest = 0;
-        for (int64_t row = rows.first; row < rows.last; ++row) {
+        for (int64_t row = rows_.first; row < rows_.last; ++row) {
             if (const range own{a.offsets.get(row), a.offsets.get(row + 1)}; own.size() > 0) {
-                least = lesser(least, indices.get(own.first));
-                greatest = greater(greatest, indices.get(own.last - 1));
+                least = lesser(least, indices_.get(own.first));
+                greatest = greater(greatest, indices_.get(own.last - 1));
             }
         }
-        left = least / width;
-        span = greatest / width - left + 1;
+        left_ = least / width_;
+        last_key_ = greatest / width_ - left_;
     }
 
-    bool are_small() const { return entries.size() > 0 && span <= INT32_MAX / width; }
-    int64_t column_of(int64_t i) const { return indices.get(i) - left * width; }
+    range rows() const { return rows_; }
 
-    /// For small keys, this product is an exact division.
-    int32_t key_of(int64_t column) const
+    bool fit_on_stack() const
     {
-        __extension__ using wide = unsigned __int128;
-        return static_cast<int32_t>(wide{reciprocal} * static_cast<uint64_t>(2 * column) >> 64);
-    }
-};
-
-// In both, number() returns how many blocks there are, and calls on_block(number, key) for each.
-
-/// A bit for each key in the span.
-class numbers_by_bits {
-public:
-    static bool suit(const block_row_keys& keys)
-    {
-        return keys.are_small() && keys.span <= 64 * lesser<int64_t>(4 * keys.entries.size(), most_words);
+        return entries_.size() > 0 && last_key_ < INT32_MAX / width_ && (holds_all() || last_key_ / 64 < most_held);
     }
 
-    template <class OnBlock>
-    int number(block_row_keys keys, OnBlock on_block)
+    /// Returns how many blocks there are.
+    int count()
     {
-        const auto words = static_cast<int>(divide_up(keys.span, 64));
+        int shift = 0;
+        while (holds_all() && last_key_ >> shift >> digit_bits >= lesser<int64_t>(2 * entries_.size(), most_held)) {
+            shift += digit_bits;
+        }
+        int words = static_cast<int>(last_key_ >> shift >> digit_bits) + 1;
         std::fill_n(bits_, words, 0);
-        // Neighbours mostly share a word, which stays in a register meanwhile.
-        int word = 0;
-        uint64_t held = 0;
-        for (int64_t i = keys.entries.first; i < keys.entries.last; ++i) {
-            const int32_t key = keys.key_of(keys.column_of(i));
-            if (key >> 6 != word) {
-                bits_[std::exchange(word, key >> 6)] |= std::exchange(held, 0);
+        for (int64_t first = entries_.first; first < entries_.last; first += most_held) {
+            for (int k = 0, size = hold(first, entries_.last, shift); k < size; ++k) {
+                set(codes_[k]);
             }
-            held |= uint64_t{1} << (key & 63);
         }
-        bits_[word] |= held;
-        int blocks = 0;
-        for (word = 0; word < words; ++word) {
-            before_[word] = blocks;
-            int number = blocks;
-            for (uint64_t left = bits_[word]; left != 0; left &= left - 1) {
-                on_block(number++, 64 * word + __builtin_ctzll(left));
+        const auto size = static_cast<int>(entries_.size());
+        for (words = rank(words); shift > 0; words = rank(words)) {
+            shift -= digit_bits;
+            for (int k = 0; k < size; ++k) {
+                codes_[k] = number_of(codes_[k]) << digit_bits | (keys_[k] >> shift & 63);
             }
-            blocks += __builtin_popcountll(bits_[word]);
+            std::fill_n(bits_, words, 0);
+            for (int k = 0; k < size; ++k) {
+                set(codes_[k]);
+            }
         }
-        return blocks;
+        return words;
     }
 
-    int of(int64_t /*place in the block row*/, int32_t key) const
+    /// After count(): visit(entry, its block's number, block column, column in the block) for some of the entries.
+    template <class Visit>
+    void for_each(range among, Visit visit)
     {
-        return before_[key >> 6] + __builtin_popcountll(bits_[key >> 6] & ((uint64_t{1} << (key & 63)) - 1));
+        const int64_t left = left_;
+        for (int64_t first = among.first; first < among.last; first += most_held) {
+            const int64_t before = holds_all() ? entries_.first : first;
+            const int64_t last = holds_all() ? among.last : first + hold(first, among.last, 0);
+            for (int64_t i = first; i < last; ++i) {
+                visit(i, number_of(codes_[i - before]), left + keys_[i - before], remainders_[i - before]);
+            }
+        }
     }
 
 private:
-    static constexpr int most_words = 1 << 12;
+    static constexpr int most_held = 1 << 12;
+    static constexpr int digit_bits = 6;
 
-    uint64_t bits_[most_words];
-    int32_t before_[most_words];
-};
+    bool holds_all() const { return entries_.size() <= most_held; }
 
-/// For a few entries that lie far apart.
-class numbers_by_sorting {
-public:
-    static bool suit(const block_row_keys& keys) { return keys.are_small() && keys.entries.size() <= most_on_stack; }
-
-    template <class OnBlock>
-    int number(block_row_keys keys, OnBlock on_block)
+    /// Reads the next entries, and returns how many.
+    int hold(int64_t first, int64_t end, int shift)
     {
-        const auto size = static_cast<int>(keys.entries.size());
-        int32_t unsorted[most_on_stack];
-        int32_t order[most_on_stack];
-        unsorted[0] = 0; // the compiler cannot tell that there is an entry
-        for (int k = 0; k < size; ++k) {
-            unsorted[k] = keys.key_of(keys.column_of(keys.entries.first + k));
-        }
-        find_places(unsorted, size, 0, static_cast<int32_t>(keys.span - 1), numbers_);
-        for (int k = 0; k < size; ++k) {
-            order[numbers_[k]] = k;
-        }
-        int number = 0;
-        for (int place = 0, before = 0; place < size; ++place) {
-            const int32_t key = unsorted[order[place]];
-            number += key != std::exchange(before, key) ? 1 : 0;
-            numbers_[order[place]] = number;
-            on_block(number, key);
-        }
-        return number + 1;
+        const int size = count_before(end, first, most_held);
+        // Below 2^31, a product and a shift divide exactly, and a vector can do those.
+        const int precision = 31 + bits_for(width_);
+        const auto reciprocal = static_cast<uint32_t>(((uint64_t{1} << precision) - 1) / width_ + 1);
+        with_index(
+            indices_.wide, [&, from = indices_.from(first), width = width_, origin = left_ * width_](auto index) {
+                using Index = decltype(index);
+                const Index* const columns = static_cast<const Index*>(from.data);
+                for (int k = 0; k < size; ++k) {
+                    const auto column = static_cast<uint32_t>(columns[k] - static_cast<Index>(origin + from.base));
+                    const auto key = static_cast<uint32_t>(uint64_t{column} * reciprocal >> precision);
+                    keys_[k] = key;
+                    remainders_[k] = column - key * width;
+                    codes_[k] = key >> shift;
+                }
+            });
+        return size;
     }
 
-    int of(int64_t place, int32_t /*key*/) const { return numbers_[place]; }
+    void set(uint32_t code) { bits_[code / 64] |= uint64_t{1} << code % 64; }
 
-private:
-    int32_t numbers_[most_on_stack];
+    /// Returns how many bits are set.
+    int rank(int words)
+    {
+        int found = 0;
+        for (int word = 0; word < words; ++word) {
+            before_[word] = found;
+            found += __builtin_popcountll(bits_[word]);
+        }
+        return found;
+    }
+
+    uint32_t number_of(uint32_t code) const
+    {
+        return before_[code / 64] + __builtin_popcountll(bits_[code / 64] << (63 - code % 64)) - 1;
+    }
+
+    index_array indices_;
+    range rows_;
+    range entries_;
+    int32_t width_;
+    int64_t left_; ///< the block column of key 0
+    int64_t last_key_;
+
+    // For each entry that is held.
+    uint32_t keys_[most_held];
+    uint32_t remainders_[most_held];
+    uint32_t codes_[most_held]; ///< which bit stands for its key's digits so far
+
+    uint64_t bits_[most_held];
+    uint32_t before_[most_held]; ///< for each word, the set bits before it
 };
-
-/// Returns visit(numbers) with the one that suits, or false if neither does.
-template <class Visit>
-bool with_block_numbers(const block_row_keys& keys, Visit visit)
-{
-    if (numbers_by_bits::suit(keys)) {
-        numbers_by_bits numbers;
-        return visit(numbers);
-    }
-    numbers_by_sorting numbers;
-    return numbers_by_sorting::suit(keys) && visit(numbers);
-}
 
 } // namespace sprocket::detail::cpu

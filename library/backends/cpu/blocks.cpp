@@ -150,13 +150,9 @@ void count_merged(team crew, const Rows& a, const bsr_view& c)
 {
     for_each_block_row(crew, a, c, [&](team own, int64_t block_row, range entries) {
         if constexpr (std::is_same_v<Rows, csr_rows>) {
-            const block_row_keys keys(a.a, c.shape, block_row);
-            const auto count = [&](auto& numbers) {
-                c.blocks.offsets.without_base().set(block_row, numbers.number(keys, [](int, int32_t) {}));
-                return true;
-            };
-            if (own.parts_for(entries.size()) == 1 && with_block_numbers(keys, count)) {
-                return;
+            block_numbers numbers(a.a, c.shape, block_row);
+            if (own.parts_for(entries.size()) == 1 && numbers.fit_on_stack()) {
+                return c.blocks.offsets.without_base().set(block_row, numbers.count());
             }
         }
         team::for_each_part<int64_t> starts;
@@ -175,35 +171,29 @@ void clear_blocks(const bsr_view& c, range blocks)
 }
 
 /// Returns false if `room` lacks a place for some block.
-template <class Word, class Numbers>
-__attribute__((noinline, flatten)) bool pack_numbered(const csr_view& a, const bsr_view& c, const block_row_keys& given,
-                                                      Numbers& numbers, range room)
+template <class Word>
+__attribute__((noinline, flatten)) bool pack_numbered(const csr_view& a, const bsr_view& c, block_numbers& numbers,
+                                                      range room)
 {
-    // Copies, which the compiler need not read again after each store.
-    const block_row_keys keys = given;
-    const index_array columns = c.blocks.indices.from(room.first);
-    const auto on_block = [=](int number, int32_t key) {
-        if (number < room.size()) {
-            columns.set(number, keys.left + key);
-        }
-    };
-    if (numbers.number(keys, on_block) > room.size()) {
+    if (numbers.count() > room.size()) {
         return false;
     }
-    if constexpr (has_values<Word>) {
-        clear_blocks<Word>(c, room);
-        const int64_t cells = c.shape.cells();
-        const int64_t stride = c.shape.column_stride();
-        const auto* const from = static_cast<const Word*>(a.values.data);
-        for (int64_t row = keys.rows.first; row < keys.rows.last; ++row) {
-            Word* const to = static_cast<Word*>(c.blocks.values.data) + room.first * cells +
-                             (row - keys.rows.first) * c.shape.row_stride();
-            for (int64_t i = a.offsets.get(row), end = a.offsets.get(row + 1); i < end; ++i) {
-                const int64_t column = keys.column_of(i);
-                const int32_t key = keys.key_of(column);
-                to[numbers.of(i - keys.entries.first, key) * cells + (column - key * keys.width) * stride] = from[i];
-            }
-        }
+    clear_blocks<Word>(c, room);
+    // Copies, which the compiler need not read again after each store.
+    const index_array columns = c.blocks.indices.from(room.first);
+    const value_array from = a.values;
+    const value_array to = c.blocks.values;
+    const int64_t cells = c.shape.cells();
+    const int64_t stride = c.shape.column_stride();
+    const range rows = numbers.rows();
+    for (int64_t row = rows.first; row < rows.last; ++row) {
+        const int64_t corner = room.first * cells + (row - rows.first) * c.shape.row_stride();
+        numbers.for_each({a.offsets.get(row), a.offsets.get(row + 1)},
+                         [=](int64_t entry, int64_t number, int64_t block_column, int64_t column) {
+                             // Each entry of a block writes this, which costs less than a branch to find the first.
+                             columns.set(number, block_column);
+                             to.set(corner + number * cells + column * stride, from.get<Word>(entry));
+                         });
     }
     return true;
 }
@@ -218,9 +208,9 @@ void pack_merged(team crew, const Rows& a, value_array values, const bsr_view& c
             return;
         }
         if constexpr (std::is_same_v<Rows, csr_rows>) {
-            const block_row_keys keys(a.a, c.shape, block_row);
-            const auto pack = [&](auto& numbers) { return pack_numbered<Word>(a.a, c, keys, numbers, room); };
-            if (own.parts_for(entries.size()) == 1 && with_block_numbers(keys, pack)) {
+            block_numbers numbers(a.a, c.shape, block_row);
+            if (own.parts_for(entries.size()) == 1 && numbers.fit_on_stack() &&
+                pack_numbered<Word>(a.a, c, numbers, room)) {
                 return;
             }
         }

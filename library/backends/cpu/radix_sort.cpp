@@ -12,6 +12,7 @@ namespace sprocket::detail::cpu {
 
 namespace {
 
+constexpr int most_on_stack = 2048;
 constexpr int most_digit_bits = 11;
 constexpr int most_digits = 1 << most_digit_bits;
 /// Up to here, comparing every pair in vectors is the fastest sort.
@@ -167,8 +168,7 @@ void copy_records(team crew, const records& from, const records& to, range among
     }
 }
 
-} // namespace
-
+/// Where each of up to `most_on_stack` keys goes in a stable sort.
 template <class Index>
 __attribute__((noinline)) void find_places(const Index* keys, int size, Index least, Index greatest, int32_t* places)
 {
@@ -180,7 +180,7 @@ __attribute__((noinline)) void find_places(const Index* keys, int size, Index le
     }
 }
 
-template void find_places(const int32_t*, int, int32_t, int32_t, int32_t*);
+} // namespace
 
 template <class Index, class Word>
 class sorter {

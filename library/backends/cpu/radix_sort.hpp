@@ -9,12 +9,6 @@
 
 namespace sprocket::detail::cpu {
 
-constexpr int most_on_stack = 2048;
-
-/// Where each of up to `most_on_stack` keys goes in a stable sort.
-template <class Index>
-void find_places(const Index* keys, int size, Index least, Index greatest, int32_t* places);
-
 /// A companion is a second index that moves with its key. Companions and values may be missing.
 struct records {
     index_array keys;
