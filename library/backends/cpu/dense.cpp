@@ -1,5 +1,6 @@
 // CSR or COO to dense. The gaps of the dense matrix are not touched.
 #include "backends/cpu/any_order.hpp"
+#include "backends/cpu/locality.hpp"
 #include "backends/cpu/steps.hpp"
 #include "model/dispatch.hpp"
 
@@ -25,6 +26,27 @@ void clear_rows(team crew, const dense_view& d, const Visit& visit)
     });
 }
 
+/// Asks for later entries early, so that they arrive while the next piece is cleared.
+template <class Index, class Word>
+void place_in_row(const csr_view& a, range entries, Word* row)
+{
+    constexpr int step = 16;
+    constexpr int ahead = 1024;
+    const auto place = [&](int64_t i) { row[a.indices.get<Index>(i)] = a.values.get<Word>(i); };
+    int64_t i = entries.first;
+    for (; i + step <= entries.last; i += step) {
+        prefetch<cache_level::second>(a.indices.data, i + ahead, sizeof(Index));
+        prefetch<cache_level::second>(a.values.data, i + ahead, sizeof(Word));
+#pragma GCC unroll 16
+        for (int k = 0; k < step; ++k) {
+            place(i + k);
+        }
+    }
+    for (; i < entries.last; ++i) {
+        place(i);
+    }
+}
+
 template <class Word>
 void pack(team crew, const matrix_view& source, const dense_view& d)
 {
@@ -43,12 +65,7 @@ void pack(team crew, const matrix_view& source, const dense_view& d)
                 entries.last = first_where(entries, [&](int64_t i) { return a.indices.get(i) >= columns.last; });
             }
             Word* const to = static_cast<Word*>(d.values.data) + d.position(row, 0);
-            with_index(a.indices.wide, [&](auto index) {
-#pragma GCC unroll 4
-                for (int64_t i = entries.first; i < entries.last; ++i) {
-                    to[a.indices.get<decltype(index)>(i)] = a.values.get<Word>(i);
-                }
-            });
+            with_index(a.indices.wide, [&](auto index) { place_in_row<decltype(index)>(a, entries, to); });
         });
     }
     clear_rows(crew, d.column_stride == 1 ? d : d.transposed(), [](int64_t /*row*/, range /*columns*/) {});

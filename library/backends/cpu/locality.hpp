@@ -1,4 +1,4 @@
-// Whether indices stay near each other, as a mesh's do, or send each access to another cache line.
+// Whether accesses find their data in the cache, and fetching it early where they do not.
 #pragma once
 
 #include "backends/cpu/team.hpp"
@@ -7,6 +7,17 @@
 #include <bitset>
 
 namespace sprocket::detail::cpu {
+
+enum class cache_level { second = 2, first = 3 };
+
+/// Starts to load element i, which need not exist.
+template <cache_level Into = cache_level::first>
+void prefetch(const void* array, int64_t i, std::size_t element_bytes)
+{
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(array) + i * element_bytes;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
+    __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(Into));
+}
 
 /// Whether the entries are few, or samples of them each hold few different indices. Those need not be in range.
 inline bool stays_in_cache(index_array indices, int64_t entries)

@@ -51,11 +51,13 @@ public:
             Number odd{};
             int64_t i = entries.first;
             for (; i + 3 < entries.last; i += 4) {
-                __builtin_prefetch(static_cast<const Index*>(indices.data) + i + ahead);
-                __builtin_prefetch(static_cast<const char*>(values_.data) + (i + ahead) * value_bytes);
-                for (int k = 0; k < 4 && i < fetches_end; ++k) {
-                    const auto column = lesser<uint64_t>(indices.get<Index>(i + x_ahead + k), columns);
-                    __builtin_prefetch(static_cast<const Factor*>(p_.x.data) + column);
+                prefetch(indices.data, i + ahead, sizeof(Index));
+                prefetch(values_.data, i + ahead, value_bytes);
+                if (i < fetches_end) {
+#pragma GCC unroll 4
+                    for (int k = 0; k < 4; ++k) {
+                        prefetch(p_.x.data, indices.without_base().get<Index>(i + x_ahead + k), sizeof(Factor));
+                    }
                 }
                 even = even + (checked_term(i) + checked_term(i + 2));
                 odd = odd + (checked_term(i + 1) + checked_term(i + 3));
