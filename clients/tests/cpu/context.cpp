@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <map>
 #include <random>
 #include <thread>
 
@@ -72,6 +73,53 @@ TEST(CpuContext, SortsAndTransposesBeyondTheCache)
         EXPECT_TRUE(sorts(context, 300, 2000));
         EXPECT_TRUE(sorts(context, 70'000, 300'000, 2));
         EXPECT_TRUE(sorts(context, int64_t{1} << 40, int64_t{1} << 56, 3));
+    }
+}
+
+/// Whether the entries of three rows become the blocks that a map makes of them.
+bool packs_blocks(int64_t columns, int64_t entries, int width)
+{
+    constexpr int height = 3;
+    entry_list a(height, columns, entries, entries);
+    std::map<int64_t, std::vector<int64_t>> blocks;
+    for (int64_t i = 0; i < entries; ++i) {
+        a.rows[i] %= height;
+        std::vector<int64_t>& cells = blocks[a.columns[i] / width];
+        cells.resize(int64_t{height} * width);
+        cells[a.rows[i] * width + a.columns[i] % width] += a.values[i];
+    }
+    std::vector<int64_t> expected_columns;
+    std::vector<int64_t> expected_values;
+    for (const auto& [column, cells] : blocks) {
+        expected_columns.push_back(column);
+        expected_values.insert(expected_values.end(), cells.begin(), cells.end());
+    }
+
+    std::vector<int64_t> offsets(2);
+    std::vector<int64_t> block_columns(blocks.size());
+    std::vector<int64_t> values(expected_values.size(), -1);
+    sprocket_matrix bsr = a.view;
+    bsr.format = SPROCKET_BSR;
+    bsr.block_height = height;
+    bsr.block_width = width;
+    bsr.entries = static_cast<int64_t>(blocks.size());
+    bsr.offsets = offsets.data();
+    bsr.row_indices = nullptr;
+    bsr.column_indices = block_columns.data();
+    bsr.values = values.data();
+    const auto context = sprocket::context::on_cpu(1);
+    sprocket::plan(context, a.view, sprocket::rule(), bsr).fill(bsr);
+    return offsets[1] == bsr.entries && block_columns == expected_columns && values == expected_values;
+}
+
+TEST(CpuContext, NumbersBlocksHoweverManyAndFarApart)
+{
+    for (const int64_t columns : index_list{60, 5000, 1 << 18, 3 << 18, 1 << 25, INT32_MAX, int64_t{1} << 33}) {
+        for (const int64_t entries : {2, 50, 4096, 4200, 13'000}) {
+            for (const int width : {1, 3, 16, 17}) {
+                EXPECT_TRUE(packs_blocks(columns, entries, width)) << columns << ' ' << entries << ' ' << width;
+            }
+        }
     }
 }
 
