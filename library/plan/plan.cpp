@@ -44,16 +44,21 @@ bool only_regroups(const program& work)
                        [](const planned_step& s) { return s.op == operation::map_values; });
 }
 
-/// Twice what the lists would select of evenly spread entries, but no less than a small matrix has.
+/// Twice what the lists would select of evenly spread entries. Only CSR and CSC are selected from as they lie, so any
+/// other source needs room for all anyway, and would be unpacked or sorted again by a second try.
 int64_t likely_room(const conversion& job, const sprocket_matrix& source)
 {
+    constexpr double slack = 1 << 14; // so that a small selection never counts twice
+    if (!job.has_lists() || job.source.kind != structure::compressed) {
+        return job.room;
+    }
     const auto share = [](index_array list, int64_t length, int64_t among) {
         return list ? static_cast<double>(length) / static_cast<double>(greater<int64_t>(among, 1)) : 0;
     };
     const double chosen =
         greater(share(job.row_list, job.rows, source.rows), share(job.column_list, job.columns, source.columns));
-    const double room = 2 * chosen * static_cast<double>(job.room) + (1 << 14);
-    return job.has_lists() && room < static_cast<double>(job.room) ? static_cast<int64_t>(room) : job.room;
+    const double room = 2 * chosen * static_cast<double>(job.room) + slack;
+    return room < static_cast<double>(job.room) ? static_cast<int64_t>(room) : job.room;
 }
 
 void fill_with_minus_one(context& ctx, void* words, int64_t count)
@@ -119,7 +124,7 @@ const std::string& plan::explanation()
     }
     std::string text;
     const auto describe = [&](const std::string& when, const program& work) {
-        text += when + ", in " + std::to_string(work.workspace_bytes) + " bytes:\n" + explain(work);
+        text += when + ", in at most " + std::to_string(work.workspace_bytes) + " bytes:\n" + explain(work);
     };
     const bool inspects = job_.source.known == form::unknown;
     for (const form known : forms_to_expect(job_.source)) {
@@ -360,8 +365,9 @@ std::optional<int64_t> plan::count_selection(progress& run)
         throw error(SPROCKET_INVALID_MATRIX, "a matrix or a list changed while it was being inspected");
     }
     if (demand > room_to_count()) {
-        likely_room_ = demand;
         job_.room = greater(job_.room, demand);
+        // With some to spare, for a plan whose lists change from run to run.
+        likely_room_ = demand + lesser(demand, job_.room - demand);
         return std::nullopt;
     }
     return entries;

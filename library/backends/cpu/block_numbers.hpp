@@ -33,12 +33,13 @@ public:
 
     range rows() const { return rows_; }
 
+    /// Keys that lie far apart must all be held at once. Others are read in pieces, however many they are.
     bool fit_on_stack() const
     {
         return entries_.size() > 0 && last_key_ < INT32_MAX / width_ && (holds_all() || last_key_ / 64 < most_held);
     }
 
-    /// Returns how many blocks there are.
+    /// Returns how many blocks there are. They must fit on the stack.
     int count()
     {
         int shift = 0;

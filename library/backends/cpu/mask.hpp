@@ -57,7 +57,7 @@ public:
         }
     }
 
-    /// The reverse of mark: visit(first, count, flags) for each word's part of a range, with a byte for each bit.
+    /// visit(first, count, flags) for each word's part of a range. A flag is a byte, and zero where its bit is clear.
     template <class Visit>
     void for_each_word(range among, Visit visit) const
     {
