@@ -48,6 +48,12 @@ SPROCKET_HOST_DEVICE constexpr int bits_for(int64_t count)
     return count <= 1 ? 0 : 64 - __builtin_clzll(static_cast<uint64_t>(count - 1));
 }
 
+/// A word whose lowest `count` bits are set. Unlike a plain shift, it is defined for none and for all.
+constexpr uint64_t low_bits(int count)
+{
+    return count <= 0 ? 0 : UINT64_MAX >> (64 - lesser(count, 64));
+}
+
 template <class To, class From>
 SPROCKET_HOST_DEVICE To bit_cast(From from)
 {

@@ -150,10 +150,11 @@ matrix_view checked_shape(const sprocket_matrix& matrix, const std::string& name
 
 value_array checked_values(const void* values, value_type type, int64_t count, const std::string& name)
 {
-    if (type == SPROCKET_PATTERN) {
+    const int bytes = bytes_of(type);
+    if (bytes == 0) {
         return {};
     }
-    require_array(values, count, bytes_of(type), name);
+    require_array(values, count, bytes, name);
     return {values, type};
 }
 

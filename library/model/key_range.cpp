@@ -49,7 +49,7 @@ key_range keys_above(value_type type, double threshold, const void* device_thres
 
 uint64_t greatest_number_key(value_type type)
 {
-    const uint64_t all = UINT64_MAX >> (64 - key_bits(type));
+    const uint64_t all = low_bits(key_bits(type));
     if (is_integer(type)) {
         return is_unsigned(type) ? all : all / 2 + 1;
     }

@@ -13,7 +13,7 @@ bool needs_double(value_type type)
 
 uint64_t all_bits(value_type type)
 {
-    return UINT64_MAX >> (64 - 8 * bytes_of(type));
+    return low_bits(8 * bytes_of(type));
 }
 
 /// Where zero lies among the keys, before the smallest are favoured.

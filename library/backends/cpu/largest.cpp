@@ -212,7 +212,7 @@ private:
     template <class Visit>
     void for_each_block_in(range among, window wanted, Visit visit) const
     {
-        const auto span = static_cast<Key>(UINT64_MAX >> (64 - wanted.bits));
+        const auto span = static_cast<Key>(low_bits(wanted.bits));
         for_each_block(among, [&](int64_t /*first*/, int size, Key* keys) {
             int inside = wanted.bits == bits_ ? size : 0;
             for (int k = inside; k < size; ++k) {
