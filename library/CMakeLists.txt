@@ -23,7 +23,8 @@ endif()
 set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS "${cpu_options}")
 set_source_files_properties(backends/cpu/team.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}")
 if(SPROCKET_COVERAGE)
-    add_compile_options(--coverage)
+    # Threads share the counters, and gcov derives some counts from others: a lost update makes those wrong.
+    add_compile_options(--coverage -fprofile-update=atomic)
 endif()
 if(SPROCKET_SANITIZERS MATCHES thread)
     # A fiber enters these files' functions on one thread and may leave them on another, which unbalances the call stacks.
