@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -48,6 +49,14 @@ class Command:
         assert (result.returncode, result.stdout) == (status, ""), result.stderr
         assert folder_contents() == before
         return result.stderr
+
+    def runs_out_of_room(self, room, *arguments):
+        """The message of a run that must fail because no file may grow beyond `room` bytes."""
+        # In a coverage build the limit would also cut short the counts that all tests share.
+        env = os.environ | {"GCOV_PREFIX": os.devnull}
+        return self.refuses(
+            *arguments, env=env, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        )
 
 
 def folder_contents():

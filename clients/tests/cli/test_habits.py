@@ -2,7 +2,6 @@
 
 import os
 import pty
-import resource
 import select
 import signal
 import subprocess
@@ -95,11 +94,8 @@ def test_a_missing_file_or_a_folder_is_named(sprocket, extension):
 
 @pytest.mark.parametrize("out", ["out.mtx", "out.mtx.gz", "out.mtx.zst", "out.npz", "out.npy", "out.safetensors"])
 def test_a_failed_write_leaves_the_old_output_whole(sprocket, out):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
-
     Path(out).write_text("precious")
-    message = sprocket.refuses("convert", save("in.npy", sample()), out, preexec_fn=limit_file_size)
+    message = sprocket.runs_out_of_room(200, "convert", save("in.npy", sample()), out)
     assert f"{out}: File too large" in message
 
 

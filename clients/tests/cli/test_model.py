@@ -1,7 +1,6 @@
 """The tensors of a .safetensors file."""
 
 import json
-import resource
 from pathlib import Path
 
 import numpy as np
@@ -207,10 +206,7 @@ def test_a_pattern_that_misses_is_refused_but_in_a_shard(sprocket, flags, cause)
 
 def test_a_failed_write_leaves_the_model_whole(sprocket):
     name = write_model()
-    limit = Path(name).stat().st_size - 100
-    message = sprocket.refuses(
-        "prune", name, name, "--top-k=1", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-    )
+    message = sprocket.runs_out_of_room(Path(name).stat().st_size - 100, "prune", name, name, "--top-k=1")
     assert "File too large" in message
 
 
