@@ -1,7 +1,9 @@
 """What each rank runs for test_ranks.py: across_ranks.py mpi|gloo|nccl [DEVICE]. Every rank draws the whole input."""
 
+import gc
 import os
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -19,7 +21,9 @@ if transport == "mpi":
 else:
     rank, size = int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"])
     torch.distributed.init_process_group(transport, f"file://{os.environ['MEETING']}", rank=rank, world_size=size)
-    group = torch.distributed.group.WORLD
+    # A gloo thread that frees a tensor while Python exits aborts the process. Those threads end only with their
+    # group, and FSDP never lets go of WORLD.
+    group = torch.distributed.new_group()
 
 
 def own_range(random, count):
@@ -103,8 +107,8 @@ def check_fsdp():
     expected = sprocket.prune_together([layer.weight.detach() for layer in model], sparsity=0.6)
     fully_shard(model, mesh=init_device_mesh(device, (size,)))
     weights = [layer.weight for layer in model]
-    copies = sprocket.prune_together(weights, sparsity=0.6, group=torch.distributed.group.WORLD)
-    sprocket.prune_together(weights, sparsity=0.6, inplace=True, group=torch.distributed.group.WORLD)
+    copies = sprocket.prune_together(weights, sparsity=0.6, group=group)
+    sprocket.prune_together(weights, sparsity=0.6, inplace=True, group=group)
     for found, whole in zip(copies + weights, expected * 2, strict=True):
         share = -(-len(whole) // size)
         assert found.shape == whole.shape
@@ -120,4 +124,8 @@ for culprit in range(size):
 if transport != "mpi":
     check_fsdp()
     torch.distributed.destroy_process_group()
+    held = weakref.ref(group)
+    del group
+    gc.collect()
+    assert held() is None
 print("passed")
