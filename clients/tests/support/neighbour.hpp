@@ -4,6 +4,7 @@
 #include "common/device.hpp"
 
 #include <gtest/gtest.h>
+#include <hip/hip_runtime.h>
 
 #include <algorithm>
 #include <chrono>
