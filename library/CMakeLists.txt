@@ -5,6 +5,11 @@ file(GLOB platform CONFIGURE_DEPENDS backends/gpu/platform/${SPROCKET_BACKEND}/*
 list(APPEND sources ${platform})
 if(SPROCKET_HAS_KERNELS)
     sprocket_kernel_sources(${kernels})
+    if(CMAKE_HIP_COMPILER_VERSION AND CMAKE_HIP_COMPILER_VERSION VERSION_LESS 16)
+        # Clang 15 hoists so much out of this kernel's loop over tiles that it spills a register on gfx90a.
+        set_property(SOURCE backends/gpu/sort/bucket_group.hip APPEND PROPERTY COMPILE_OPTIONS
+            -mllvm -disable-machine-licm)
+    endif()
 else()
     set(kernels)
     list(FILTER sources EXCLUDE REGEX "backends/gpu/(backend|routines|platform/host/(executor|fiber|launch))\\.cpp$")
