@@ -16,7 +16,7 @@ constexpr int most_on_stack = 2048;
 constexpr int most_digit_bits = 11;
 constexpr int most_digits = 1 << most_digit_bits;
 /// Up to here, comparing every pair in vectors is the fastest sort.
-constexpr int most_compared = 64;
+constexpr int most_compared = 48;
 constexpr int position_bits = bits_for(most_compared);
 
 /// A key's place is the number of smaller ones. Positions in the low bits make them all differ.
@@ -65,50 +65,72 @@ void sort_full_buckets(const Index* keys, int size, const uint16_t* starts, int 
     }
 }
 
+/// Replaces counts by the sum of those before them. One multiplication adds up the four that share a word.
+void to_starts_by_fours(uint16_t* counts, int size)
+{
+    constexpr uint64_t in_each = 0x0001'0001'0001'0001;
+    uint64_t before = 0;
+    for (int first = 0; first < size; first += 4) {
+        uint64_t own = 0;
+        std::memcpy(&own, counts + first, sizeof own);
+        const uint64_t through = own * in_each;
+        const uint64_t starts = before * in_each + through - own;
+        std::memcpy(counts + first, &starts, sizeof starts);
+        before += through >> 48;
+    }
+}
+
 /// Deals the keys into about as many buckets, so that each has only a few neighbours to be compared with.
 template <class Index>
 void place_by_dealing(const Index* keys, int size, Index least, int bits, int32_t* places)
 {
     const int digit_bits = lesser(bits, bits_for(size));
-    const auto digit = [=](int i) {
-        return static_cast<std::make_unsigned_t<Index>>(keys[i] - least) >> (bits - digit_bits);
-    };
-    uint16_t starts[2 * most_on_stack + 1];
-    std::fill_n(starts, (1 << digit_bits) + 1, 0);
+    const int buckets = 1 << digit_bits;
+    int32_t digits[most_on_stack];
     for (int i = 0; i < size; ++i) {
-        places[i] = starts[digit(i)]++;
+        const auto above_least = static_cast<std::make_unsigned_t<Index>>(keys[i] - least);
+        digits[i] = static_cast<int32_t>(above_least >> (bits - digit_bits));
     }
-    const int fullest = std::accumulate(starts, starts + (1 << digit_bits), uint16_t{0}, greater<uint16_t>);
-    for (int d = 0, sum = 0; d <= 1 << digit_bits; ++d) {
-        sum += std::exchange(starts[d], static_cast<uint16_t>(sum));
-    }
+    uint16_t starts[most_on_stack + 4];
+    std::fill_n(starts, buckets + 4, 0);
     for (int i = 0; i < size; ++i) {
-        places[i] += starts[digit(i)];
+        places[i] = starts[digits[i]]++;
+    }
+    const int fullest = std::accumulate(starts, starts + buckets, uint16_t{0}, greater<uint16_t>);
+    to_starts_by_fours(starts, buckets + 1);
+    Index padded[most_on_stack + 2 * most_in_bucket];
+    Index* const dealt = padded + most_in_bucket;
+    for (int i = 0; i < size; ++i) {
+        places[i] += starts[digits[i]];
+        dealt[places[i]] = keys[i];
     }
     if (digit_bits == bits) {
         return;
     }
     if (fullest > most_in_bucket) {
-        sort_full_buckets(keys, size, starts, 1 << digit_bits, places);
+        sort_full_buckets(keys, size, starts, buckets, places);
+        for (int i = 0; i < size; ++i) {
+            dealt[places[i]] = keys[i];
+        }
     }
     // A key moves up past each smaller one behind it, and down past each greater one ahead. Those of other buckets are
     // in order already, and so is the padding.
-    Index padded[most_on_stack + 2 * most_in_bucket];
-    Index* const dealt = padded + most_in_bucket;
-    int32_t moves[most_on_stack];
+    int32_t moved[most_on_stack];
     std::fill_n(padded, most_in_bucket, std::numeric_limits<Index>::min());
     std::fill_n(dealt + size, most_in_bucket, std::numeric_limits<Index>::max());
-    std::fill_n(moves, size, 0);
-    for (int i = 0; i < size; ++i) {
-        dealt[places[i]] = keys[i];
-    }
-    for (int distance = 1; distance < lesser(fullest, most_in_bucket); ++distance) {
+    std::iota(moved, moved + size, 0);
+    constexpr int at_once = 3;
+    static_assert(most_in_bucket % at_once == 0);
+    for (int nearest = 1; nearest < lesser(fullest, most_in_bucket); nearest += at_once) {
         for (int i = 0; i < size; ++i) {
-            moves[i] += int{dealt[i + distance] < dealt[i]} - int{dealt[i - distance] > dealt[i]};
+#pragma GCC unroll 3
+            for (int k = 0; k < at_once; ++k) {
+                moved[i] += int{dealt[i + nearest + k] < dealt[i]} - int{dealt[i - nearest - k] > dealt[i]};
+            }
         }
     }
     for (int i = 0; i < size; ++i) {
-        places[i] += moves[places[i]];
+        places[i] = moved[places[i]];
     }
 }
 
