@@ -64,6 +64,14 @@ planned_matrix lowering::new_counts(int64_t items, int64_t most)
     return with_new_rows({{csr, items, 0, most}}, csr);
 }
 
+/// A step that counts the copies of each run of entries, and flags some of them. The end has a run too.
+planned_step lowering::count_by_runs(task does, const planned_matrix& a, int64_t most)
+{
+    planned_step count = pointwise(does, a, new_counts(a.entries / entries_in_run + 1, most));
+    count.route.sources = new_indices(count.out.rows, INT32_MAX);
+    return count;
+}
+
 /// An entry for each element of a list. One more column than the source has takes those that are out of range.
 planned_matrix lowering::list_as_matrix(bool of_columns)
 {
@@ -110,9 +118,8 @@ void lowering::select_columns(const planned_matrix& row_counts)
 {
     const planned_matrix list = list_as_matrix(!flipped_);
     const planned_matrix places = add({operation::transpose, list, with_new_arrays(list.transposed())});
-    // The end has a run too.
-    planned_step count = pointwise(task::count_copies, a_, new_counts(a_.entries / entries_in_run + 1, INT64_MAX));
-    count.other = places;
+    planned_step count = count_by_runs(task::count_copies, a_, INT64_MAX);
+    count.other = places.with_values(new_values(divide_up(a_.columns, entries_in_run), SPROCKET_UINT8), SPROCKET_UINT8);
     const planned_matrix counts = add({operation::scan, {}, with_new_count(add(count))});
     note_demand(counts, row_counts.offsets ? row_counts : counts);
 
@@ -121,6 +128,7 @@ void lowering::select_columns(const planned_matrix& row_counts)
     copies.count = counts.count;
     planned_step write = pointwise(task::write_copies, a_, with_new_arrays(copies));
     write.other = places;
+    write.route.sources = count.route.sources;
     write.route.starts = counts.offsets;
     const form known = a_.known;
     a_ = add(write);
@@ -169,12 +177,14 @@ void lowering::mirror()
     }
     const planned_matrix entries = regrouped(a_, coo);
     planned_matrix both = shaped_like(entries, coo, 2 * entries.entries);
-    planned_step count = pointwise(task::count_mirrored, entries, new_counts(entries.entries, both.entries));
+    planned_step count = count_by_runs(task::count_mirrored, entries, both.entries);
     count.sees = sees_;
     const planned_matrix counts = add({operation::scan, {}, with_new_count(add(count))});
     counted();
     both.count = counts.count;
     planned_step write = pointwise(task::write_mirrored, entries, with_new_arrays(both));
+    write.sees = sees_;
+    write.route.sources = count.route.sources;
     write.route.starts = counts.offsets;
     a_ = add(write);
     a_.known = form::in_range;

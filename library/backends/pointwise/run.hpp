@@ -71,17 +71,19 @@ void run(const Machine& machine, const step& work)
         return machine.for_each(c.rows, count_selected_row<Machine>{rows, a.offsets, c.offsets});
     case task::copy_selected_rows:
         return machine.for_each_entry(csr_of(c), copy_selected_entry{work.row_list, csr_of(a), csr_of(c)});
-    case task::count_copies: return machine.for_each(c.rows, count_run{column_copies(work, c.offsets)});
-    case task::write_copies: {
-        const column_copies copies(work, work.route.starts);
-        machine.for_each(divide_up(a.entries, entries_in_run), write_run{copies, csr_of(c)});
-        return machine.for_each(c.rows + 1, write_run_offset{copies, c.offsets, c.entries});
+    case task::count_copies: {
+        auto* const listed = static_cast<uint8_t*>(work.other.values);
+        machine.for_each(divide_up(a.columns, entries_in_run), flag_columns{csr_of(work.other), listed});
+        return machine.for_each(c.rows, count_run{column_copies(work, c.offsets), listed});
     }
-    case task::count_mirrored:
-        return machine.for_each(
-            c.rows, count_mirrored_entry{coo_of(a), c.offsets, work.sees.diagonal == SPROCKET_DIAGONAL_DROP ? 0 : 1});
+    case task::write_copies: {
+        const int64_t runs = divide_up(a.entries, entries_in_run);
+        return machine.for_each(runs + c.rows + 1,
+                                write_copies{column_copies(work, work.route.starts), csr_of(c), runs});
+    }
+    case task::count_mirrored: return machine.for_each(c.rows, count_mirrored_run{mirror_images(work, c.offsets)});
     case task::write_mirrored:
-        return machine.for_each(extent_of(a), write_mirrored_entry{coo_of(a), work.route.starts, coo_of(c)});
+        return machine.for_each(extent_of(a), write_mirrored_entry{mirror_images(work, work.route.starts), coo_of(c)});
     case task::note_demand:
         return machine.for_each(
             1, note_greater{a.offsets.from(a.rows), work.other.offsets.from(work.other.rows), c.count});
