@@ -39,12 +39,6 @@ typedef struct sprocket_group {
 SPROCKET_API sprocket_status sprocket_group_agree(const sprocket_group* group, sprocket_status own,
                                                   const char* sentence);
 
-/** The arguments of one sprocket_ranking_add(). It never grows. */
-typedef struct sprocket_member {
-    const sprocket_matrix* matrix;
-    const sprocket_rule* rule;
-} sprocket_member;
-
 /**
  * Makes one finished ranking of all ranks' matrices, as sprocket_ranking_create() and its passes would of all of them
  * in the order of the ranks. No value travels. This rank's `count` matrices are its members 0, 1, and so on.

@@ -532,6 +532,19 @@ SPROCKET_API void sprocket_ranking_destroy(sprocket_ranking* ranking);
 SPROCKET_API sprocket_status sprocket_ranking_add(sprocket_ranking* ranking, const sprocket_matrix* matrix,
                                                   const sprocket_rule* rule);
 
+/** The arguments of one sprocket_ranking_add(). It never grows. */
+typedef struct sprocket_member {
+    const sprocket_matrix* matrix;
+    const sprocket_rule* rule;
+} sprocket_member;
+
+/**
+ * The same as sprocket_ranking_add() for each of `count` members in turn, up to the first that fails. A GPU needs fewer
+ * launches for it.
+ */
+SPROCKET_API sprocket_status sprocket_ranking_add_all(sprocket_ranking* ranking, const sprocket_member* members,
+                                                      int64_t count);
+
 /**
  * For a ranking across processes; call it after adding a pass's matrices. It waits, and points `counts` at this
  * process's histogram in host memory: `size` numbers, at most 4,096. Replace them by their sums over all processes, and
@@ -544,6 +557,14 @@ SPROCKET_API sprocket_status sprocket_ranking_end_pass(sprocket_ranking* ranking
 
 /** For a finished ranking across processes: `ties` is the sum of `own_ties` over the processes before this one. */
 SPROCKET_API sprocket_status sprocket_ranking_set_earlier_ties(sprocket_ranking* ranking, int64_t ties);
+
+/**
+ * Prunes the matrices of a finished ranking in place, as a plan for each would, and does not wait. `members` are all
+ * that a pass had, in its order and with its rules. They must be dense. It stops at the first that fails, and cannot be
+ * captured in a graph.
+ */
+SPROCKET_API sprocket_status sprocket_ranking_prune(const sprocket_ranking* ranking, const sprocket_member* members,
+                                                    int64_t count);
 
 /**
  * Checks a matrix's offsets and indices on the device, and waits. A defect gives SPROCKET_INVALID_MATRIX and a sentence

@@ -9,9 +9,11 @@
 
 #include <complex>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <stdexcept>
 #include <type_traits>
+#include <vector>
 
 namespace sprocket {
 
@@ -442,17 +444,36 @@ public:
     template <class Matrices>
     sprocket_ranking_state rank(const Matrices& all)
     {
+        const std::vector<sprocket_matrix> matrices(std::begin(all), std::end(all));
+        const std::vector<sprocket_member> members = members_of(matrices);
         sprocket_ranking_state state{};
         while (state.is_finished == 0) {
-            for (const sprocket_matrix& a : all) {
-                add(a);
-            }
+            check(sprocket_ranking_add_all(get(), members.data(), static_cast<std::int64_t>(members.size())));
             state = end_pass();
         }
         return state;
     }
 
+    /** Prunes in place the dense matrices that were ranked. */
+    template <class Matrices>
+    void prune(const Matrices& all) const
+    {
+        const std::vector<sprocket_matrix> matrices(std::begin(all), std::end(all));
+        const std::vector<sprocket_member> members = members_of(matrices);
+        check(sprocket_ranking_prune(get(), members.data(), static_cast<std::int64_t>(members.size())));
+    }
+
 private:
+    static std::vector<sprocket_member> members_of(const std::vector<sprocket_matrix>& all)
+    {
+        std::vector<sprocket_member> members;
+        members.reserve(all.size());
+        for (const sprocket_matrix& a : all) {
+            members.push_back({&a, nullptr});
+        }
+        return members;
+    }
+
     struct release {
         context owner;
         void operator()(sprocket_ranking* owned) const { sprocket_ranking_destroy(owned); }

@@ -6,6 +6,8 @@
 
 namespace sprocket::detail {
 
+constexpr int most_steps_together = 16;
+
 class backend {
 public:
     virtual ~backend() = default;
@@ -18,6 +20,15 @@ public:
 
     /// In the order of the context's stream, and with no wait.
     virtual void run(context& ctx, const step& work) const = 0;
+
+    /// From 1 to `most_steps_together` independent steps that differ only in their thresholds, and in the shapes and
+    /// arrays of their matrices. A GPU can serve some with one launch.
+    virtual void run_together(context& ctx, const step* steps, int count) const
+    {
+        for (int i = 0; i < count; ++i) {
+            run(ctx, steps[i]);
+        }
+    }
 
     // These two wait, and read nothing outside the arrays, whatever those hold. Null column indices are passed over.
 

@@ -80,7 +80,8 @@ plan::plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rul
         require(ranked != nullptr, "rule.ranking is null");
         ranked->complete(job_, rule.member);
     }
-    program_to_count(job_.source.known); // what cannot be planned is refused here
+    // What cannot be planned is refused here. The program that serves any form is long, and a count never runs it.
+    program_to_count(job_.source.known == form::unknown ? form::canonical : job_.source.known);
 }
 
 plan::~plan()
@@ -364,6 +365,19 @@ void plan::fill(const sprocket_matrix& target)
     if (job_.refreshable && !has_converted_) {
         release(pooled_);
     }
+}
+
+std::optional<step> plan::only_step(const sprocket_matrix& target)
+{
+    const program& work = program_to_count(job_.source.known);
+    if (!job_.source.is_dense() || work.steps.size() != 1 || work.needs_workspace() || work.result.entries == 0) {
+        return std::nullopt;
+    }
+    const matrix_view to = target_with_room(target, work.result.entries);
+    require_clear_of_inputs(to, target);
+    progress run = start(work, nullptr);
+    run.arrays.set_target(to);
+    return run.arrays.bind(work, work.steps[0]);
 }
 
 void plan::require_room_if_count_is_known(int64_t capacity) const

@@ -31,6 +31,9 @@ public:
     void convert(const sprocket_matrix& target, sprocket_outcome* outcome);
     void refresh(const void* source_values, void* target_values);
 
+    /// If one step with no workspace is all that a fill from a dense source does, that step, for the caller to run.
+    std::optional<step> only_step(const sprocket_matrix& target);
+
     /// The part of a target that so many entries take. Refuses one that is not the plan's, or too small.
     matrix_view target_with_room(const sprocket_matrix& target, int64_t entries) const;
 

@@ -2,8 +2,7 @@
 
 #include "model/checks.hpp"
 #include "model/scores.hpp"
-#include "plan/program.hpp"
-#include "plan/validation.hpp"
+#include "plan/plan.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -28,9 +27,75 @@ quota checked_quota(sprocket_rule rule)
     return kept;
 }
 
+void require_rule_of_member(const sprocket_rule& rule)
+{
+    require_between(rule.keep, SPROCKET_KEEP_STORED, SPROCKET_KEEP_STORED, "rule.keep, which must be zero here,");
+    require_between(rule.operation, SPROCKET_NO_TRANSPOSE, SPROCKET_NO_TRANSPOSE,
+                    "rule.operation, which must be zero here,");
+    require(rule.selected_rows == nullptr && rule.selected_columns == nullptr && rule.refreshable == 0 &&
+                rule.ones == 0 && rule.traces == 0 && rule.defect == nullptr && rule.ranking == nullptr &&
+                rule.member == 0,
+            "rule sets a field that only a conversion reads");
+}
+
 int64_t sum_of(const std::vector<int64_t>& counts)
 {
     return std::accumulate(counts.begin(), counts.end(), int64_t{0});
+}
+
+/// Steps that wait for more of their kind, to run together.
+class due_steps {
+public:
+    explicit due_steps(context& ctx) : ctx_(ctx) {}
+
+    void add(const step& work)
+    {
+        steps_.push_back(work);
+        if (steps_.size() == most_steps_together) {
+            run();
+        }
+    }
+
+    void run()
+    {
+        if (const std::vector<step> all = std::exchange(steps_, {}); !all.empty()) {
+            backend_of(ctx_).run_together(ctx_, all.data(), static_cast<int>(all.size()));
+        }
+    }
+
+    /// Whether one writes where a dense matrix lies, as with two layers that share their weights.
+    bool touch(const matrix_view& a) const
+    {
+        const auto starts_before_end = [](const matrix_view& x, const matrix_view& y) {
+            return std::less<const void*>()(x.values,
+                                            static_cast<char*>(y.values) + y.value_count() * bytes_of(y.type));
+        };
+        return std::any_of(steps_.begin(), steps_.end(), [&](const step& each) {
+            return starts_before_end(a, each.out) && starts_before_end(each.out, a);
+        });
+    }
+
+private:
+    context& ctx_;
+    std::vector<step> steps_;
+};
+
+/// visit(matrix, rule, due) for each, up to the first that fails. No step is left due.
+template <class Visit>
+void for_each_member(context& ctx, const sprocket_member* members, int64_t count, Visit visit)
+{
+    require(count == 0 || (count > 0 && members != nullptr), "count is negative, or members is null");
+    due_steps due(ctx);
+    try {
+        for (int64_t i = 0; i < count; ++i) {
+            const auto [matrix, rule] = members[i];
+            visit(read_struct(matrix, "matrix"), rule != nullptr ? read_struct(rule, "rule") : sprocket_rule{}, due);
+        }
+    } catch (...) {
+        due.run();
+        throw;
+    }
+    due.run();
 }
 
 } // namespace
@@ -73,18 +138,23 @@ int64_t* ranking::counts_for(int64_t member)
     return static_cast<int64_t*>(slabs_.back().get()) + row % rows_in_slab() * length;
 }
 
-void ranking::add(const sprocket_matrix& matrix, sprocket_rule rule)
+void ranking::add(const sprocket_member* members, int64_t count)
 {
     require(!ctx_.is_capturing(), "a ranking waits, so a graph cannot capture it", SPROCKET_NOT_SUPPORTED);
     require(state_.is_finished == 0, "the ranking is finished");
     require(all_.empty(), "the histogram of this pass has been taken, so the pass must end first");
-    require_between(rule.keep, SPROCKET_KEEP_STORED, SPROCKET_KEEP_STORED, "rule.keep, which must be zero here,");
-    require_between(rule.operation, SPROCKET_NO_TRANSPOSE, SPROCKET_NO_TRANSPOSE,
-                    "rule.operation, which must be zero here,");
-    require(rule.selected_rows == nullptr && rule.selected_columns == nullptr && rule.refreshable == 0 &&
-                rule.ones == 0 && rule.traces == 0 && rule.defect == nullptr && rule.ranking == nullptr &&
-                rule.member == 0,
-            "rule sets a field that only a conversion reads");
+    const call_order::scope ordered(order_, ctx_);
+    for_each_member(ctx_, members, count,
+                    [&](const sprocket_matrix& matrix, const sprocket_rule& rule, due_steps& due) {
+                        if (const std::optional<step> only = add(matrix, rule)) {
+                            due.add(*only);
+                        }
+                    });
+}
+
+std::optional<step> ranking::add(const sprocket_matrix& matrix, sprocket_rule rule)
+{
+    require_rule_of_member(rule);
     rule.keep = SPROCKET_KEEP_RANKED;
     sprocket_matrix pattern{};
     pattern.format = SPROCKET_COO;
@@ -97,7 +167,6 @@ void ranking::add(const sprocket_matrix& matrix, sprocket_rule rule)
                              members_[added_].columns == job.columns),
             "matrix is not the one that the first pass had in this place");
 
-    const call_order::scope ordered(order_, ctx_);
     const index_names names = index_names::fields("matrix", matrix.format);
     check_statement(ctx_, job.source, names);
     job.source.known = inspected_form(ctx_, job.source, names);
@@ -108,11 +177,13 @@ void ranking::add(const sprocket_matrix& matrix, sprocket_rule rule)
     arrays.set_rule(rule);
     arrays.set_arena(home::workspace, memory.get());
     arrays[home::outcome] = counts_for(added_);
-    arrays.run(ctx_, work, 0, work.steps.size());
+    const bool is_one_step = work.steps.size() == 1 && memory == nullptr;
+    arrays.run(ctx_, work, 0, is_one_step ? 0 : work.steps.size());
     if (passes_ == 0) {
         members_.push_back({job.rows, job.columns});
     }
     ++added_;
+    return is_one_step ? std::optional(arrays.bind(work, work.steps[0])) : std::nullopt;
 }
 
 std::vector<int64_t>& ranking::histogram()
@@ -188,6 +259,27 @@ void ranking::set_earlier_ties(int64_t ties)
     require(state_.is_finished != 0, "the ranking is not finished");
     require(ties >= 0, "ties is negative");
     earlier_ties_ = lesser(ties, wanted_);
+}
+
+void ranking::prune(const sprocket_member* members, int64_t count) const
+{
+    require(!ctx_.is_capturing(), "a graph cannot capture a ranking's pruning", SPROCKET_NOT_SUPPORTED);
+    require(state_.is_finished != 0, "the ranking is not finished");
+    require(count == static_cast<int64_t>(members_.size()), "count is not the number of the ranking's matrices");
+    int64_t number = 0;
+    for_each_member(ctx_, members, count, [&](const sprocket_matrix& matrix, sprocket_rule rule, due_steps& due) {
+        require(matrix.format == SPROCKET_DENSE, "matrix is not dense, so it cannot be pruned in place");
+        require_rule_of_member(rule);
+        rule.keep = SPROCKET_KEEP_RANKED;
+        rule.member = number++;
+        plan pruning(ctx_, matrix, rule, matrix, this);
+        const std::optional<step> only = pruning.only_step(matrix);
+        const bool is_threshold = only && only->op == operation::zero_dropped;
+        if (!is_threshold || due.touch(only->in)) {
+            due.run();
+        }
+        is_threshold ? due.add(*only) : pruning.fill(matrix);
+    });
 }
 
 void ranking::complete(conversion& job, int64_t member) const

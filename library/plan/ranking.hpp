@@ -3,8 +3,9 @@
 #pragma once
 
 #include "backends/call_order.hpp"
-#include "model/conversion.hpp"
+#include "backends/step.hpp"
 
+#include <optional>
 #include <vector>
 
 namespace sprocket::detail {
@@ -18,12 +19,15 @@ public:
 
     context& owner() const { return ctx_; }
 
-    void add(const sprocket_matrix& matrix, sprocket_rule rule);
+    /// After a failure, those before the one at fault have been added.
+    void add(const sprocket_member* members, int64_t count);
     /// Of the pass so far. The caller may add those of other processes to it.
     std::vector<int64_t>& histogram();
     sprocket_ranking_state end_pass();
     void set_earlier_ties(int64_t ties);
 
+    /// Prunes all its matrices in place, once it is finished.
+    void prune(const sprocket_member* members, int64_t count) const;
     /// Gives a conversion by SPROCKET_KEEP_RANKED its selection.
     void complete(conversion& job, int64_t member) const;
 
@@ -36,6 +40,8 @@ private:
         int64_t earlier_ties = 0; ///< in this process
     };
 
+    /// Returns the step that is all that the matrix needs, for the caller to run, or else runs its steps.
+    std::optional<step> add(const sprocket_matrix& matrix, sprocket_rule rule);
     void order_scores(conversion& job) const;
     void open_window(uint64_t least, int bits);
     /// The last pass counts each matrix apart, so that each knows its ties. It has few bins.

@@ -40,7 +40,8 @@ TEST(native_largest, keeps_none_some_or_all_of_the_ties)
     int turn = 0;
     for (const int64_t step : {1, 2, 1999}) {
         for (const double tied : {0.0, 0x1p-10}) {
-            const coo_matrix a = with_ties(70, 301, step, tied);
+            // One block ranks the smaller on a GPU.
+            const coo_matrix a = with_ties((step == 2) == (tied == 0) ? 70 : 220, 301, step, tied);
             const int64_t ties = (a.entries() - 1) / step + 1;
             for (const int64_t kept : {int64_t{0}, int64_t{1}, ties / 2, ties}) {
                 for (const form& from : sources(SPROCKET_FLOAT32)) {

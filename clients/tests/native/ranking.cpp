@@ -14,12 +14,15 @@ using std::int64_t;
 /// Matrices in one row-major order, so that all their entries in a row are a matrix that the reference can rank.
 class model {
 public:
-    model(dice& roll, sprocket_value_type type, int count) : type_(type)
+    model(dice& roll, sprocket_value_type type, int count, int64_t first_rows = 0, bool is_dense = false) : type_(type)
     {
         for (int i = 0; i < count; ++i) {
             coo_matrix& a =
                 hosts_.emplace_back(coo_matrix{i == 1 ? 0 : roll.size_up_to(count > 9 ? 3 : 30), roll.size_up_to(40)});
-            const form how = form(roll.pick({SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_COO}), type).varied(i);
+            a = i == 0 && first_rows != 0 ? coo_matrix{first_rows, 101} : a;
+            const form how =
+                form(is_dense ? SPROCKET_DENSE : roll.pick({SPROCKET_DENSE, SPROCKET_CSR, SPROCKET_COO}), type)
+                    .varied(i);
             for (int64_t k = 0; k < a.rows * a.columns; k += how.format == SPROCKET_DENSE ? 1 : 1 + roll.below(3)) {
                 a.row_indices.push_back(k / a.columns);
                 a.column_indices.push_back(k % a.columns);
@@ -44,9 +47,7 @@ public:
         return reference::convert(row, all_, source, reference::whole_rule{how}, SPROCKET_COO);
     }
 
-    /// Prunes matrix i as `member` of `ranking`: in place if it is dense, and otherwise to COO.
-    void expect_pruned(std::size_t i, const sprocket::ranking& ranking, int64_t member,
-                       const reference::whole_result& all) const
+    coo_matrix kept_of(std::size_t i, const reference::whole_result& all) const
     {
         int64_t first = 0;
         std::for_each_n(hosts_.begin(), i, [&](const coo_matrix& a) { first += a.entries(); });
@@ -56,7 +57,14 @@ public:
                 kept.push_back(e.column - first);
             }
         }
-        const coo_matrix expected = reference::gather(hosts_[i], kept);
+        return reference::gather(hosts_[i], kept);
+    }
+
+    /// Prunes matrix i as `member` of `ranking`: in place if it is dense, and otherwise to COO.
+    void expect_pruned(std::size_t i, const sprocket::ranking& ranking, int64_t member,
+                       const reference::whole_result& all) const
+    {
+        const coo_matrix expected = kept_of(i, all);
         const device_matrix separate(expected.rows, expected.columns, form(SPROCKET_COO, type_), expected.entries());
         const device_matrix& target = matrices[i].view.format == SPROCKET_DENSE ? matrices[i] : separate;
         sprocket::plan(test_context(), matrices[i].view, rule().keep_ranked(ranking.get(), member), target.view)
@@ -81,9 +89,13 @@ void expect_ranking(const model& m, const rule& how, sprocket_value_type score_t
                     [&] { return sprocket::ranking(test_context(), how, score_type); });
     std::vector<sprocket_ranking_state> states(rankings.size());
     while (states[0].is_finished == 0) {
+        // The second process adds all its matrices in one call.
+        std::vector<sprocket_member> members;
         for (std::size_t i = 0; i < m.matrices.size(); ++i) {
-            rankings[1 + i / each].add(m.matrices[i].view);
+            i < each ? members.push_back({&m.matrices[i].view, nullptr})
+                     : rankings[1 + i / each].add(m.matrices[i].view);
         }
+        sprocket::check(sprocket_ranking_add_all(rankings[1].get(), members.data(), static_cast<int64_t>(each)));
         std::vector<int64_t*> histograms(rankings.size());
         int64_t size = 0;
         std::vector<int64_t> sum(4096);
@@ -126,6 +138,50 @@ TEST(native_ranking, keeps_what_a_ranking_of_the_concatenation_keeps)
     expect_ranking(model(roll, SPROCKET_BFLOAT16, 70), rule().drop_share(0.5), SPROCKET_BFLOAT16, 1);
 }
 
+TEST(native_ranking, counts_a_matrix_of_several_tiles_beside_small_ones)
+{
+    dice roll(5);
+    for (const auto type : {SPROCKET_BFLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_UINT8, SPROCKET_INT16}) {
+        SCOPED_TRACE(format_of(type).name);
+        expect_ranking(model(roll, type, 4, 701), rule().drop_share(0.4), type, 1);
+    }
+}
+
+/// More than share a launch. Some end within a chunk, or have gaps.
+TEST(native_ranking, prunes_dense_matrices_in_place_as_their_own_plans_would)
+{
+    dice roll(7);
+    for (const auto type : {SPROCKET_BFLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_INT8}) {
+        SCOPED_TRACE(format_of(type).name);
+        const model m(roll, type, 21, 91, true);
+        std::vector<sprocket_matrix> layers;
+        layers.reserve(m.matrices.size());
+        for (const device_matrix& a : m.matrices) {
+            layers.push_back(a.view);
+        }
+        const rule how = rule().drop_share(0.6);
+        sprocket::ranking ranking(test_context(), how, type);
+        EXPECT_TRUE(fails(sprocket_ranking_prune(ranking.get(), nullptr, 0), SPROCKET_INVALID_ARGUMENT, "finished"));
+        ranking.rank(layers);
+        EXPECT_TRUE(fails(sprocket_ranking_prune(ranking.get(), nullptr, 0), SPROCKET_INVALID_ARGUMENT, "count"));
+        ranking.prune(layers);
+        const reference::whole_result expected = m.ranked_by(how);
+        for (std::size_t i = 0; i < m.matrices.size(); ++i) {
+            EXPECT_TRUE(m.matrices[i].holds(m.kept_of(i, expected))) << " of matrix " << i;
+        }
+    }
+}
+
+TEST(native_ranking, has_added_the_members_before_one_that_fails)
+{
+    const device_matrix a({1, 2, {0, 0}, {0, 1}, {1, 2}}, form(SPROCKET_DENSE));
+    const sprocket_member members[] = {{&a.view, nullptr}, {nullptr, nullptr}, {&a.view, nullptr}};
+    sprocket::ranking ranking(test_context(), rule().keep_largest(1), SPROCKET_FLOAT32);
+    EXPECT_TRUE(fails(sprocket_ranking_add_all(ranking.get(), nullptr, 1), SPROCKET_INVALID_ARGUMENT, "members"));
+    EXPECT_TRUE(fails(sprocket_ranking_add_all(ranking.get(), members, 3), SPROCKET_INVALID_ARGUMENT, "matrix"));
+    EXPECT_EQ(ranking.end_pass().entries, 2);
+}
+
 TEST(native_ranking, takes_the_rule_of_each_matrix)
 {
     const device_matrix a({2, 2, {0, 0, 1, 1}, {0, 1, 0, 1}, {1, 8, 2, 9}}, form(SPROCKET_CSR));
@@ -142,6 +198,8 @@ TEST(native_ranking, takes_the_rule_of_each_matrix)
     }
     EXPECT_EQ(state.entries, 5);
     EXPECT_EQ(state.cut, 7);
+    const sprocket_member members[] = {{&a.view, nullptr}, {&b.view, nullptr}};
+    EXPECT_TRUE(fails(sprocket_ranking_prune(ranking.get(), members, 2), SPROCKET_INVALID_ARGUMENT, "not dense"));
     const device_matrix kept(2, 2, form(SPROCKET_CSR), 3);
     sprocket::plan(test_context(), a.view, of_a.keep_ranked(ranking.get(), 0), kept.view).fill(kept.view);
     sprocket::plan(test_context(), b.view, of_b.keep_ranked(ranking.get(), 1), b.view).fill(b.view);

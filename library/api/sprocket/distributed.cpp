@@ -92,14 +92,7 @@ sprocket_status sprocket_ranking_create_across(sprocket_context* context, const 
                             {"rule.count", given.count},
                             {"rule.sparsity", sparsity_bits},
                             {"score_type", score_type}});
-        const auto add_members = [&] {
-            for (int64_t i = 0; i < count; ++i) {
-                const sprocket_rule* const own = members[i].rule;
-                made->add(read_struct(members[i].matrix, "matrix"),
-                          own != nullptr ? read_struct(own, "rule") : sprocket_rule{});
-            }
-        };
-        *state = finish_across(*made, ranks, std::cref(add_members));
+        *state = finish_across(*made, ranks, [&] { made->add(members, count); });
         *ranking = made.release();
     });
 }

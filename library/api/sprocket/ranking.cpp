@@ -25,9 +25,13 @@ void sprocket_ranking_destroy(sprocket_ranking* ranking)
 sprocket_status sprocket_ranking_add(sprocket_ranking* ranking, const sprocket_matrix* matrix,
                                      const sprocket_rule* rule)
 {
-    return with_handle(ranking, "ranking is null", [&] {
-        ranking->add(read_struct(matrix, "matrix"), rule != nullptr ? read_struct(rule, "rule") : sprocket_rule{});
-    });
+    const sprocket_member only{matrix, rule};
+    return sprocket_ranking_add_all(ranking, &only, 1);
+}
+
+sprocket_status sprocket_ranking_add_all(sprocket_ranking* ranking, const sprocket_member* members, int64_t count)
+{
+    return with_handle(ranking, "ranking is null", [&] { ranking->add(members, count); });
 }
 
 sprocket_status sprocket_ranking_histogram(sprocket_ranking* ranking, int64_t** counts, int64_t* size)
@@ -46,6 +50,11 @@ sprocket_status sprocket_ranking_end_pass(sprocket_ranking* ranking, sprocket_ra
         require(state != nullptr, "state is null");
         *state = ranking->end_pass();
     });
+}
+
+sprocket_status sprocket_ranking_prune(const sprocket_ranking* ranking, const sprocket_member* members, int64_t count)
+{
+    return with_handle(ranking, "ranking is null", [&] { ranking->prune(members, count); });
 }
 
 sprocket_status sprocket_ranking_set_earlier_ties(sprocket_ranking* ranking, int64_t ties)

@@ -183,7 +183,7 @@ routine routine_for(operation op)
     case operation::compact: return {compact};
     case operation::list_marked: return {list_marked};
     case operation::keep_marked: return {keep_marked};
-    case operation::count_keys: return {count_keys};
+    case operation::count_keys: return {[](on ctx, of work) { count_keys_together(ctx, &work, 1); }};
     case operation::filter_counted: return {filter_counted, filter_bytes};
     case operation::count_per_row: return {count_per_row};
     case operation::count_cells:
@@ -221,6 +221,15 @@ public:
     std::size_t scratch_bytes(const step& work) const override { return routine_for(work.op).bytes(work); }
     void run(context& ctx, const step& work) const override { routine_for(work.op).run(ctx, work); }
     form find_form(context& ctx, const matrix_view& a) const override { return detail::find_form(ctx, a); }
+
+    void run_together(context& ctx, const step* steps, int count) const override
+    {
+        switch (steps->op) {
+        case operation::count_keys: return count_keys_together(ctx, steps, count);
+        case operation::zero_dropped: return zero_dropped_together(ctx, steps, count);
+        default: return backend::run_together(ctx, steps, count);
+        }
+    }
 
     sprocket_finding find_defect(context& ctx, const matrix_view& a, sprocket_form wanted, int stride) const override
     {

@@ -74,6 +74,14 @@ using select_sample = tile<512, 16>;
 /// A sample brackets the k-th key within this many standard deviations each way, with ends of this many bits.
 constexpr float select_deviations = 4;
 constexpr int select_guessed_bits = 20;
+/// Up to here one block finds the largest sooner than the whole GPU's passes can be launched.
+constexpr int64_t most_to_select_in_block = 32768;
+template <class Word>
+using select_in_block = tile<1024, items_of<Word>(4)>;
+/// For several matrices in a launch. Items are 16 bytes. The count has so many times as many blocks as run at once.
+using count_chunks = tile<512, 4, 3>;
+constexpr int count_turns = 2;
+using zero_chunks = tile<256, 4>;
 
 /// A row of up to `items` << largest_team_bits entries is ranked by some lanes of a wave. A longer one is ranked by a
 /// block, and the longest are cut into pieces for the whole GPU.

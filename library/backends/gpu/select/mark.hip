@@ -71,6 +71,12 @@ struct largest_overall : by_rank {
 
     void operator()(context& ctx, const step& work) const
     {
+        const matrix_view& a = work.in;
+        if (a.entries <= tuning::most_to_select_in_block && !view().across) {
+            const auto source =
+                a.is_dense() ? element_sequence(dense_of(a)) : element_sequence(values_of(a), extent_of(a));
+            return mark_largest_of_few(ctx, source, work.keep.kept(), view());
+        }
         const key_window* const cut = find(ctx, work.in, work.keep.kept());
         mark_keys(ctx, *this, work.in, {0, UINT64_MAX, &cut->greatest}, {cut, ties.view()});
         ties.rank(ctx);

@@ -2,6 +2,7 @@
 
 #include "backends/gpu/primitives/block.hpp"
 #include "backends/gpu/primitives/elements.hpp"
+#include "backends/gpu/primitives/mask.hpp"
 #include "model/dispatch.hpp"
 #include "model/magnitude.hpp"
 
@@ -175,17 +176,12 @@ struct key_span {
 };
 
 /// Narrows the window to the bin that holds the wanted rank or, if none does, turns it to the side that does. Clears
-/// the histogram for the next pass. `nans` is all keys beyond those of numbers.
-__global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
-    narrow_window_kernel(extent elements, wanted_rank wanted, key_span nans, int64_t* histogram, key_window* so_far)
+/// the histogram for the next pass. `nans` is all keys beyond those of numbers. The whole block calls it.
+template <class Count>
+SPROCKET_DEVICE void narrow(int64_t count, wanted_rank wanted, key_span nans, Count* histogram, key_window* so_far)
 {
     constexpr int items = bins / narrow_threads;
-    await_previous_kernel();
     const key_window window = *so_far;
-    if (window.closed) {
-        return;
-    }
-    const int64_t count = elements.get();
     // Where nothing is to be kept, the largest is found, and none of its ties is let in.
     const bool wants_none = wanted.among(count) == count;
     const int64_t rank = wants_none ? greater<int64_t>(count - 1, 0) : wanted.among(count);
@@ -198,15 +194,15 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
                    stash_holds_it && !is_nan, is_nan || least == greatest};
     };
     const int64_t in_window = rank - histogram[below];
-    int64_t counts[items];
-    int64_t own_sum = 0;
+    Count counts[items];
+    Count own_sum = 0;
     SPROCKET_UNROLL
     for (int k = 0; k < items; ++k) {
         counts[k] = histogram[thread_index() * items + k];
         histogram[thread_index() * items + k] = 0;
         own_sum += counts[k];
     }
-    const partial_sum<int64_t> sum = block_exclusive_sum<narrow_threads>(own_sum);
+    const partial_sum<Count> sum = block_exclusive_sum<narrow_threads>(own_sum);
     const int shift = shift_for(window);
     int64_t within = in_window - sum.before;
     SPROCKET_UNROLL
@@ -228,7 +224,107 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
     }
 }
 
+__global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
+    narrow_window_kernel(extent elements, wanted_rank wanted, key_span nans, int64_t* histogram, key_window* so_far)
+{
+    await_previous_kernel();
+    if (!so_far->closed) {
+        narrow(elements.get(), wanted, nans, histogram, so_far);
+    }
+}
+
+/// All the passes in one block, and then the mask of the elements from the wanted rank up.
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
+    mark_few_kernel(element_sequence source, wanted_rank wanted, key_span nans, int passes, mask_view mask)
+{
+    using tile = tuning::select_in_block<Word>;
+    static_assert(tile::threads == narrow_threads);
+    using Key = key_of<Word>;
+    struct storage {
+        int32_t counts[below + 1];
+        key_window window;
+    };
+    auto& shared = block_shared<storage>();
+    for (int bin = thread_index(); bin <= below; bin += tile::threads) {
+        shared.counts[bin] = 0;
+    }
+    if (thread_index() == 0) {
+        shared.window = {0, nans.greatest, 0, false, false};
+    }
+    __syncthreads();
+
+    const int64_t count = source.count.get();
+    Word values[tile::items];
+    for (int pass = 0; pass < passes && !shared.window.closed; ++pass) {
+        const auto least = static_cast<Key>(shared.window.least);
+        const auto span = static_cast<Key>(shared.window.greatest - least);
+        const int shift = shift_for(shared.window);
+        int smaller = 0;
+        for (int first = 0; first < count; first += tile::size) {
+            const wave_slice<tile::items> slice(first, count);
+            source.load(slice, values, true);
+            slice.for_each([&](int round) {
+                const Key key = magnitude_key(values[round], source.values.type);
+                smaller += key < least ? 1 : 0;
+                if (static_cast<Key>(key - least) <= span) {
+                    atomic_add(&shared.counts[(key - least) >> shift], 1);
+                }
+            });
+        }
+        if (smaller = wave_reduce(smaller); lane_index() == 0) {
+            atomic_add(&shared.counts[below], smaller);
+        }
+        __syncthreads();
+        narrow(count, wanted, nans, shared.counts, &shared.window);
+        __syncthreads();
+    }
+
+    const auto least = static_cast<Key>(shared.window.least);
+    const auto greatest = static_cast<Key>(shared.window.greatest);
+    auto ties_left = static_cast<int>(shared.window.from_rank);
+    for (int first = 0; first < mask.padded_bits(); first += tile::size) {
+        const wave_slice<tile::items> slice(first, count);
+        source.load(slice, values, true);
+        int ties_ahead[tile::items]; // in the wave's slice; as good as none for a greater key, and all for a lesser
+        int ties = 0;
+        SPROCKET_UNROLL
+        for (int round = 0; round < tile::items; ++round) {
+            const Key key = magnitude_key(values[round], source.values.type);
+            const lane_mask tied = ballot(slice.has(round) && key >= least && key <= greatest);
+            ties_ahead[round] = key > greatest ? INT32_MIN
+                                : key < least  ? INT32_MAX
+                                               : ties + popcount(tied & lanes_before());
+            ties += popcount(tied);
+        }
+        const partial_sum<int> waves = sum_over_waves<tile::threads>(ties);
+        mask.mark(slice, [&](int round) { return ties_ahead[round] < ties_left - waves.before; });
+        ties_left -= waves.total;
+        __syncthreads();
+    }
+}
+
+/// The largest key of all ties only with itself, whatever it stands for.
+key_span nans_of(value_type type)
+{
+    return {lesser(greatest_number_key(type), UINT64_MAX - 1) + 1, UINT64_MAX >> (64 - key_bits(type))};
+}
+
+int passes_for(value_type type)
+{
+    return static_cast<int>(divide_up(key_bits(type), tuning::select_digit_bits));
+}
+
 } // namespace
+
+void mark_largest_of_few(context& ctx, const element_sequence& source, quota kept, const mask_view& mask)
+{
+    const value_type type = source.values.type;
+    with_word(type, [&](auto word) {
+        launch(ctx, mark_few_kernel<decltype(word)>, {1, narrow_threads}, source, kept, nans_of(type), passes_for(type),
+               mask);
+    });
+}
 
 radix_select::radix_select(workspace& memory, int64_t elements, value_type type)
     : window_(memory.take<key_window>(1)), histogram_(memory.take<int64_t>(below + 1)),
@@ -259,15 +355,13 @@ void radix_select::run(context& ctx, const element_sequence& source, wanted_rank
             static_cast<key_of<Word>*>(stash_), stashed_,
             static_cast<int>(lesser<int64_t>(stash_capacity_ / shape.blocks, INT32_MAX / 2))};
         const int bits = key_bits(source.values.type);
-        // The largest key of all ties only with itself, whatever it stands for.
-        const key_span nans{lesser(greatest_number_key(source.values.type), UINT64_MAX - 1) + 1,
-                            UINT64_MAX >> (64 - bits)};
+        const key_span nans = nans_of(source.values.type);
         const bool guesses = source.count.bound >= tuning::fewest_to_sample;
         launch(ctx, open_window_kernel<Word>, {1, tuning::select_sample::threads}, source, bits, rank, guesses, window_,
                histogram_);
 
         // Enough passes for a wrong guess; those after the window has closed return at once.
-        const int64_t passes = divide_up(bits, tuning::select_digit_bits) + (guesses ? 1 : 0);
+        const int passes = passes_for(source.values.type) + (guesses ? 1 : 0);
         for (int pass = 0; pass < passes; ++pass) {
             launch(ctx, count_window_kernel<Word>, shape.early(guesses), source, window_, stash, histogram_);
             launch(ctx, narrow_window_kernel, grid{1, narrow_threads}.early(guesses), source.count, rank, nans,

@@ -12,6 +12,7 @@
 namespace sprocket::detail {
 
 struct element_sequence;
+struct mask_view;
 
 struct key_window {
     uint64_t least; ///< first, so that a key_range can take the whole as its threshold
@@ -44,6 +45,9 @@ SPROCKET_HOST_DEVICE int64_t sample_position(int i, int64_t count)
     const int64_t stretch = count / tuning::select_sample::size;
     return i * stretch + static_cast<int64_t>((i * 0x9e3779b9U >> 16) * static_cast<uint64_t>(stretch) >> 16);
 }
+
+/// Marks the largest in one launch of one block. Ties go to the earlier. The mask is in the order of the source.
+void mark_largest_of_few(context& ctx, const element_sequence& source, quota kept, const mask_view& mask);
 
 /// A layout with room for the keys of one element in six.
 class radix_select {

@@ -11,7 +11,10 @@ void mark(context& ctx, const step& work);
 void compact(context& ctx, const step& work);
 void list_marked(context& ctx, const step& work);
 void keep_marked(context& ctx, const step& work);
-void count_keys(context& ctx, const step& work);
+
+// As backend::run_together.
+void count_keys_together(context& ctx, const step* steps, int count);
+void zero_dropped_together(context& ctx, const step* steps, int count);
 
 std::size_t filter_bytes(const step& work);
 void filter(context& ctx, const step& work);
