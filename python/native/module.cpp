@@ -4,6 +4,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include <memory>
 #include <utility>
 
 namespace sprocket::python {
@@ -104,68 +105,52 @@ private:
     int64_t entries_ = 0;
 };
 
+/// A finished ranking, which is across ranks unless those are null. Each member is a matrix and its rule.
 class ranking {
 public:
-    /// A finished one, across ranks. Each member is a matrix and its rule.
-    ranking(queue& on, const nb::dict& rule, std::string_view score_type, group& ranks,
+    ranking(queue& on, const nb::dict& rule, std::string_view score_type, group* ranks,
             const std::vector<std::pair<nb::dict, nb::dict>>& members)
         : queue_(on)
     {
-        arrays inputs;
-        std::vector<std::pair<sprocket_matrix, sprocket_rule>> structs;
-        std::vector<sprocket_member> own;
-        structs.reserve(members.size());
+        members_.reserve(members.size());
         for (const auto& [matrix, its_rule] : members) {
-            structs.emplace_back(updated(sprocket_matrix{}, matrix, inputs),
-                                 updated(sprocket_rule{}, its_rule, inputs));
-            own.push_back({&structs.back().first, &structs.back().second});
+            members_.emplace_back(updated(sprocket_matrix{}, matrix, inputs_),
+                                  updated(sprocket_rule{}, its_rule, inputs_));
+            all_.push_back({&members_.back().first, &members_.back().second});
         }
-        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs);
-        const auto type = static_cast<sprocket_value_type>(enumerator(score_type));
-        sprocket_ranking_state state{};
-        ranks.run(on, [&] {
-            return sprocket_ranking_create_across(on.context(), &ranks, &by, type, own.data(),
-                                                  static_cast<int64_t>(own.size()), &ranking_, &state);
-        });
-    }
-
-    ranking(queue& on, const nb::dict& rule, std::string_view score_type) : queue_(on)
-    {
+        const auto count = static_cast<int64_t>(all_.size());
         const sprocket_rule by = updated(sprocket_rule{}, rule, inputs_);
         const auto type = static_cast<sprocket_value_type>(enumerator(score_type));
-        on.run([&] { return sprocket_ranking_create(on.context(), &by, type, &ranking_); });
-    }
-    ranking(const ranking&) = delete;
-    ranking& operator=(const ranking&) = delete;
-    ~ranking() { sprocket_ranking_destroy(ranking_); }
-
-    const sprocket_ranking* get() const { return ranking_; }
-
-    void add(const nb::dict& matrix, const nb::dict& rule)
-    {
-        members_.emplace_back(updated(sprocket_matrix{}, matrix, inputs_), updated(sprocket_rule{}, rule, inputs_));
-    }
-
-    /// Returns whether that was the last.
-    bool run_pass()
-    {
-        queue_.run([&] {
-            sprocket_status status = SPROCKET_SUCCESS;
-            for (auto next = members_.begin(); next != members_.end() && status == SPROCKET_SUCCESS; ++next) {
-                status = sprocket_ranking_add(ranking_, &next->first, &next->second);
-            }
-            return status;
-        });
         sprocket_ranking_state state{};
-        queue_.run([&] { return sprocket_ranking_end_pass(ranking_, &state); });
-        return state.is_finished != 0;
+        const auto create = [&] {
+            sprocket_ranking* made = nullptr;
+            const sprocket_status status =
+                ranks == nullptr
+                    ? sprocket_ranking_create(on.context(), &by, type, &made)
+                    : sprocket_ranking_create_across(on.context(), ranks, &by, type, all_.data(), count, &made, &state);
+            ranking_.reset(made);
+            return status;
+        };
+        ranks == nullptr ? on.run(create) : ranks->run(on, create);
+        while (state.is_finished == 0) {
+            on.run([&] { return sprocket_ranking_add_all(get(), all_.data(), count); });
+            on.run([&] { return sprocket_ranking_end_pass(get(), &state); });
+        }
+    }
+
+    sprocket_ranking* get() const { return ranking_.get(); }
+
+    void prune_in_place()
+    {
+        queue_.run([&] { return sprocket_ranking_prune(get(), all_.data(), static_cast<int64_t>(all_.size())); });
     }
 
 private:
     queue& queue_;
     arrays inputs_;
     std::vector<std::pair<sprocket_matrix, sprocket_rule>> members_;
-    sprocket_ranking* ranking_ = nullptr;
+    std::vector<sprocket_member> all_; ///< points to those
+    std::unique_ptr<sprocket_ranking, void (*)(sprocket_ranking*)> ranking_{nullptr, sprocket_ranking_destroy};
 };
 
 } // namespace
@@ -187,7 +172,9 @@ NB_MODULE(_native, module)
     module.attr("version") = sprocket_version();
     module.attr("backend") = sprocket_backend();
 
-    nb::class_<array>(module, "Array").def(nb::init<nb::ndarray<nb::ro>>(), nb::arg("tensor").noconvert());
+    nb::class_<array>(module, "Array")
+        .def(nb::init<nb::ndarray<nb::ro>>(), nb::arg("tensor").noconvert())
+        .def_prop_ro("address", [](const array& own) { return reinterpret_cast<uintptr_t>(own.address()); });
 
     nb::class_<queue>(module, "Queue")
         .def(nb::init<int, int, uintptr_t, nb::object, nb::object, bool>(), nb::arg("gpu"), nb::arg("threads"),
@@ -215,10 +202,9 @@ NB_MODULE(_native, module)
         .def("refresh", &exchange::refresh);
 
     nb::class_<ranking>(module, "Ranking")
-        .def(nb::init<queue&, const nb::dict&, std::string_view, group&,
+        .def(nb::init<queue&, const nb::dict&, std::string_view, group*,
                       const std::vector<std::pair<nb::dict, nb::dict>>&>(),
+             nb::arg("queue"), nb::arg("rule"), nb::arg("score_type"), nb::arg("group").none(), nb::arg("members"),
              nb::keep_alive<1, 2>())
-        .def(nb::init<queue&, const nb::dict&, std::string_view>(), nb::keep_alive<1, 2>())
-        .def("add", &ranking::add)
-        .def("run_pass", &ranking::run_pass);
+        .def("prune_in_place", &ranking::prune_in_place);
 }

@@ -8,6 +8,7 @@ from ._frameworks import Framework, find_framework, framework_of
 from ._frameworks.base import name_of_dtype
 from ._matrix import INT64_MAX, Array, Fields, Matrix
 from ._ranks import Ranks, ranks_of, together
+from ._repeats import repeatable
 from ._results import Request, deliver
 
 Format = Literal["dense", "csr", "csc", "coo", "bsr"]
@@ -50,6 +51,7 @@ def _own_part(request: Request, ranks: Ranks | None, own_rows: int | None) -> Re
     return request
 
 
+@repeatable
 def convert(
     a: Any,
     format: Format | None = None,
@@ -108,6 +110,7 @@ def convert(
         return deliver(framework, a, source, rule, _own_part(request, ranks, own_rows))
 
 
+@repeatable
 def assemble(
     rows: Array,
     columns: Array,
@@ -190,6 +193,7 @@ def _framework_of_any(*arrays: Any) -> Framework:
     return framework_of(numpy.empty(0), "")
 
 
+@repeatable
 def select(
     a: Any,
     rows: Array | slice | None = None,

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from . import _native
@@ -62,6 +63,21 @@ class Outcome:
     destinations: Array = None
 
 
+Structs = tuple[Fields, Fields, Fields]
+"""The source, the rule and the target."""
+
+
+@dataclass(slots=True)
+class Job:
+    framework: Framework
+    structs: Structs
+    target: Target
+
+
+recording: ContextVar[list[Job] | None] = ContextVar("recording", default=None)
+"""If set, it gets the job of each run."""
+
+
 def layout_of(framework: Framework, array: Array, format: str = "dense") -> Fields | None:
     """The fields for the strides of a matrix's values, or None if the library does not take them."""
     if framework.is_contiguous(array):
@@ -103,7 +119,7 @@ def exported_indices(framework: Framework, arrays: Mapping[str, Array], lines: i
     return INDEX_TYPES[dtype], fields
 
 
-def _outline(format: str, shape: tuple[int, ...], dtype: str | None, block: tuple[int, ...]) -> Fields:
+def outline(format: str, shape: tuple[int, ...], dtype: str | None, block: tuple[int, ...] = ()) -> Fields:
     fields = {
         "format": FORMATS[format],
         "rows": math.prod(shape[:-1]),
@@ -123,7 +139,7 @@ def _index_arrays(matrix: Matrix) -> Fields:
 def describe(framework: Framework, source: Matrix) -> Fields:
     values = source.values
     dtype = None if values is None else name_of_dtype(values.dtype)
-    fields = _outline(source.format, source.shape, dtype, values.shape[1:] if source.format == "bsr" else ())
+    fields = outline(source.format, source.shape, dtype, values.shape[1:] if source.format == "bsr" else ())
     if values is not None:
         layout = layout_of(framework, values, source.format)
         fields.update(layout or {}, values=framework.export(framework.copy(values) if layout is None else values))
@@ -165,30 +181,41 @@ def _allocate(framework: Framework, target: Target, entries: int) -> tuple[Matri
 
 def run(framework: Framework, source: Matrix, rule: Fields, target: Target) -> Outcome:
     """The arrays of `rule` are exported. A refreshable or traced source has contiguous values."""
-    outline = _outline(target.format, target.shape, target.dtype, target.block)
-    outline["index_type"] = outline["offset_type"] = INDEX_TYPES[target.index]
+    fields = outline(target.format, target.shape, target.dtype, target.block)
+    fields["index_type"] = fields["offset_type"] = INDEX_TYPES[target.index]
     if target.out is not None:
-        outline.update(layout_of(framework, target.out) or {})
+        fields.update(layout_of(framework, target.out) or {})
     if target.wants_origins or target.wants_destinations:
         rule = {**rule, "traces": 1}
-    job = describe(framework, source), rule, outline
-    queue = framework.queue()
-    plan = _native.Plan(queue, *job) if target.group is None else _native.Exchange(queue, target.group, *job)
+    structs = describe(framework, source), rule, fields
+    if (jobs := recording.get()) is not None:
+        jobs.append(Job(framework, structs, target))
+    inputs = source.columns if source.values is None else source.values
+    return execute(framework, structs, target, tuple(inputs.shape) if target.wants_destinations else ())
 
+
+def execute(framework: Framework, structs: Structs, target: Target, input_shape: tuple[int, ...] = ()) -> Outcome:
+    queue = framework.queue()
+    plan = _native.Plan(queue, *structs) if target.group is None else _native.Exchange(queue, target.group, *structs)
     entries = 0 if target.format == "dense" else plan.count()
     matrix, shape = _allocate(framework, target, entries)
-    arrays = _index_arrays(matrix)
-    if target.dtype is not None:
-        arrays["values"] = matrix.values
-    if target.wants_origins:
-        arrays["origins"] = framework.positions(shape)
-    if target.wants_destinations:
-        inputs = source.columns if source.values is None else source.values
-        arrays["destinations"] = framework.positions(tuple(inputs.shape))
-    plan.fill({"entries": entries, **{name: framework.export(array) for name, array in arrays.items()}})
-
-    outcome = Outcome(matrix, plan)
-    for name in ("origins", "destinations"):
-        if name in arrays:
-            setattr(outcome, name, framework.read_positions(arrays[name]))
-    return outcome
+    origins = framework.positions(shape) if target.wants_origins else None
+    destinations = framework.positions(input_shape) if target.wants_destinations else None
+    fields: Fields = {"entries": entries}
+    for name, array in (
+        ("offsets", matrix.offsets),
+        ("row_indices", matrix.rows),
+        ("column_indices", matrix.columns),
+        ("values", matrix.values),
+        ("origins", origins),
+        ("destinations", destinations),
+    ):
+        if array is not None:
+            fields[name] = framework.export(array)
+    plan.fill(fields)
+    return Outcome(
+        matrix,
+        plan,
+        None if origins is None else framework.read_positions(origins),
+        None if destinations is None else framework.read_positions(destinations),
+    )

@@ -1,12 +1,14 @@
 # A dict stands for a struct of sprocket.h. An enumerator is its name without SPROCKET_, and a pointer an Array.
 from collections.abc import Callable
-from typing import Any, overload
+from typing import Any
 
 version: str
 backend: str
 
 class Array:
     def __init__(self, tensor: Any) -> None: ...  # a DLPack capsule, or what has DLPack or the buffer protocol
+    @property
+    def address(self) -> int: ...
 
 class Queue:
     def __init__(
@@ -39,16 +41,12 @@ class Exchange:
     def refresh(self, stream: int, source_values: Any, target_values: Any) -> None: ...
 
 class Ranking:
-    @overload
-    def __init__(self, queue: Queue, rule: dict[str, Any], score_type: str) -> None: ...
-    @overload
     def __init__(
         self,
         queue: Queue,
         rule: dict[str, Any],
         score_type: str,
-        group: Group,
+        group: Group | None,
         members: list[tuple[dict[str, Any], dict[str, Any]]],
     ) -> None: ...
-    def add(self, matrix: dict[str, Any], rule: dict[str, Any]) -> None: ...
-    def run_pass(self) -> bool: ...
+    def prune_in_place(self) -> None: ...

@@ -1,15 +1,17 @@
 """prune and prune_together."""
 
+import functools
 import math
 from collections.abc import Iterable
 from typing import Any, Literal
 
 from . import _arguments as arguments
 from . import _native
-from ._engine import LIBRARY_ERRORS, describe, exported_alike, reworded, run
-from ._frameworks import Framework, framework_of
+from ._engine import LIBRARY_ERRORS, describe, exported_alike, layout_of, outline, reworded, run
+from ._frameworks import Framework, find_framework, framework_of
 from ._matrix import FORMATS, INT64_MAX, VALUE_TYPES, Array, Fields, Matrix, ValueType
 from ._ranks import Ranks, is_sharded, own_shard, ranks_of, sharded_like, together
+from ._repeats import repeatable
 from ._results import Request, deliver, follows_entries, target_for
 
 Format = Literal["dense", "csr", "csc", "coo", "bsr", "mask", "2:4"]
@@ -43,6 +45,7 @@ PRUNED_FORMATS = {**FORMATS, "mask": "DENSE"}
 DIAGONALS = {"keep": "DIAGONAL_KEEP", "drop": "DIAGONAL_DROP", "lump": "DIAGONAL_LUMP"}
 
 
+@repeatable
 def prune(
     a: Any,
     *,
@@ -189,31 +192,49 @@ def _prune_all(
 
     # Everything is checked before anything is changed.
     framework = arguments.source_of(tensors[0], "tensors[0]")[0] if tensors else _any_framework()
-    members, dtypes = [], set()
+    members: list[tuple[Fields, Fields]] = []
+    dtypes, deliveries = set(), []
     for number, (a, own_scores) in enumerate(zip(tensors, all_scores, strict=True)):
-        source, request = _member(framework, a, f"tensors[{number}]", format, inplace)
+        keyword = f"tensors[{number}]"
+        if inplace and own_scores is None and _is_layer(framework, a):
+            # The GPU is idle until all are described, so the usual case takes a shorter way.
+            framework.require_writable(a, keyword)
+            dtypes.add(dtype := arguments.dtype_of(a, keyword))
+            members.append(({**_layer_outline(a.shape, dtype), "values": framework.export(a)}, {}))
+            continue
+        source, request = _member(framework, a, keyword, format, inplace)
         own: Fields = {"assembly": "ASSEMBLE_SUM"}
         dtypes.add(_add_companions(framework, a, source, request, own, own_scores, None))
-        members.append((a, source, own, request))
+        members.append((describe(framework, source), own))
+        deliveries.append((a, source, own, request))
 
-    queue, results = framework.queue(), []
     try:
-        described = [describe(framework, source) for _, source, _, _ in members]
-        ranking = _rank(
-            queue, rule, dtypes, list(zip(described, (own for _, _, own, _ in members), strict=True)), ranks
-        )
-        for number, (fields, (a, source, own, request)) in enumerate(zip(described, members, strict=True)):
-            own.update(keep="KEEP_RANKED", ranking=ranking, member=number)
-            if inplace and source.values is a and framework.is_contiguous(a):
-                # A model has many layers, and a GPU prunes one in less time than the general way takes to ask for it.
-                _native.Plan(queue, fields, own, fields).fill({})
+        ranking = _rank(framework.queue(), rule, dtypes, members, ranks)
+        if not inplace:
+            return [
+                _deliver(framework, a, source, dict(own, keep="KEEP_RANKED", ranking=ranking, member=number), request)
+                for number, (a, source, own, request) in enumerate(deliveries)
+            ]
+        try:
+            ranking.prune_in_place()
+        finally:
+            for a in tensors:
                 framework.mark_written(a)
-                results.append(a)
-            else:
-                results.append(_deliver(framework, a, source, own, request))
     except LIBRARY_ERRORS as error:
         raise reworded(error, {}) from None
-    return results
+    for a, source, _, _ in deliveries:
+        if source.values is not a:
+            framework.assign(a, source.values)
+    return tensors
+
+
+def _is_layer(framework: Framework, a: Any) -> bool:
+    return find_framework(a) is framework and framework.is_dense(a) and a.ndim != 0 and framework.is_contiguous(a)
+
+
+@functools.lru_cache
+def _layer_outline(shape: tuple[int, ...], dtype: str) -> Fields:
+    return outline("dense", shape, dtype)
 
 
 def _any_framework() -> Framework:
@@ -229,14 +250,7 @@ def _rank(
         holders = ranks.totals([dtype in dtypes for dtype in VALUE_TYPES])
         dtypes = {dtype for dtype, count in zip(VALUE_TYPES, holders, strict=True) if count}
     score_type = VALUE_TYPES[_common_score_type(dtypes)].enumerator
-    if ranks is not None:
-        return _native.Ranking(queue, rule, score_type, ranks.native, members)
-    ranking = _native.Ranking(queue, rule, score_type)
-    for member in members:
-        ranking.add(*member)
-    while not ranking.run_pass():
-        pass
-    return ranking
+    return _native.Ranking(queue, rule, score_type, None if ranks is None else ranks.native, members)
 
 
 def _member(framework: Framework, a: Any, keyword: str, format: str | None, inplace: bool) -> tuple[Matrix, Request]:
@@ -247,6 +261,8 @@ def _member(framework: Framework, a: Any, keyword: str, format: str | None, inpl
         if source.format != "dense":
             raise TypeError(f"inplace needs dense arrays, and {keyword} is sparse")
         framework.require_writable(a, keyword)
+        if layout_of(framework, a) is None:
+            source.values = framework.copy(a)
     request = Request(source.shape, format, out=a if inplace else None)
     if not inplace and format != "mask":
         target_for(framework, source, request)

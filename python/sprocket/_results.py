@@ -75,7 +75,7 @@ class Refresh:
             except LIBRARY_ERRORS as error:
                 raise reworded(error, {"target.values": "the result"}) from None
         framework.mark_written(matrix.values)
-        return self._result if framework.is_mutable else _built(framework, matrix, self._result)
+        return self._result if framework.is_mutable else built(framework, matrix, self._result)
 
     def _values_to_write(self) -> Array:
         framework, first = self._framework, self._matrix.values
@@ -93,7 +93,7 @@ def _kind(dtype: str) -> int:
     return next(rank for rank, word in enumerate(("bool", "int", "float", "complex")) if word in dtype)
 
 
-def _built(framework: Framework, matrix: Matrix, like: Any) -> Any:
+def built(framework: Framework, matrix: Matrix, like: Any) -> Any:
     if matrix.format == "dense":
         return matrix.values
     return Packed(matrix.values, matrix.columns) if matrix.format == "2:4" else framework.build(matrix, like)
@@ -241,7 +241,7 @@ def deliver(framework: Framework, given: Any, source: Matrix, rule: Fields, requ
 
         result = with_gradient(framework, given, source, rule["assembly"], outcome)
     else:
-        result = _built(framework, outcome.matrix, given)
+        result = built(framework, outcome.matrix, given)
 
     extras = [outcome.destinations] if request.return_inverse else []
     extras += [outcome.origins] if request.return_origins else []

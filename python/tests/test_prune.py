@@ -194,6 +194,15 @@ def test_prune_together_in_place_by_scores(lib, data):
     np.testing.assert_array_equal(np.concatenate([lib.numpy(tensor).ravel() for tensor in tensors]), expected[0])
 
 
+@pytest.mark.only("scipy", "torch", "cupy")
+def test_prune_together_in_place_with_shared_weights(lib):
+    """The first view keeps its ties and the last does not, so the array must lose them."""
+    shared, other = lib.array(np.resize([1, 2, 3], 30000), "float32"), lib.array([[1, 3], [3, 1]], "float32")
+    sprocket.prune_together([shared[:], other.T, shared[:]], top_k=30002, inplace=True)
+    np.testing.assert_array_equal(lib.numpy(shared), np.resize([0, 0, 3], 30000))
+    assert lib.numpy(other).tolist() == [[0, 3], [3, 0]]
+
+
 @pytest.mark.parametrize("threshold", [0.1, 0.3, 1e-7, 1e-42, 70000.0, 1e39, 0.0])
 def test_a_threshold_is_rounded_as_the_library_rounds_it(lib, threshold):
     for dtype in {"float16", "bfloat16", "float32", "float64", "complex64"} & set(lib.dtypes):

@@ -66,7 +66,7 @@ def test_other_threads_run_during_a_call():
     finally:
         sys.setswitchinterval(interval)
     watcher.join()
-    assert calls == ["run"]
+    assert calls == ["execute"]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")

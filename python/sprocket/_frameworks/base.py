@@ -60,6 +60,10 @@ class Framework(ABC):
     def build(self, matrix: Matrix, like: Any) -> Any:
         """A sparse matrix over canonical arrays, of the family that `like` belongs to."""
 
+    def can_repeat(self, given: Any) -> bool:
+        """Whether `read` copies nothing of it, and what a call does with it depends only on what that gives."""
+        return self.is_dense(given) or given.format in self.formats
+
     def allocate_coordinates(self, matrix: Matrix, entries: int, dtype: str) -> None:
         matrix.rows, matrix.columns = self.empty((entries,), dtype), self.empty((entries,), dtype)
 

@@ -72,6 +72,9 @@ class Torch(Framework):
             check_invariants=False,
         )
 
+    def can_repeat(self, given: Any) -> bool:
+        return not (given.requires_grad and torch.is_grad_enabled())
+
     def allocate_coordinates(self, matrix: Matrix, entries: int, dtype: str) -> None:
         matrix.coordinates = self.empty((2, entries), dtype)
         matrix.rows, matrix.columns = matrix.coordinates.unbind()
@@ -81,7 +84,8 @@ class Torch(Framework):
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
         try:
-            return torch.empty(shape, dtype=getattr(torch, dtype), device=self.device)
+            # By keyword, since PyTorch would first try the shape as a list of separate sizes.
+            return torch.empty(size=shape, dtype=getattr(torch, dtype), device=self.device)
         except RuntimeError as error:
             if isinstance(error, torch.cuda.OutOfMemoryError) or self.gpu == CPU:
                 raise OutOfMemoryError(*error.args) from None
