@@ -51,8 +51,9 @@ public:
     void add(const step& work)
     {
         steps_.push_back(work);
-        if (steps_.size() == most_steps_together) {
+        if (steps_.size() == enough_) {
             run();
+            enough_ = lesser<std::size_t>(2 * enough_, most_steps_together);
         }
     }
 
@@ -78,6 +79,7 @@ public:
 private:
     context& ctx_;
     std::vector<step> steps_;
+    std::size_t enough_ = 4; ///< few at first, since the device is idle until then
 };
 
 /// visit(matrix, rule, due) for each, up to the first that fails. No step is left due.

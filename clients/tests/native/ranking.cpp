@@ -153,7 +153,7 @@ TEST(native_ranking, prunes_dense_matrices_in_place_as_their_own_plans_would)
     dice roll(7);
     for (const auto type : {SPROCKET_BFLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_INT8}) {
         SCOPED_TRACE(format_of(type).name);
-        const model m(roll, type, 21, 91, true);
+        const model m(roll, type, 40, 91, true);
         std::vector<sprocket_matrix> layers;
         layers.reserve(m.matrices.size());
         for (const device_matrix& a : m.matrices) {
