@@ -53,7 +53,8 @@ enum class operation {
     sort_to_rows, ///< sort, and copy_rows as CSR
     merge,        ///< compact the first of each position, list_marked, and map_values by `route.merge`
     zero_dropped, ///< filter and pack_dense, between matrices that are stored the same way round
-    n_of_m,       ///< as two_of_four, for groups of up to `widest_fused_group`, whole or not
+    n_of_m,       ///< as two_of_four, for groups or rows of up to `widest_fused_group`, whole or not
+    keep_largest, ///< the same up to `longest_fused_row`, for values of 2 or 4 bytes, and with a mark's scales
 
     filter,      ///< mark a dense matrix by a threshold and compact it, in one pass; also fills `outcome`
     two_of_four, ///< mark and compact, and perhaps pack_dense, for whole groups of a row-major matrix
@@ -62,6 +63,7 @@ enum class operation {
 
 constexpr int64_t most_columns_to_sort_rows = int64_t{1} << 54;
 constexpr int widest_fused_group = 32;
+constexpr int longest_fused_row = 1 << 30;
 
 struct operation_traits {
     const char* name = nullptr;
@@ -107,6 +109,7 @@ constexpr operation_traits traits_of(operation op)
     case operation::merge: return {"merge duplicates", form::sorted, form::canonical};
     case operation::zero_dropped: return {"zero what is dropped"};
     case operation::n_of_m: return {"N:M"};
+    case operation::keep_largest: return {"keep"};
     case operation::filter: return {"filter"};
     case operation::two_of_four: return {"2:4"};
     case operation::try_regroup: return {"try to regroup", form::unknown};
@@ -187,5 +190,12 @@ struct basic_step {
 };
 
 using step = basic_step<index_array, void*>;
+
+/// The most elements of a dense matrix that compete, under a rule that works by row.
+template <class Step>
+int64_t group_of(const Step& s)
+{
+    return s.keep.within == scope::group ? lesser(s.keep.group, s.in.columns) : s.in.columns;
+}
 
 } // namespace sprocket::detail

@@ -37,7 +37,7 @@ std::string line_for(const program& work, const planned_step& each)
     std::string line = traits_of(each.op).name;
     if (each.op == operation::pointwise) {
         line = name_of(each.does);
-    } else if (each.op == operation::mark) {
+    } else if (each.op == operation::mark || each.op == operation::keep_largest) {
         line += " " + words_for(each.keep) + (each.row_scale || each.column_scale ? ", scaled" : "");
     } else if (each.op == operation::gate || each.op == operation::join) {
         const bool is_floor = each.passes.least != form::unknown;

@@ -25,19 +25,32 @@ bool is_filter_to_dense(const planned_step& mark, const planned_step& keep)
     return prunes_dense(mark, keep) && mark.keep.keeps == criterion::threshold && keep.out.is_dense();
 }
 
-bool prunes_groups(const planned_step& mark, const planned_step& compact)
+/// Whether the largest stay of rows, or of groups in rows, that have at most so many elements side by side in memory.
+bool prunes_groups(const planned_step& mark, const planned_step& compact, int64_t longest)
 {
-    return prunes_dense(mark, compact) && mark.keep.within == scope::group && !mark.in.column_major;
+    return prunes_dense(mark, compact) && mark.keep.works_by_row() && mark.keep.keeps == criterion::count &&
+           !mark.in.column_major && mark.in.rows == compact.in.rows && group_of(mark) <= longest;
 }
 
 bool is_two_of_four(const planned_step& mark, const planned_step& compact)
 {
-    return prunes_groups(mark, compact) && mark.keep.count == 2 && mark.keep.group == 4 && mark.in.columns % 4 == 0;
+    return prunes_groups(mark, compact, 4) && mark.keep.count == 2 && mark.keep.group == 4 && mark.in.columns % 4 == 0;
 }
 
 bool is_n_of_m(const planned_step& mark, const planned_step& compact)
 {
-    return prunes_groups(mark, compact) && mark.keep.group <= widest_fused_group && bytes_of(mark.in.type) <= 8;
+    return prunes_groups(mark, compact, widest_fused_group) && bytes_of(mark.in.type) <= 8 && !mark.row_scale &&
+           !mark.column_scale;
+}
+
+/// A row gets one block of threads, so a few long ones would leave most of a GPU idle.
+bool is_keep_largest(const planned_step& mark, const planned_step& compact)
+{
+    constexpr int64_t enough_groups = 64;
+    constexpr int64_t longest_of_few = 1 << 17;
+    const int bytes = bytes_of(mark.in.type);
+    return prunes_groups(mark, compact, longest_fused_row) && (bytes == 2 || bytes == 4) &&
+           group_of(mark) <= greater(longest_of_few, mark.in.rows * mark.in.columns / enough_groups);
 }
 
 template <operation Prune>
@@ -79,6 +92,8 @@ constexpr fast_path fast_paths[] = {
     {operation::two_of_four, returns_to_dense<operation::two_of_four>},
     {operation::n_of_m, is_n_of_m},
     {operation::n_of_m, returns_to_dense<operation::n_of_m>},
+    {operation::keep_largest, is_keep_largest},
+    {operation::keep_largest, returns_to_dense<operation::keep_largest>},
     {operation::sort_to_rows, is_sort_to_rows},
     {operation::merge, merges_listed, true},
     {operation::merge, merges_compacted, true},

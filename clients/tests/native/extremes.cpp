@@ -57,6 +57,20 @@ TEST(native_extremes, groups_of_any_size_keep_their_largest)
     }
 }
 
+TEST(native_extremes, every_group_of_a_network_keeps_its_largest)
+{
+    constexpr sprocket_value_type narrow[] = {SPROCKET_FLOAT16, SPROCKET_UINT16, SPROCKET_FLOAT8_E5M2, SPROCKET_INT16,
+                                              SPROCKET_BFLOAT16};
+    for (int group = 1; group <= 32; ++group) {
+        for (const sprocket_value_type type : {narrow[group % 5], SPROCKET_FLOAT32}) {
+            const generate::content kind = group % 3 == 0 ? generate::content::uniform : content_for(group);
+            const coo_matrix a = sorted_matrix(generate::ragged("groups", 8, 150, 120), type, kind, group);
+            expect_conversion(a, row_major(type, 0), rule().keep_n_of_m(1 + 37 % group * 7 % group, group),
+                              form(SPROCKET_CSR, type), way::convert);
+        }
+    }
+}
+
 TEST(native_extremes, a_threshold_goes_from_dense_to_dense_in_either_order)
 {
     int turn = 0;

@@ -82,6 +82,10 @@ TEST(routes, from_dense)
     EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(2, 4), DENSE}), "2:4 -> target");
     EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(5, 20), CSR}), "N:M -> target");
     EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(16, 32), DENSE}), "N:M -> target");
+    EXPECT_EQ(route({DENSE, canonical, rule().keep_n_of_m(32, 64), CSR}),
+              "keep the largest 32 of each group -> target");
+    EXPECT_EQ(route({DENSE, canonical, rule().keep_largest_per_row(32), CSR}),
+              "keep the largest 32 of each row -> target");
     EXPECT_EQ(route({DENSE, canonical, rule().keep_above(1), DENSE}), "zero what is dropped -> target");
     EXPECT_EQ(route({DENSE, canonical, rule().keep_largest(9), COO}),
               "mark the largest 9 of each matrix; compact -> target");
@@ -136,7 +140,7 @@ TEST(routes, a_layer_is_pruned_with_no_scores_and_no_indices)
 {
     static const float never_read = 0;
     EXPECT_EQ(route({DENSE, canonical, rule().drop_share_per_row(0.5).scale_by<float>(nullptr, &never_read), DENSE}),
-              "mark the largest 512 of each row, scaled; keep marked -> target");
+              "keep the largest 512 of each row, scaled -> target");
     EXPECT_EQ(
         route({DENSE, canonical, rule().keep_largest_per_row(64).favour(SPROCKET_LARGEST_VALUE).give_ones(), DENSE}),
         "order scores; mark the largest 64 of each row; keep marked -> target");

@@ -148,6 +148,7 @@ routine routine_for(operation op)
     case operation::zero_dropped:
     case operation::n_of_m: break;
     case operation::filter: return {filter, mark_bytes};
+    case operation::keep_largest:
     case operation::two_of_four:
     case operation::try_regroup: break;
     }

@@ -18,7 +18,9 @@ SPROCKET_DEVICE sprocket_outcome outcome_of(int64_t needed, int64_t capacity)
 void write_outcome(context& ctx, extent needed, int64_t capacity, sprocket_outcome* outcome, int32_t* flag = nullptr);
 
 /// Moves the elements that a ranked mask marks. Reads only the memory sectors that hold one.
-void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c);
+/// Also writes `offsets`, unless that is null, as ranked_mask::write_offsets would.
+void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c,
+                 index_array source_offsets = {}, index_array offsets = {});
 /// Also writes the offsets, which may be null, and which stop growing at the capacity.
 void move_marked(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c, index_array offsets);
 

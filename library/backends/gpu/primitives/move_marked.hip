@@ -12,11 +12,13 @@ namespace {
 using tile = tuning::move_marked;
 constexpr int word_bits = 32;
 static_assert(tile::items == word_bits);
+constexpr int offsets_in_block = tile::threads * tuning::batch;
 
 // A mover is set to a tile's start, then loads and stores the elements at offsets from there.
 
 template <class Index, class Word>
 struct sparse_mover {
+    static constexpr bool is_sparse = true;
     static constexpr int resident = tuning::move_marked_wide_resident;
 
     struct entry {
@@ -26,6 +28,7 @@ struct sparse_mover {
     };
 
     coo_view a;
+    index_array source_offsets;
     int64_t start = 0;
 
     SPROCKET_DEVICE void move_to(int64_t position) { start = position; }
@@ -44,6 +47,7 @@ struct sparse_mover {
 
 template <class Index, class Word>
 struct dense_mover {
+    static constexpr bool is_sparse = false;
     static constexpr int resident =
         sizeof(Index) + sizeof(Word) <= 8 ? tile::resident : tuning::move_marked_wide_resident;
 
@@ -66,6 +70,16 @@ struct dense_mover {
     }
 };
 
+/// A sparse source's offsets are written by blocks after those of the tiles, which spares a launch.
+SPROCKET_DEVICE void write_offsets(const mask_view& mask, index_array source, offsets_share share, int64_t block,
+                                   int64_t capacity)
+{
+    batched(
+        block * offsets_in_block + thread_index(), lesser((block + 1) * offsets_in_block, share.rows + 1),
+        tile::threads, [&](int64_t row) { return mask.rank(lesser(source.get(row), mask.bits)); },
+        [&](int64_t row, int64_t kept) { share.offsets.set(row, lesser(kept, capacity)); });
+}
+
 /// Lists the tile's set bits, then moves the list: work follows the kept elements, and stores are coalesced.
 template <class Mover>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, Mover::resident)
@@ -75,13 +89,20 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, Mover::resident)
         uint16_t listed[tile::size];
     };
     auto& shared = block_shared<storage>();
+    if constexpr (Mover::is_sparse) {
+        if (const int64_t spare = block_index() - divide_up(mask.bits, tile::size); spare >= 0) {
+            return write_offsets(mask, mover.source_offsets, share, spare, c.entries.bound);
+        }
+    }
     const int64_t tile_first = block_index() * tile::size;
     const int own_first = thread_index() * word_bits;
     uint32_t bits =
         tile_first + own_first < mask.bits ? mask.words<uint32_t>()[block_index() * tile::threads + thread_index()] : 0;
     const int64_t first_target = mask.rank_of_group(tile_first);
 
-    mask.write_share(share, c.entries.bound);
+    if constexpr (!Mover::is_sparse) {
+        mask.write_share(share, c.entries.bound);
+    }
 
     const partial_sum<int> kept = block_exclusive_sum<tile::threads>(popcount(bits));
     for (int slot = kept.before; bits != 0; bits &= bits - 1) {
@@ -110,7 +131,8 @@ void launch_mover(context& ctx, const mask_view& mask, const coo_view& c, offset
     with_index(wide_source || c.row_indices.wide || c.column_indices.wide, [&](auto index) {
         with_word_or_none(c.values.type, [&](auto word) {
             using mover = Mover<decltype(index), decltype(word)>;
-            launch(ctx, move_marked_kernel<mover>, {divide_up(mask.bits, tile::size), tile::threads}, mask,
+            const int64_t spare = mover::is_sparse && share.offsets ? share.rows / offsets_in_block + 1 : 0;
+            launch(ctx, move_marked_kernel<mover>, {divide_up(mask.bits, tile::size) + spare, tile::threads}, mask,
                    mover{source...}, c, share);
         });
     });
@@ -118,9 +140,11 @@ void launch_mover(context& ctx, const mask_view& mask, const coo_view& c, offset
 
 } // namespace
 
-void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c)
+void move_marked(context& ctx, const mask_view& mask, const coo_view& a, const coo_view& c, index_array source_offsets,
+                 index_array offsets)
 {
-    launch_mover<sparse_mover>(ctx, mask, c, {}, a.row_indices.wide || a.column_indices.wide, a);
+    launch_mover<sparse_mover>(ctx, mask, c, {offsets, a.rows}, a.row_indices.wide || a.column_indices.wide, a,
+                               source_offsets);
 }
 
 void move_marked(context& ctx, const mask_view& mask, const dense_view& a, const coo_view& c, index_array offsets)

@@ -90,6 +90,9 @@ constexpr int largest_team_bits = 5;
 using select_by_block = tile<256, 8>;
 constexpr int64_t longest_row_for_block = 32768;
 constexpr int64_t select_piece = 8192;
+/// For dense rows: the threads of a block of teams, and the most in a block that gets less shared memory.
+constexpr int keep_largest_team_threads = 128;
+constexpr int keep_largest_small_block = 256;
 /// N:M compares all pairs in a group up to this size. It ranks larger groups as rows, if they average so many entries.
 constexpr int largest_compared_group = 6;
 constexpr int fewest_entries_to_rank_groups = 4;

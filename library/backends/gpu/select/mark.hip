@@ -231,11 +231,10 @@ void compact(context& ctx, const step& work)
     const matrix_view& c = work.out;
     if (a.is_dense() && c.column_indices) {
         move_marked(ctx, mask->view(), dense_of(a), coo_of(c), c.offsets);
-        return;
-    }
-    mask->write_offsets(ctx, a.rows, a.offsets, c.offsets, c.entries);
-    if (c.column_indices) {
-        move_marked(ctx, mask->view(), coo_of(a), coo_of(c));
+    } else if (c.column_indices) {
+        move_marked(ctx, mask->view(), coo_of(a), coo_of(c), a.offsets, c.offsets);
+    } else {
+        mask->write_offsets(ctx, a.rows, a.offsets, c.offsets, c.entries);
     }
 }
 

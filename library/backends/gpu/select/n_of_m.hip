@@ -1,8 +1,9 @@
 // Pruning a row-major matrix in one pass, where each element's place in the target is known beforehand: N:M for small
 // groups, and a threshold from dense to dense.
-#include "backends/gpu/primitives/arrays.hpp"
+#include "backends/gpu/platform/halves.hpp"
 #include "backends/gpu/primitives/elements.hpp"
 #include "backends/gpu/primitives/mask.hpp"
+#include "backends/gpu/select/network.hpp"
 #include "backends/gpu/select/steps.hpp"
 #include "model/dispatch.hpp"
 #include "model/numbers.hpp"
@@ -11,24 +12,92 @@ namespace sprocket::detail {
 
 namespace {
 
-/// One step of Batcher's odd-even merge sort, and those that follow it. The largest key comes first.
-template <int Run = 1, int Distance = 1, class Key, int Width>
-SPROCKET_DEVICE void sort_keys(Key (&keys)[Width])
+/// A bit for each key of a group: whether it is above the least that stays, and whether it equals that.
+struct compared_keys {
+    uint32_t above;
+    uint32_t tied;
+};
+
+template <class Key, int Width>
+SPROCKET_DEVICE compared_keys compare_with_rank(const Key (&keys)[Width], int rank)
 {
-    if constexpr (Run < Width) {
-        SPROCKET_UNROLL
-        for (int i = 0; i + Distance < Width; ++i) {
-            if (((i & Distance) == 0) == (Distance == Run) && i / (2 * Run) == (i + Distance) / (2 * Run)) {
-                const Key larger = greater(keys[i], keys[i + Distance]);
-                keys[i + Distance] = lesser(keys[i], keys[i + Distance]);
-                keys[i] = larger;
-            }
-        }
-        sort_keys<Distance == 1 ? 2 * Run : Run, Distance == 1 ? 2 * Run : Distance / 2>(keys);
-    }
+    const Key least = key_of_rank(keys, rank);
+    return {bits_where([&](Key key) { return key > least; }, keys),
+            bits_where([&](Key key) { return key == least; }, keys)};
 }
 
-constexpr int narrowest_network = 4;
+/// The same in half the instructions. The first keys of the group are the low halves, and the others the high.
+template <int Width>
+SPROCKET_DEVICE compared_keys compare_with_rank(const halves (&keys)[Width], int rank)
+{
+    halves sorted[Width];
+    SPROCKET_UNROLL
+    for (int k = 0; k < Width; ++k) {
+        sorted[k] = keys[k];
+    }
+    sort_keys(sorted);
+    uint32_t low[Width];
+    uint32_t high[Width];
+    SPROCKET_UNROLL
+    for (int k = 0; k < Width; ++k) {
+        low[k] = sorted[k].low();
+        high[k] = sorted[k].high();
+    }
+    const uint32_t cut = key_of_rank(low, high, rank);
+    const halves least = halves::of(cut, cut);
+    halves above{};
+    halves below{};
+    SPROCKET_UNROLL
+    for (int k = Width - 1; k >= 0; --k) {
+        const uint32_t larger = greater(keys[k], least).bits;
+        above.bits = 2 * above.bits + lesser(halves{larger - least.bits}, halves::of(1, 1)).bits;
+        below.bits = 2 * below.bits + lesser(halves{larger - keys[k].bits}, halves::of(1, 1)).bits;
+    }
+    const auto joined = [](halves bits) { return bits.low() | bits.high() << Width; };
+    return {joined(above), ~joined({above.bits | below.bits})};
+}
+
+/// Reads `Width` values from shared memory, however few the group has. If groups are whole chunks of 16 bytes, single
+/// values would come from the same few banks. So would chunks, if their number is a power of two: lanes then start at
+/// different ones and wrap around. Returns the place in the group of the first value.
+template <class Word, int Width>
+SPROCKET_DEVICE int load_group(const Word* staged, int group, Word (&values)[Width])
+{
+    constexpr int in_chunk = sizeof(word128) / sizeof(Word);
+    constexpr int chunks = Width / in_chunk;
+    if constexpr (Width % in_chunk == 0) {
+        if (group % in_chunk == 0) {
+            constexpr int chunks_across_banks = 8;
+            constexpr bool may_wrap = chunks > 2 && (chunks & (chunks - 1)) == 0;
+            const int first =
+                may_wrap && group == Width ? lane_index() / greater(chunks_across_banks / chunks, 1) % chunks : 0;
+            SPROCKET_UNROLL
+            for (int i = 0; i < chunks; ++i) {
+                const wide_word chunk =
+                    reinterpret_cast<const wide_word*>(staged)[may_wrap ? (first + i) & (chunks - 1) : i];
+                const auto [low, high] = bit_cast<word128>(chunk);
+                SPROCKET_UNROLL
+                for (int k = 0; k < in_chunk; ++k) {
+                    values[i * in_chunk + k] =
+                        static_cast<Word>((2 * k < in_chunk ? low : high) >> k * 8 * sizeof(Word) % 64);
+                }
+            }
+            return first * in_chunk;
+        }
+    }
+    SPROCKET_UNROLL
+    for (int k = 0; k < Width; ++k) {
+        values[k] = staged[k];
+    }
+    return 0;
+}
+
+template <int Width>
+SPROCKET_DEVICE uint32_t rotated(uint32_t bits, int by)
+{
+    constexpr uint32_t all = UINT32_MAX >> (32 - Width);
+    return (bits << by | (bits & all) >> 1 >> (Width - 1 - by)) & all;
+}
 
 /// Rows are padded to whole groups with zeros, which come last and so lose every tie.
 struct group_job {
@@ -36,104 +105,118 @@ struct group_job {
     rank_keys keys;
     int count;
     int group;
-    int width_bits;  ///< of the sorting network that holds a group
-    int lane_groups; ///< how many neighbouring groups a lane takes
+    int tile_groups; ///< how many neighbouring groups a wave takes
+    int64_t all_groups;
     int64_t padded_columns;
     row_splitter rows;
+    int64_t kept_in_row;
     int64_t kept_padding; ///< how much of a row's padding is among the `count` of its last group
-    /// A lane's elements lie an odd number of words after its neighbour's, which takes a gap if they are even in
-    /// number.
-    uint32_t gaps_per_64k;
 
-    SPROCKET_DEVICE int staged_at(int element) const
+    /// By a network for `Width` keys. The group is wider than `Narrower`.
+    template <int Narrower, int Width, class Word>
+    SPROCKET_DEVICE compared_keys compare(const Word (&values)[Width]) const
     {
-        return element + static_cast<int>(element * gaps_per_64k >> 16);
-    }
-
-    /// A bit for each element of a group that stays.
-    template <int Width, class Word, class Staged>
-    SPROCKET_DEVICE uint32_t kept_among(const Staged* values) const
-    {
-        key_of<Word> own[Width];
-        key_of<Word> sorted[Width];
-        const auto load_keys = [&](auto key_of_value) {
+        const auto value = [&](int k) { return k <= Narrower || k < group ? values[k] : Word{}; };
+        const auto key = [&](int k) { return keys(value(k)); };
+        const auto fill = [](auto& array, auto element) {
             SPROCKET_UNROLL
-            for (int k = 0; k < Width; ++k) {
-                const bool is_there = (Width > narrowest_network && k <= Width / 2) || k < group;
-                sorted[k] = own[k] = is_there ? key_of_value(static_cast<Word>(values[k])) : 0;
+            for (int k = 0; k < static_cast<int>(sizeof array / sizeof *array); ++k) {
+                array[k] = element(k);
             }
         };
-        if (is_integer(a.values.type) || is_complex(a.values.type)) {
-            load_keys(keys);
+        // The keys of these take a third of the instructions.
+        const bool is_real = !is_integer(a.values.type) && !is_complex(a.values.type);
+        const key_of<Word> nan = keys(static_cast<Word>(-1));
+        if constexpr (compares_halves && sizeof(Word) <= 2) {
+            constexpr int half = Width / 2;
+            constexpr uint32_t unsigned_bits = static_cast<Word>(-1) >> 1;
+            halves own[half];
+            if (is_real) {
+                fill(own, [&](int k) {
+                    const uint32_t both = halves::of(value(k), value(k + half)).bits;
+                    return lesser(halves{both & halves::of(unsigned_bits, unsigned_bits).bits}, halves::of(nan, nan));
+                });
+            } else {
+                fill(own, [&](int k) { return halves::of(key(k), key(k + half)); });
+            }
+            return compare_with_rank(own, count - 1);
         } else {
-            // The same, in a third of the instructions.
-            const key_of<Word> nan = keys(static_cast<Word>(-1));
-            load_keys([&](Word value) { return lesser(magnitude_key(value, SPROCKET_FLOAT32), nan); });
+            key_of<Word> own[Width];
+            if (is_real) {
+                fill(own, [&](int k) { return lesser(magnitude_key(value(k), SPROCKET_FLOAT32), nan); });
+            } else {
+                fill(own, key);
+            }
+            return compare_with_rank(own, count - 1);
         }
-        sort_keys(sorted);
-        key_of<Word> least = 0;
-        SPROCKET_UNROLL
-        for (int k = 0; k < Width; ++k) {
-            least = k < count ? sorted[k] : least;
-        }
-        uint32_t kept = 0;
-        uint32_t tied = 0;
-        SPROCKET_UNROLL
-        for (int k = 0; k < Width; ++k) {
-            kept |= own[k] > least ? 1U << k : 0;
-            tied |= own[k] == least ? 1U << k : 0;
-        }
-        for (int room = count - popcount(kept); room > 0; --room) {
-            kept |= tied & -tied;
-            tied &= tied - 1;
-        }
-        return kept;
     }
 
-    template <class Word, class Staged>
-    SPROCKET_DEVICE uint32_t kept_of(const Staged* values) const
+    /// visit(number, a bit for each element that stays) for this lane's share of so many groups.
+    template <int Narrower, int Width, class Word, class Visit>
+    SPROCKET_DEVICE void rank_by_network(const Word* staged, int groups, Visit visit) const
     {
-        switch (width_bits) {
-        case 2: return kept_among<narrowest_network, Word>(values);
-        case 3: return kept_among<8, Word>(values);
-        case 4: return kept_among<16, Word>(values);
-        default: return kept_among<widest_fused_group, Word>(values);
+        SPROCKET_KEEP_ROLLED
+        for (int number = lane_index(); number < groups; number += wave_size) {
+            Word values[Width];
+            const int first = load_group(staged + number * group, group, values);
+            const compared_keys found = compare<Narrower>(values);
+            const uint32_t tied = rotated<Width>(found.tied, first);
+            visit(number,
+                  rotated<Width>(found.above, first) | (tied ^ without_first(tied, count - popcount(found.above))));
         }
+    }
+
+    template <class Word, class Visit>
+    SPROCKET_DEVICE void rank(const Word* staged, int groups, Visit visit) const
+    {
+        group <= 2    ? rank_by_network<0, 2>(staged, groups, visit)
+        : group <= 4  ? rank_by_network<2, 4>(staged, groups, visit)
+        : group <= 6  ? rank_by_network<4, 6>(staged, groups, visit)
+        : group <= 8  ? rank_by_network<6, 8>(staged, groups, visit)
+        : group <= 12 ? rank_by_network<8, 12>(staged, groups, visit)
+        : group <= 16 ? rank_by_network<12, 16>(staged, groups, visit)
+        : group <= 24 ? rank_by_network<16, 24>(staged, groups, visit)
+                      : rank_by_network<24, widest_fused_group>(staged, groups, visit);
     }
 };
 
-/// The elements of one wave, for each of the lanes that take groups.
+/// The elements of one wave, and a list of those that stay.
 template <class Word>
-struct staged_groups {
-    using element = std::conditional_t<sizeof(Word) == 8, Word, uint32_t>;
-    static constexpr int lanes = tuning::n_of_m_lanes((widest_fused_group + 1) * (sizeof(element) + sizeof(uint16_t)));
+struct alignas(16) staged_groups {
+    /// Its groups are a multiple of this.
+    static constexpr int lanes = tuning::n_of_m_lanes(widest_fused_group * (sizeof(Word) + sizeof(uint16_t)));
+    static constexpr int size = lanes * widest_fused_group * (sizeof(Word) <= 2 ? 2 : 1);
 
-    element values[lanes * (widest_fused_group + 1)];
-    uint16_t kept[lanes * widest_fused_group];
+    union {
+        Word values[size];
+        word128 chunks[size * sizeof(Word) / sizeof(word128)];
+    };
+    uint16_t kept[size]; ///< which also takes the reads past the last group
 };
 
-/// By one wave. It turns its elements in shared memory, so that a lane gets whole groups, and turns back those that
-/// stay.
+/// By one wave. It copies its elements to shared memory, where each lane finds whole groups.
 template <class Word>
-SPROCKET_DEVICE void prune_groups(const group_job& job, int64_t first_lane, staged_groups<Word>& shared,
+SPROCKET_DEVICE void prune_groups(const group_job& job, int64_t first_group, staged_groups<Word>& shared,
                                   const coo_view& c, int64_t c_row_stride)
 {
-    constexpr int lanes = staged_groups<Word>::lanes;
-    constexpr int rounds = lanes * widest_fused_group / wave_size;
-    auto* const staged = shared.values;
-    uint16_t* const kept_list = shared.kept;
+    constexpr int in_chunk = sizeof(word128) / sizeof(Word);
+    constexpr int rounds = staged_groups<Word>::size / in_chunk / wave_size;
     const dense_view& a = job.a;
-    const int lane_elements = job.lane_groups * job.group;
-    const int64_t first = first_lane * lane_elements;
-    const int elements = count_before(a.rows * job.padded_columns, first, lanes * lane_elements);
+    const int64_t first = first_group * job.group;
+    const int elements = count_before(a.rows * job.padded_columns, first, job.tile_groups * job.group);
+    const int groups = count_before(job.all_groups, first_group, job.tile_groups);
     const row_splitter::origin start = job.rows.at(first);
 
-    const auto slice = wave_slice<rounds>::of(first, elements);
     const bool is_unpadded = a.columns == job.padded_columns;
-    if (is_unpadded && a.row_stride == a.columns) {
-        Word values[rounds];
-        slice.load(values, [&](int64_t i) { return a.values.get<Word>(i); });
-        slice.for_each([&](int round) { staged[job.staged_at(slice.offset(round))] = values[round]; });
+    const auto is_in_chunks = [&](const void* values, int64_t row_stride) {
+        return is_unpadded && row_stride == a.columns && elements % in_chunk == 0 &&
+               reinterpret_cast<std::uintptr_t>(values) % sizeof(word128) == 0;
+    };
+    const auto chunks = wave_slice<rounds>::of(first / in_chunk, elements / in_chunk);
+    if (is_in_chunks(a.values.data, a.row_stride)) {
+        word128 loaded[rounds];
+        chunks.load(loaded, [&](int64_t i) { return a.values.get<word128>(i); });
+        chunks.for_each([&](int round) { shared.chunks[chunks.offset(round)] = loaded[round]; });
     } else {
         batched<2 * tuning::batch>(
             lane_index(), elements, wave_size,
@@ -141,61 +224,59 @@ SPROCKET_DEVICE void prune_groups(const group_job& job, int64_t first_lane, stag
                 const auto [row, column] = job.rows.after<int64_t>(start, element);
                 return column < a.columns ? a.values.get<Word>(row * a.row_stride + column) : Word{};
             },
-            [&](int element, Word value) { staged[job.staged_at(element)] = value; });
+            [&](int element, Word value) { shared.values[element] = value; });
     }
     wave_sync();
 
-    SPROCKET_KEEP_ROLLED
-    for (int k = 0; k < job.lane_groups; ++k) {
-        const int group = lane_index() * job.lane_groups + k;
-        if (group * job.group >= elements) {
-            break;
-        }
-        auto* const own = staged + lane_index() * (lane_elements | 1) + k * job.group;
-        const uint32_t kept = job.kept_of<Word>(own);
+    job.rank(shared.values, groups, [&](int number, uint32_t kept) {
         if (c.column_indices) {
-            uint16_t* listed = kept_list + group * job.count;
+            uint16_t* listed = shared.kept + number * job.count;
             for (uint32_t left = kept; left != 0; left &= left - 1) {
-                *listed++ = static_cast<uint16_t>(group * job.group + lowest_bit(left));
+                *listed++ = static_cast<uint16_t>(number * job.group + lowest_bit(left));
             }
         } else {
             for (uint32_t left = ~kept & UINT32_MAX >> (32 - job.group); left != 0; left &= left - 1) {
-                own[lowest_bit(left)] = 0;
+                shared.values[number * job.group + lowest_bit(left)] = 0;
             }
         }
-    }
+    });
     wave_sync();
 
-    const auto value_of = [&](int element) { return static_cast<Word>(staged[job.staged_at(element)]); };
-    const int64_t first_target = first_lane * job.lane_groups * job.count;
-    const int written = c.column_indices ? elements / job.group * job.count : elements;
+    const int64_t first_target = first_group * job.count;
+    const int written = c.column_indices ? groups * job.count : elements;
     // Instructions bound the kernel, so the two common targets have loops of their own.
-    if (is_unpadded && !c.column_indices && c_row_stride == a.columns) {
-        slice.for_each([&](int round) { c.values.set(slice.position(round), value_of(slice.offset(round))); });
+    if (!c.column_indices && is_in_chunks(c.values.data, c_row_stride)) {
+        chunks.for_each([&](int round) { c.values.set(chunks.position(round), shared.chunks[chunks.offset(round)]); });
         return;
     }
     if (is_unpadded && c.column_indices && !c.column_indices.wide && !c.row_indices &&
         c.values.type != SPROCKET_PATTERN) {
-        const auto targets = wave_slice<rounds>::of(first_target, written);
-        SPROCKET_UNROLL
-        for (int round = 0; round < rounds && targets.any_has(round); ++round) {
-            if (targets.has(round)) {
-                const int element = kept_list[targets.offset(round)];
-                c.column_indices.set<int32_t>(targets.position(round), job.rows.after<int32_t>(start, element).column);
-                c.values.set(targets.position(round), value_of(element));
+        constexpr int batch = 2 * tuning::batch;
+        SPROCKET_KEEP_ROLLED
+        for (int done = 0; done < written; done += batch * wave_size) {
+            const auto targets = wave_slice<batch>::of(first_target + done, written - done);
+            int listed[batch];
+            SPROCKET_UNROLL
+            for (int round = 0; round < batch; ++round) {
+                listed[round] = targets.has(round) ? shared.kept[done + targets.offset(round)] : 0;
             }
+            targets.for_each([&](int round) {
+                c.column_indices.set<int32_t>(targets.position(round),
+                                              job.rows.after<int32_t>(start, listed[round]).column);
+                c.values.set(targets.position(round), shared.values[listed[round]]);
+            });
         }
         return;
     }
     for (int i = lane_index(); i < written; i += wave_size) {
-        const int element = c.column_indices ? kept_list[i] : i;
+        const int element = c.column_indices ? shared.kept[i] : i;
         const auto [row, column] = job.rows.after<int64_t>(start, element);
         if (column < a.columns && !c.column_indices) {
-            c.values.set(row * c_row_stride + column, value_of(element));
+            c.values.set(row * c_row_stride + column, shared.values[element]);
         } else if (column < a.columns && c.values.type == SPROCKET_PATTERN) {
             set_entry(c, first_target + i - row * job.kept_padding, row, column, no_word{});
         } else if (column < a.columns) {
-            set_entry(c, first_target + i - row * job.kept_padding, row, column, value_of(element));
+            set_entry(c, first_target + i - row * job.kept_padding, row, column, shared.values[element]);
         }
     }
 }
@@ -203,7 +284,7 @@ SPROCKET_DEVICE void prune_groups(const group_job& job, int64_t first_lane, stag
 /// The target is `c` or, if that has no indices, dense with `c_row_stride`.
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::n_of_m_threads<Word>, 0)
-    n_of_m_kernel(group_job job, coo_view c, int64_t c_row_stride)
+    n_of_m_kernel(group_job job, coo_view c, index_array c_offsets, int64_t c_row_stride)
 {
     constexpr int waves = tuning::n_of_m_threads<Word> / wave_size;
     constexpr int turns = wave_size / narrowest_wave;
@@ -211,10 +292,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::n_of_m_threads<Word>, 0)
         staged_groups<Word> of_wave[waves];
     };
     SPROCKET_KEEP_ROLLED
+    for (int64_t row = block_index() * blockDim.x + thread_index(); row <= job.a.rows && c_offsets;
+         row += block_count() * blockDim.x) {
+        c_offsets.set(row, row * job.kept_in_row);
+    }
+    SPROCKET_KEEP_ROLLED
     for (int turn = 0; turn < turns; ++turn) {
         const int64_t share = (block_index() * waves + wave_uniform(wave_index())) * turns + turn;
-        prune_groups(job, share * staged_groups<Word>::lanes, block_shared<storage>().of_wave[wave_index()], c,
-                     c_row_stride);
+        prune_groups(job, share * job.tile_groups, block_shared<storage>().of_wave[wave_index()], c, c_row_stride);
         wave_sync();
     }
 }
@@ -251,31 +336,28 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::zero_dropped<Word>::threads, 0)
 void n_of_m(context& ctx, const step& work)
 {
     const dense_view a = dense_of(work.in);
-    const auto group = static_cast<int>(work.keep.group);
-    const auto count = static_cast<int>(lesser(work.keep.count, work.keep.group));
-    const int width_bits = bits_for(greater(group, narrowest_network));
-    const int lane_groups = widest_fused_group >> width_bits;
-    const int lane_elements = lane_groups * group;
-    const int64_t padded_columns = round_up(a.columns, group);
-    const int64_t kept_padding = greater<int64_t>(count - (a.columns + group - padded_columns), 0);
-    const group_job job{a,
-                        rank_keys(a.values.type),
-                        count,
-                        group,
-                        width_bits,
-                        lane_groups,
-                        padded_columns,
-                        row_splitter(padded_columns),
-                        kept_padding,
-                        lane_elements % 2 == 0 ? (1U << 16) / lane_elements + 1 : 0};
-    fill_sequence(ctx, work.out.offsets, a.rows + 1, 0, padded_columns / group * count - kept_padding);
+    const auto group = static_cast<int>(group_of(work));
+    const auto count = static_cast<int>(lesser<int64_t>(work.keep.count, group));
+    const int64_t in_row = divide_up(a.columns, group);
+    const int64_t kept_padding = greater<int64_t>(count - (a.columns - (in_row - 1) * group), 0);
     with_word(a.values.type, [&](auto word) {
         if constexpr (sizeof word <= 8) {
+            using staged = staged_groups<decltype(word)>;
             constexpr int threads = tuning::n_of_m_threads<decltype(word)>;
-            constexpr int64_t lanes = threads / narrowest_wave * staged_groups<decltype(word)>::lanes;
+            const int tile_groups = staged::size / group / staged::lanes * staged::lanes;
+            const group_job job{a,
+                                rank_keys(a.values.type),
+                                count,
+                                group,
+                                tile_groups,
+                                a.rows * in_row,
+                                in_row * group,
+                                row_splitter(in_row * group),
+                                in_row * count - kept_padding,
+                                kept_padding};
             launch(ctx, n_of_m_kernel<decltype(word)>,
-                   {divide_up(a.rows * padded_columns, lanes * lane_elements), threads}, job, coo_of(work.out),
-                   work.out.leading_dimension);
+                   {divide_up(job.all_groups, threads / narrowest_wave * tile_groups), threads}, job, coo_of(work.out),
+                   work.out.offsets, work.out.leading_dimension);
         } else {
             throw error(SPROCKET_INTERNAL_ERROR, "N:M in one pass takes values of up to 8 bytes");
         }

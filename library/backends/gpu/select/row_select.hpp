@@ -1,7 +1,7 @@
 // Marks the largest magnitudes of each row, with ties going to the earlier entry.
 //
-// Rows are listed by length. A short one goes to a team of lanes, which hold it in registers and bisect its keys; a
-// long one to a block, which narrows its keys digit by digit; and a huge one is cut into pieces for the whole chip.
+// Rows are listed by length. A short one goes to a team of lanes, which hold it in registers (short_rows.hpp); a
+// long one to a block (long_rows.hpp); and a huge one is cut into pieces for the whole chip (huge_rows.hip).
 #pragma once
 
 #include "backends/gpu/primitives/elements.hpp"

@@ -1,0 +1,83 @@
+// The largest of each row of a dense matrix, at the lengths where a row changes hands.
+#include "tests/support/whole_rule.hpp"
+
+namespace clients::tests {
+namespace {
+
+using generate::content;
+using sprocket::rule;
+using std::int64_t;
+
+form row_major(sprocket_value_type type, int turn)
+{
+    form dense(SPROCKET_DENSE, type);
+    dense.order = SPROCKET_ROW_MAJOR;
+    dense.gap = turn % 3 == 0 ? 3 : 0;
+    dense.misaligned = turn % 5 == 0;
+    return dense;
+}
+
+form target_for(sprocket_value_type type, int turn)
+{
+    return turn % 3 == 0 ? row_major(type, turn / 3)
+                         : form(turn % 3 == 1 ? SPROCKET_CSR : SPROCKET_COO, turn % 7 == 0 ? SPROCKET_PATTERN : type)
+                               .varied(turn);
+}
+
+TEST(native_dense_rows, keep_few_half_or_most_of_their_elements)
+{
+    constexpr sprocket_value_type types[] = {SPROCKET_FLOAT32, SPROCKET_BFLOAT16, SPROCKET_INT32, SPROCKET_FLOAT16,
+                                             SPROCKET_INT16};
+    constexpr content kinds[] = {content::uniform, content::ties, content::special, content::uniform};
+    int turn = 0;
+    for (const int64_t columns : {1, 7, 32, 33, 64, 200, 1024, 1025, 2056, 4100, 8200, 32768, 32769}) {
+        for (const int64_t count : {int64_t{1}, columns / 32, columns / 2, columns - 1, columns + 1}) {
+            const sprocket_value_type type = types[(++turn + columns) % 5];
+            // Its rows are full, or so nearly empty that zeros stay.
+            const auto length = [=](int64_t row) { return row % 3 == 1 ? columns / 50 : columns; };
+            const coo_matrix a =
+                sorted_matrix({"rows", 2 + 3000 / (columns + 20), columns, length}, type, kinds[turn % 4], turn);
+            expect_conversion(a, row_major(type, turn / 2), rule().keep_largest_per_row(count), target_for(type, turn),
+                              turn % 2 == 0 ? way::convert : way::count_and_fill);
+        }
+    }
+}
+
+TEST(native_dense_rows, end_in_a_shorter_group)
+{
+    int turn = 0;
+    for (const int64_t group : {40, 1100}) {
+        for (const int64_t rest : {int64_t{1}, group - 1}) {
+            for (const sprocket_value_type type : {SPROCKET_FLOAT32, SPROCKET_FLOAT16, SPROCKET_UINT32}) {
+                const int64_t columns = 2 * group + rest;
+                const coo_matrix a = sorted_matrix({"full", 3, columns, [=](int64_t) { return columns; }}, type);
+                ++turn;
+                expect_conversion(a, row_major(type, turn), rule().keep_n_of_m(group / 3, group),
+                                  target_for(type, turn + turn / 3), way::convert);
+            }
+        }
+    }
+}
+
+TEST(native_dense_rows, are_scaled_in_passing)
+{
+    dice roll(1);
+    int turn = 0;
+    for (const int64_t columns : {5, 136, 1003, 2200, 32800, 131100}) {
+        for (const sprocket_value_type type : {SPROCKET_FLOAT32, SPROCKET_BFLOAT16, SPROCKET_FLOAT16}) {
+            ++turn;
+            whole_case c{columns > 3000 ? 1 : 7, columns, row_major(type, turn), form(SPROCKET_CSR, type)};
+            c.rule = {rule().drop_share_per_row(turn % 4 == 0 ? 0.99 : 0.5)};
+            c.rule.scale_type = SPROCKET_FLOAT32;
+            c.scales_columns = turn % 4 != 1;
+            c.scales_rows = turn % 4 < 2;
+            c.has_specials = turn % 5 < 2;
+            c.is_in_place = turn % 2 == 0;
+            c.to = c.is_in_place ? c.from : c.to;
+            EXPECT_TRUE(expect_whole_conversion(c, roll));
+        }
+    }
+}
+
+} // namespace
+} // namespace clients::tests
