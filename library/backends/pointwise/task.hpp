@@ -30,8 +30,10 @@ enum class task {
     select_dense,
     count_selected_rows,
     copy_selected_rows, ///< `out` has its offsets already
-    count_copies,       ///< of runs of entries: a column has as many copies as that row of `other` has entries
-    write_copies,       ///< at the scanned counts, in `route.starts`, and with the columns of those entries of `other`
+    // The next four go by runs of entries. A count leaves flags in `route.sources` for its write, which gets the
+    // scanned counts in `route.starts`.
+    count_copies, ///< a column has as many as that row of `other` has entries; `other.values` is a bit a row of scratch
+    write_copies, ///< with the columns of those entries of `other`
     count_mirrored,
     write_mirrored,
     note_demand,   ///< the greater of the last offsets of `in` and `other`
@@ -44,7 +46,7 @@ enum class task {
     pack_ell,        ///< from dense or canonical CSR, with the pattern of its blocks in `other`
 };
 
-/// Entries that are counted together by count_copies.
+/// Entries that are counted together, which keeps the scan short. Their flags fill a byte.
 constexpr int entries_in_run = 8;
 
 constexpr const char* name_of(task work)
