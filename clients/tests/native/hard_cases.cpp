@@ -126,6 +126,17 @@ TEST(native_hard_cases, a_long_sum_follows_its_tree)
     expect_sum(0x1p24, 258, 0x1p24 + 2);
     expect_sum(0x1p33, 65536, 0x1p33);
     expect_sum(0x1p33, 65536 + 1024, 0x1p33 + 1024);
+    expect_sum(0x1p33, 4 * int64_t{65536}, 0x1p33 + 3 * 65536);
+}
+
+TEST(native_hard_cases, a_run_that_takes_several_blocks_adds_up_in_values_of_every_size)
+{
+    number_list values(210000, 0);
+    values[0] = values[70000] = values[209999] = 1;
+    for (const auto type : {SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT64, SPROCKET_COMPLEX128}) {
+        expect_result(at_one_position(values), form(SPROCKET_COO, type), rule().assemble(SPROCKET_ASSEMBLE_SUM),
+                      form(SPROCKET_CSR, type), at_one_position({3}));
+    }
 }
 
 TEST(native_hard_cases, memory_follows_the_entries_and_not_a_dimension)

@@ -11,26 +11,13 @@ constexpr int threads = merge_rule<uint32_t>::leaf_size;
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(threads, 0) merge_branches_kernel(run_merger job)
 {
-    using partial = typename merge_rule<Word>::partial;
-    struct storage {
-        partial leaves[threads];
-    };
-    auto& shared = block_shared<storage>();
-    const merge_rule<Word> rule(job.values.how, job.values.from.type);
     await_previous_kernel();
     for (int64_t i = block_index(); i < lesser(*job.listed, job.capacity); i += block_count()) {
         const run_branch own = job.branches[i];
-        const int leaves = count_before(divide_up(own.run_end - own.first, rule.leaf_size), 0, threads);
-        if (thread_index() < leaves) {
-            shared.leaves[thread_index()] =
-                job.values.merge_leaf<Word>(own.first + thread_index() * rule.leaf_size, own.run_end);
-        }
-        __syncthreads();
+        const auto sum = job.values.merge_branch<Word>(own.first, own.run_end);
         if (thread_index() == 0) {
-            static_cast<partial*>(job.partials)[i] =
-                join_in_order(rule, 0, leaves, 1, [&](int64_t leaf) { return shared.leaves[leaf]; });
+            static_cast<typename merge_rule<Word>::partial*>(job.partials)[i] = sum;
         }
-        __syncthreads();
     }
 }
 

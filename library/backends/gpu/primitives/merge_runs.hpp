@@ -1,7 +1,8 @@
 // Merges each run of duplicates into one value, by the fixed tree of model/merge.hpp: *leaves* of 256 values, and
 // *branches* of 256 leaves.
 // One thread merges a short run. It puts a long run on a list, for which a second kernel has a block for each branch
-// and a thread for each leaf, and a third joins each run's branches.
+// and a thread for each leaf, and a third joins each run's branches. Where runs cannot be very long, a block may keep
+// its own in place of listing it.
 #pragma once
 
 #include "backends/gpu/primitives/block.hpp"
@@ -46,6 +47,27 @@ struct run_values {
             [&](int /*k*/, Word value) { leaf = rule.join(leaf, rule.begin(value)); });
         return leaf;
     }
+
+    /// The same for a branch, by a whole block with a thread for each leaf. The first thread gets the result.
+    template <class Word>
+    SPROCKET_DEVICE auto merge_branch(int64_t first, int64_t end) const
+    {
+        using rule_type = merge_rule<Word>;
+        struct storage {
+            typename rule_type::partial leaves[rule_type::leaf_size];
+        };
+        auto& shared = block_shared<storage>();
+        const rule_type rule(how, from.type);
+        const int leaves = count_before(divide_up(end - first, rule.leaf_size), 0, rule.leaf_size);
+        if (thread_index() < leaves) {
+            shared.leaves[thread_index()] = merge_leaf<Word>(first + thread_index() * rule.leaf_size, end);
+        }
+        __syncthreads();
+        const auto branch = join_in_order(rule, 0, thread_index() == 0 ? leaves : 1, 1,
+                                          [&](int64_t leaf) { return shared.leaves[leaf]; });
+        __syncthreads();
+        return branch;
+    }
 };
 
 /// Not a lambda, which AMD's compiler may leave as a call, at the price of scratch memory.
@@ -68,14 +90,20 @@ struct run_merger {
     run_values values;
     value_array to;
     bool conjugates;
-    int64_t capacity;
-    int64_t* listed;
-    run_branch* branches;
-    void* partials; ///< one for each branch
+    int64_t capacity = 0; ///< of the list
+    int64_t* listed = nullptr;
+    run_branch* branches = nullptr;
+    void* partials = nullptr; ///< one for each branch
 
-    /// Writes to[target], now or when the long runs are finished. The run is not empty.
+    static run_merger without_list(const value_route& route, value_array from, value_array to)
+    {
+        return {{from, route.order, route.merge}, to, route.conjugate};
+    }
+
+    /// Writes to[target], now or when the long runs are finished. The run is not empty. A long one goes to `kept` in
+    /// place of the list, unless that is null.
     template <class Word>
-    SPROCKET_DEVICE void merge(int64_t first, int64_t end, int64_t target) const
+    SPROCKET_DEVICE void merge(int64_t first, int64_t end, int64_t target, run_branch* kept = nullptr) const
     {
         first = values.how == SPROCKET_ASSEMBLE_LAST ? end - 1 : first;
         end = values.how == SPROCKET_ASSEMBLE_FIRST ? first + 1 : end;
@@ -85,8 +113,26 @@ struct run_merger {
             const merge_rule<Word> rule(values.how, values.from.type);
             const leaf_of_run<Word> leaf{values, end};
             write(target, rule.end(join_in_order(rule, first, end, rule.leaf_size, leaf), end - first));
+        } else if (kept != nullptr) {
+            *kept = {first, first, end, target};
         } else {
             list<Word>(first, end, target);
+        }
+    }
+
+    /// A run that was kept, by the whole block.
+    template <class Word>
+    SPROCKET_DEVICE void merge_kept(run_branch run) const
+    {
+        const merge_rule<Word> rule(values.how, values.from.type);
+        typename merge_rule<Word>::partial whole{};
+        SPROCKET_KEEP_ROLLED
+        for (int64_t first = run.first; first < run.run_end; first += rule.branch_size) {
+            const auto branch = values.merge_branch<Word>(first, run.run_end);
+            whole = first == run.first ? branch : rule.join(whole, branch);
+        }
+        if (thread_index() == 0) {
+            write(run.target, rule.end(whole, run.run_end - run.first));
         }
     }
 

@@ -122,6 +122,8 @@ template <class Word>
 using merge_marked = tile<256, sizeof(Word) <= 8 ? 8 : 4>;
 /// A thread merges a run of up to so many duplicates on its own.
 constexpr int longest_serial_run = 2048;
+/// Among so few entries one block merges any run soon enough, which spares the three launches of a list.
+constexpr int64_t most_entries_to_merge_unlisted = 200000;
 
 /// A smaller source is never staged (see staging.hpp), as the cache serves it well enough.
 constexpr int64_t fewest_bytes_to_stage = 96 << 20;
@@ -193,11 +195,17 @@ constexpr int values_in_flight = sizeof(Word) == 8 ? 15 : 10;
 using transpose_runs = tile<256, 16, 8>;
 constexpr int count_columns_resident = 2;
 using sum_pieces = tile<512, 16>;
+/// A prime, so that crowded buckets at a regular distance fall to different blocks.
+constexpr int sum_pieces_blocks = 1021;
 /// With fewer entries, radix passes are faster than buckets.
 constexpr int64_t fewest_entries_to_transpose_in_buckets = 300000;
 constexpr int64_t fewest_entries_to_sort_in_buckets = 1000000;
 /// Where rows are longer on average, a second bucket sort is faster than sorting each row.
 constexpr int64_t longest_mean_row_to_sort = 4096;
+/// For fewer entries, the launches that save scratch would weigh too much.
+constexpr int64_t most_entries_with_ample_scratch = 1 << 24;
+/// Of 16 tiles, so many may then wait in the target's indices. They should cover clearly under half of those.
+constexpr int overflowing_sixteenths = 3;
 
 constexpr int radix_threads = 256;
 /// Blocks take tiles in groups of neighbours, from several regions of the source in turn, to use all memory channels.

@@ -50,19 +50,26 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark_changes::threads, 0)
 }
 
 /// Nearly all are marked already, and a look is much cheaper than an atomic.
-struct mark_row_start {
-    row_offsets a;
-    extent entries;
-    mask_view mask;
-
-    SPROCKET_DEVICE void operator()(int64_t row) const
-    {
-        if (const interval own = a.entries_of(row);
-            own.first < lesser(own.last, entries.get()) && !mask.test(own.first)) {
-            atomicOr(mask.words<uint32_t>() + own.first / word_bits, 1U << own.first % word_bits);
-        }
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::for_each::threads, 0)
+    mark_row_starts_kernel(row_offsets a, extent entries, mask_view mask)
+{
+    using tile = tuning::for_each;
+    await_previous_kernel();
+    const int64_t end = entries.get();
+    for (int64_t first = block_index() * tile::size; first < a.rows; first += block_count() * tile::size) {
+        batched(
+            thread_index(), count_before(a.rows, first, tile::size), tile::threads,
+            [&](int i) {
+                const interval own = a.entries_of(first + i);
+                return own.first < lesser(own.last, end) && !mask.test(own.first) ? own.first : -1;
+            },
+            [&](int /*i*/, int64_t at) {
+                if (at >= 0) {
+                    atomicOr(mask.words<uint32_t>() + at / word_bits, 1U << at % word_bits);
+                }
+            });
     }
-};
+}
 
 /// Where the run stops that starts at `first`, and has `rank` runs before it.
 SPROCKET_DEVICE int64_t end_of_run(const mask_view& mask, int64_t first, int64_t rank, int64_t end)
@@ -76,14 +83,32 @@ SPROCKET_DEVICE int64_t end_of_run(const mask_view& mask, int64_t first, int64_t
     return first_where(near, end, [&](int64_t at) { return mask.rank(at + 1) > rank + 1; });
 }
 
+/// The offsets of a merge, for which its kernel has some more blocks.
+struct merged_offsets {
+    static constexpr int in_block = tuning::for_each::size;
+
+    index_array from;
+    index_array to; ///< may be null
+    int64_t blocks;
+
+    SPROCKET_DEVICE void write(const mask_view& mask, const coo_view& c, int threads) const
+    {
+        const int64_t first = block_index() * in_block;
+        batched(
+            thread_index(), count_before(c.rows + 1, first, in_block), threads,
+            [&](int i) { return mask.rank(lesser(from.get(first + i), mask.bits)); },
+            [&](int i, int64_t kept) { to.set(first + i, lesser(kept, c.entries.bound)); });
+    }
+};
+
 /// Moves each marked entry. Those with no duplicate take their values along, and the others then merge their runs.
 template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_marked<Word>::threads, 0)
-    merge_marked_kernel(mask_view mask, coo_view a, coo_view c, run_merger merger)
+SPROCKET_DEVICE void merge_tile(int64_t tile_first, const mask_view& mask, const coo_view& a, const coo_view& c,
+                                const run_merger& merger, run_branch* kept)
 {
     using tile = tuning::merge_marked<Word>;
     const int64_t end = a.entries.get();
-    const wave_slice<tile::items> slice(block_index() * tile::size, end);
+    const wave_slice<tile::items> slice(tile_first, end);
     if (slice.count == 0) {
         return;
     }
@@ -143,7 +168,34 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_marked<Word>::threads, 0)
             slot = round == own_round ? slots[round] : slot;
         }
         const int64_t first = slice.position(own_round);
-        merger.merge<Word>(first, end_of_run(mask, first, first_target + slot, end), first_target + slot);
+        merger.merge<Word>(first, end_of_run(mask, first, first_target + slot, end), first_target + slot, kept);
+    }
+}
+
+/// With no list, a block merges the long run that may start in its tile.
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::merge_marked<Word>::threads, 0)
+    merge_marked_kernel(mask_view mask, coo_view a, coo_view c, merged_offsets offsets, run_merger merger)
+{
+    using tile = tuning::merge_marked<Word>;
+    static_assert(tile::threads == merge_rule<Word>::leaf_size && tile::size <= tuning::longest_serial_run);
+    if (block_index() < offsets.blocks) {
+        return offsets.write(mask, c, tile::threads);
+    }
+    run_branch& kept = block_shared<run_branch>();
+    const bool keeps = merger.listed == nullptr;
+    if (keeps) {
+        if (thread_index() == 0) {
+            kept = {};
+        }
+        __syncthreads();
+    }
+    merge_tile<Word>((block_index() - offsets.blocks) * tile::size, mask, a, c, merger, keeps ? &kept : nullptr);
+    if (keeps) {
+        __syncthreads();
+        if (wave_uniform(kept.run_end != 0 ? 1 : 0) != 0) {
+            merger.merge_kept<Word>(kept);
+        }
     }
 }
 
@@ -164,7 +216,9 @@ void mark_firsts(context& ctx, const row_source& a, const selection& keep, const
                grid{divide_up(mask.padded_bits(), tile::size), tile::threads}.early(), a.row_indices, columns,
                a.values.count, mask);
     });
-    for_each(ctx, a.row_indices ? 0 : a.rows.rows, mark_row_start{a.rows, a.values.count, mask});
+    const grid by_row =
+        tile_grid(ctx, a.row_indices ? 0 : a.rows.rows, tuning::for_each::size, tuning::for_each::threads);
+    launch(ctx, mark_row_starts_kernel, by_row.early(), a.rows, a.values.count, mask);
 }
 
 std::size_t merge_bytes(const step& work)
@@ -177,12 +231,15 @@ void merge(context& ctx, const step& work)
     const matrix_view& a = work.in;
     const matrix_view& c = work.out;
     const scratch<merge_layout> layout(ctx, work.scratch, work);
-    const run_merger merger = layout->runs.start(ctx, work.route, values_of(a), values_of(c));
-    layout->write_offsets(ctx, a.rows, a.offsets, c.offsets, c.entries);
+    const run_merger merger = a.entries <= tuning::most_entries_to_merge_unlisted
+                                  ? run_merger::without_list(work.route, values_of(a), values_of(c))
+                                  : layout->runs.start(ctx, work.route, values_of(a), values_of(c));
+    const merged_offsets offsets{a.offsets, c.offsets, c.offsets ? divide_up(a.rows + 1, merged_offsets::in_block) : 0};
     with_word(c.type, [&](auto word) {
         using tile = tuning::merge_marked<decltype(word)>;
-        launch(ctx, merge_marked_kernel<decltype(word)>, {divide_up(a.entries, tile::size), tile::threads},
-               layout->view(), coo_of(a), coo_of(c), merger);
+        launch(ctx, merge_marked_kernel<decltype(word)>,
+               {offsets.blocks + divide_up(a.entries, tile::size), tile::threads}, layout->view(), coo_of(a), coo_of(c),
+               offsets, merger);
     });
     long_runs::finish(ctx, merger);
 }
