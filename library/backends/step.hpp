@@ -187,6 +187,8 @@ struct basic_step {
     sprocket_score by = SPROCKET_LARGEST_MAGNITUDE;
     narrowing sees = {};
     block_shape block = {};
+
+    bool is_interim = false; ///< set when a step is bound, if the entries of `out` lie in the workspace
 };
 
 using step = basic_step<index_array, void*>;

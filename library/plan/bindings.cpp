@@ -117,7 +117,8 @@ step bindings::bind(const program& work, const planned_step& planned) const
             at(planned.column_list),
             planned.by,
             planned.sees,
-            planned.block};
+            planned.block,
+            planned.out.column_indices && work[planned.out.column_indices].lives_in == home::workspace};
 }
 
 void bindings::run(context& ctx, const program& work, std::size_t first, std::size_t end) const

@@ -6,6 +6,8 @@
 #include "backends/gpu/sort/transpose.hpp"
 #include "tests/primitives/stored.hpp"
 
+#include <sprocket/sprocket.hpp>
+
 namespace sprocket::detail::tests {
 namespace {
 
@@ -19,7 +21,7 @@ std::string describe(const matrix& a, form how)
 }
 
 /// From CSR and from COO, whatever route `transpose` would take.
-void expect_bucket_sorted(const matrix& unordered, form how = {})
+void expect_bucket_sorted(const matrix& unordered, form how = {}, int64_t ample = INT64_MAX)
 {
     SCOPED_TRACE(describe(unordered, how));
     context ctx;
@@ -27,10 +29,11 @@ void expect_bucket_sorted(const matrix& unordered, form how = {})
         const matrix a = from_csr ? unordered.grouped_by_row() : unordered;
         const stored source(a, how, from_csr);
         const stored target(a.transposed().grouped_by_row(), how, true);
-        const device_array<uint8_t> buffer(bucket_sort_bytes(a.rows, a.columns, source.coo().entries.bound, how.type));
+        const device_array<uint8_t> buffer(
+            bucket_sort_bytes(a.rows, a.columns, source.coo().entries.bound, how.type, ample));
         target.erase();
         bucket_sort(ctx, from_csr ? entries_of(source.csr()) : source.coo(),
-                    from_csr ? source.csr().offsets : index_array(), target.csr(), buffer.data());
+                    from_csr ? source.csr().offsets : index_array(), target.csr(), buffer.data(), ample);
         target.expect_in(target);
     }
 }
@@ -73,7 +76,7 @@ void expect_sorted_to_rows(const matrix& a, form how)
     target.expect_in(target);
 }
 
-void expect_rows_sorted(const matrix& a, form how, bool in_place)
+void expect_rows_sorted(const matrix& a, form how, bool in_place, int64_t ample = INT64_MAX)
 {
     SCOPED_TRACE(describe(a, how));
     const stored source(a.grouped_by_row(), how, true);
@@ -81,11 +84,11 @@ void expect_rows_sorted(const matrix& a, form how, bool in_place)
     const form other{how.type, how.wide == (a.columns > INT32_MAX), 1 - how.base, how.slack};
     const stored expected(a.sorted(), in_place ? how : other, true);
     const stored& target = in_place ? source : expected;
-    const device_array<uint8_t> buffer(sort_rows_bytes(source.csr(), target.csr()));
+    const device_array<uint8_t> buffer(sort_rows_bytes(source.csr(), target.csr(), ample));
     context ctx;
     expected.erase();
     copy_indices(ctx, source.csr().offsets, expected.csr().offsets, a.rows + 1);
-    sort_rows(ctx, source.csr(), target.csr(), buffer.data());
+    sort_rows(ctx, source.csr(), target.csr(), buffer.data(), ample);
     expected.expect_in(target);
 }
 
@@ -124,7 +127,7 @@ TEST(SmallSort, TakesAnyNumberOfEntriesAroundItsTiles)
 TEST(RowSort, TakesRowsOfEveryLengthWithKeysOfEveryWidth)
 {
     const numbers lengths = {0, 1, 2, 40, 41, 64, 65, 0, 128, 200, 257, 513, 1024, 1025, 4400, 3, 9000};
-    for (const int64_t columns : {int64_t{1000}, int64_t{1} << 30}) {
+    for (const int64_t columns : {int64_t{1000}, int64_t{1} << 26, int64_t{1} << 30}) {
         expect_rows_sorted(with_rows_of(lengths, columns), {SPROCKET_FLOAT32, false, 1, medium_slack}, true);
         expect_rows_sorted(with_rows_of(lengths, columns), {SPROCKET_PATTERN, true, 0, medium_slack}, false);
         expect_rows_sorted(with_rows_of(lengths, columns), {SPROCKET_FLOAT64, false, 0, medium_slack}, false);
@@ -139,6 +142,42 @@ TEST(RowSort, TakesHugeRowsInAnOddOrEvenNumberOfPasses)
     expect_rows_sorted(with_rows_of(lengths, 60000), {SPROCKET_FLOAT32, true, 1, medium_slack}, true);
     expect_rows_sorted(with_rows_of(lengths, 70000), {SPROCKET_PATTERN, false, 0, medium_slack}, false);
     expect_rows_sorted(with_rows_of(lengths, 100), {SPROCKET_FLOAT64, true, 0, medium_slack}, true);
+}
+
+TEST(RowSort, TakesTwoTurnsIfItsSpareArraysAreShort)
+{
+    // The cut lies at three quarters of the entries: in a row of each kind, between two, and next to an end of one.
+    const std::vector<numbers> shapes = {
+        {210000},        {3, 200000, 9000}, {150000, 4000, 50000}, {150000, 9000, 45000},
+        {153000, 51000}, {152999, 51001},   {153001, 50999}};
+    int turn = 0;
+    for (const numbers& lengths : shapes) {
+        const form how{SPROCKET_FLOAT32, turn % 3 == 2, turn / 2 % 2};
+        expect_rows_sorted(with_rows_of(lengths, turn == 1 ? 5000 : 200), how, turn % 2 == 0, 0);
+        ++turn;
+    }
+}
+
+TEST(BucketSort, LetsItsLastTilesWaitInTheTarget)
+{
+    const matrix spread = matrix::drawn(3000, 5000, 11 * tile + 77);
+    expect_bucket_sorted(spread, {}, 0);
+    expect_bucket_sorted(spread, {SPROCKET_FLOAT32, true, 1}, 0);
+    expect_bucket_sorted(matrix::drawn(3000, 5000, 6 * tile, 20), {SPROCKET_FLOAT32, false, 1, 100}, 0);
+    expect_bucket_sorted(matrix::drawn(3000, 5000, tile + 9), {SPROCKET_FLOAT32, false, 0, 9 * tile}, 0);
+}
+
+TEST(BucketSort, MakesRoomIfTheLastTilesHoldTheFirstColumns)
+{
+    matrix falling = matrix::drawn(1, 5000, 6 * tile - 5).sorted();
+    std::reverse(falling.entries.begin(), falling.entries.end());
+    expect_bucket_sorted(falling, {}, 0);
+    for (const int64_t columns : {1, 7}) {
+        expect_bucket_sorted(matrix::drawn(1000, columns, 6 * tile), {SPROCKET_FLOAT32, false, 1}, 0);
+    }
+    matrix one_bucket = matrix::drawn(1000, 30, 6 * tile);
+    one_bucket.columns = 5000;
+    expect_bucket_sorted(one_bucket, {}, 0);
 }
 
 TEST(BucketSort, MovesValuesOfEverySizeWithEitherWidthAndBase)
@@ -226,20 +265,35 @@ TEST(Sorts, WriteNothingForACountOfZero)
     }
 }
 
+TEST(Sorts, LetLargeAssembliesTakeUnderSixteenBytesAnEntry)
+{
+    alignas(8) static int never_read;
+    const auto* const values = reinterpret_cast<const float*>(&never_read);
+    const sprocket::context ctx;
+    for (const int64_t side : {20000, 1 << 20, 1 << 22}) {
+        for (const int64_t entries : {70000000, 80000000}) {
+            const sprocket::plan assembly(ctx, sprocket::coo(side, side, entries, &never_read, &never_read, values),
+                                          rule().assemble(SPROCKET_ASSEMBLE_SUM), sprocket::csr<float>(side, side));
+            EXPECT_LE(assembly.workspace_size(), static_cast<std::size_t>(16 * entries)) << side << ", " << entries;
+        }
+    }
+}
+
 TEST(Sorts, NeedNoLargerBufferForFewerOrNarrowerEntries)
 {
     const numbers sizes = {1, 97, 300, 16384, 1 << 20, (1 << 22) + 1, 50000000, INT32_MAX};
     for (const value_type type : {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT32, SPROCKET_FLOAT64}) {
         for (const int64_t rows : sizes) {
             for (const int64_t columns : sizes) {
-                std::size_t needed[2] = {};
+                std::size_t needed[3] = {};
                 for (int64_t entries = 1000; entries < int64_t{1} << 32; entries += entries / 8) {
                     for (const bool wide : {false, true}) {
                         const index_array indices(nullptr, wide, 0);
                         const csr_view a{rows, columns, entries, indices, indices, {nullptr, type}};
                         const coo_view b{rows, columns, entries, indices, indices, {nullptr, type}};
-                        const std::size_t offered[] = {transpose_bytes(a, a), sort_bytes(b, b)};
-                        for (int i = 0; i < 2; ++i) {
+                        const std::size_t offered[] = {transpose_bytes(a, a), sort_bytes(b, b),
+                                                       sort_to_rows_bytes(b, a, 1 << 22)};
+                        for (int i = 0; i < 3; ++i) {
                             ASSERT_TRUE(!wide || offered[i] >= needed[i])
                                 << i << ": " << rows << " x " << columns << " with " << entries << " of type " << type;
                             needed[i] = std::max(needed[i], offered[i]);

@@ -11,6 +11,7 @@
 #include "backends/gpu/primitives/map_values.hpp"
 #include "backends/gpu/primitives/pointwise.hpp"
 #include "backends/gpu/primitives/scan.hpp"
+#include "backends/gpu/primitives/tuning.hpp"
 #include "backends/gpu/select/steps.hpp"
 #include "backends/gpu/sort/sort.hpp"
 #include "backends/gpu/sort/transpose.hpp"
@@ -67,6 +68,15 @@ void scan(context& ctx, const step& work)
     (*scratch<prefix_sum>(ctx, work.scratch, c.rows + 1, c.offsets.wide))(ctx, c.offsets, c.rows + 1, c.count);
 }
 
+/// A sort whose result lies in the workspace too spends some launches on keeping the two under 16 bytes an entry.
+/// Wider values and long rows take routes that would undo the saving.
+int64_t ample_entries(const step& work)
+{
+    const bool has_short_rows = work.in.entries / tuning::longest_mean_row_to_sort <= work.in.rows;
+    const bool saves = work.is_interim && bytes_of(work.out.type) == 4 && has_short_rows;
+    return saves ? tuning::most_entries_with_ample_scratch : INT64_MAX;
+}
+
 /// The row sorts move values of 4 or 8 bytes. Others are gathered afterwards, by positions that went in their place.
 class row_sort {
 public:
@@ -79,13 +89,13 @@ public:
             a_.values = memory.take_values(work.in.entries, positions);
             sorted_.values = memory.take_values(work.in.entries, positions);
         }
-        buffer_ = memory.take_bytes(static_cast<int64_t>(sort_rows_bytes(a_, sorted_)));
+        buffer_ = memory.take_bytes(static_cast<int64_t>(sort_rows_bytes(a_, sorted_, ample_entries(work))));
     }
 
     void run(context& ctx, const step& work) const
     {
         fill_sequence(ctx, as_positions(a_.values), gathers_ ? work.in.entries : 0, 0, 1);
-        sort_rows(ctx, a_, sorted_, buffer_);
+        sort_rows(ctx, a_, sorted_, buffer_, ample_entries(work));
         if (gathers_) {
             gather(ctx, values_of(work.in), as_positions(sorted_.values), sorted_.entries, values_of(work.out));
         }
@@ -199,9 +209,11 @@ routine routine_for(operation op)
     case operation::pack_dense: return {pack_dense, pack_dense_bytes};
     case operation::report: return {report};
     case operation::sort_to_rows:
-        return {
-            [](on ctx, of work) { sort_to_rows(ctx, coo_of(fitting_source(work)), csr_of(work.out), work.scratch); },
-            [](of work) { return sort_to_rows_bytes(coo_of(work.in), csr_of(work.out)); }};
+        return {[](on ctx, of work) {
+                    sort_to_rows(ctx, coo_of(fitting_source(work)), csr_of(work.out), work.scratch,
+                                 ample_entries(work));
+                },
+                [](of work) { return sort_to_rows_bytes(coo_of(work.in), csr_of(work.out), ample_entries(work)); }};
     case operation::merge: return {merge, merge_bytes};
     case operation::zero_dropped: return {zero_dropped};
     case operation::n_of_m: return {n_of_m};

@@ -102,6 +102,8 @@ SPROCKET_DEVICE void count_columns(tile_memory& shared, const bucket_tables& tab
     find_positions(shared, slice, words);
     if (from.remainders != nullptr) {
         for_each_round([&](int round) { words[round] = from.remainders[words[round]]; });
+    } else if (from.overflow != nullptr) {
+        for_each_round([&](int round) { words[round] = load_ahead(&from.pair_at(words[round])->row); });
     } else if (from.pairs != nullptr) {
         for_each_round([&](int round) { words[round] = load_ahead(&from.pairs[words[round]].row); });
     } else {
@@ -152,22 +154,16 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, tuning::count_colum
     }
 }
 
-/// A block for each bucket writes its offsets, unless it is one piece that will be sorted. Each count of a piece
-/// becomes the number of that column's entries in earlier pieces.
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::sum_pieces::threads, 0)
-    sum_pieces_kernel(bucket_tables tables, index_array offsets)
+/// Writes a bucket's offsets, by the whole block. Each count of a piece becomes the number of that column's entries in
+/// earlier pieces.
+SPROCKET_DEVICE void sum_pieces(const bucket_tables& tables, int bucket, index_array offsets)
 {
     using tile = tuning::sum_pieces;
     const bucket_shape& shape = tables.shape;
-    const auto bucket = static_cast<int>(block_index());
-    await_previous_kernel();
-    int start = *tables.bands_of(bucket);
-    const int end = *tables.bands_of(bucket + 1);
-    if (bucket == shape.buckets - 1 && thread_index() == 0) {
-        offsets.set(shape.columns, end);
-    }
+    int start = tables.bucket_starts[bucket];
+    const int end = tables.bucket_starts[bucket + 1];
     const int pieces = shape.width > 1 ? (end - start + piece_size - 1) / piece_size : 0;
-    const int width = pieces == 1 ? 0 : lesser(shape.width, shape.columns - bucket * shape.width);
+    const int width = lesser(shape.width, shape.columns - bucket * shape.width);
     const auto first_row = static_cast<uint32_t>(bucket_tables::first_counts_row(start));
     for (int first = 0; first < width; first += tile::threads) {
         const int remainder = first + thread_index();
@@ -190,6 +186,25 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::sum_pieces::threads, 0)
     }
 }
 
+/// Most buckets are one piece, whose sort finds the offsets. So a block looks at several, with a lane for each.
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::sum_pieces::threads, 0)
+    sum_pieces_kernel(bucket_tables tables, index_array offsets)
+{
+    const bucket_shape& shape = tables.shape;
+    static_assert(tuning::sum_pieces_blocks * narrowest_wave >= tuning::most_buckets);
+    const auto bucket_of = [&](int lane) { return static_cast<int>(block_index() + lane * block_count()); };
+    await_previous_kernel();
+    if (block_index() == 0 && thread_index() == 0) {
+        offsets.set(shape.columns, tables.bucket_starts[shape.buckets]);
+    }
+    const int own = bucket_of(lane_index());
+    const int count = own < shape.buckets ? tables.bucket_starts[own + 1] - tables.bucket_starts[own] : 0;
+    const bool is_sorted_whole = shape.width > 1 && count > 0 && count <= piece_size;
+    for (lane_mask left = ballot(own < shape.buckets && !is_sorted_whole); left != 0; left &= left - 1) {
+        sum_pieces(tables, bucket_of(lowest_bit(left)), offsets);
+    }
+}
+
 /// A thread's share of a piece.
 struct held_entries {
     tile_words rows;
@@ -197,14 +212,26 @@ struct held_entries {
     tile_words remainders;
 };
 
-template <class Word>
+/// With an overflow, one of the two late turns has work: the last if the refuges are crowded.
+enum class gather_turn { only, first, late, late_rows };
+
+template <class Word, gather_turn Which>
 SPROCKET_DEVICE void fetch_entries(const bucket_shape& shape, const grouped_tiles& from, piece_slice slice,
                                    held_entries& held)
 {
+    const auto pair_at = [&](uint32_t position) {
+        if constexpr (Which >= gather_turn::late) {
+            return from.pairs + lesser(position, 2 * from.held - 1 - position);
+        }
+        return Which == gather_turn::first ? from.pair_at(position) : from.pairs + position;
+    };
     const auto fetch_rows = [&] {
         for_each_round([&](int round) {
-            if constexpr (is_paired<Word>) {
-                const row_and_value pair = load_ahead(from.pairs + held.values[round]);
+            if constexpr (Which == gather_turn::late_rows) {
+                const row_and_value* const pair = pair_at(held.values[round]);
+                held.rows[round] = load_ahead(held.values[round] < from.held ? &pair->row : &pair->value);
+            } else if constexpr (is_paired<Word>) {
+                const row_and_value pair = load_ahead(pair_at(held.values[round]));
                 held.rows[round] = pair.row;
                 held.values[round] = pair.value;
             } else {
@@ -214,7 +241,7 @@ SPROCKET_DEVICE void fetch_entries(const bucket_shape& shape, const grouped_tile
     };
     if (slice.count == 0) {
         held = {};
-    } else if (from.remainders != nullptr) {
+    } else if (Which == gather_turn::only && from.remainders != nullptr) {
         for_each_round([&](int round) { held.remainders[round] = from.remainders[held.values[round]]; });
         fetch_rows();
     } else {
@@ -229,16 +256,20 @@ SPROCKET_DEVICE void fetch_entries(const bucket_shape& shape, const grouped_tile
 }
 
 /// Sorts by column. A whole bucket then knows its offsets. In a piece of a cut one, each column's entries go elsewhere:
-/// the remainders give way to the distance from each slot to its target.
+/// the remainders give way to the distance from each slot to its target. Its counts keep that, for a piece that is
+/// sorted `again`.
 template <class Word>
 SPROCKET_DEVICE void sort_piece(tile_memory& shared, const bucket_tables& tables, const bucket_piece& piece,
-                                piece_slice slice, index_array offsets, held_entries& held)
+                                piece_slice slice, index_array offsets, bool again, held_entries& held)
 {
     const bucket_shape& shape = tables.shape;
     const int first_column = piece.bucket * shape.width;
     const int width = lesser(shape.width, shape.columns - first_column);
     const sorted_tile order(shared, slice, held.remainders, shape.by_remainder, [&](int remainder, int first_slot) {
         const int slot = greater(first_slot, piece.lead());
+        if (again) {
+            return;
+        }
         if (remainder < width && piece.counts_row >= 0) {
             atomic_add(&tables.counts_in(piece.counts_row)[remainder], -slot); // so as not to wait for a load
         } else if (remainder < width) {
@@ -268,7 +299,7 @@ SPROCKET_DEVICE void sort_piece(tile_memory& shared, const bucket_tables& tables
 /// Each entry goes to its slot plus shift_of(round).
 template <class Word, class ShiftOf>
 SPROCKET_DEVICE void write_piece(piece_slice slice, const held_entries& held, value_array wide_values,
-                                 const csr_view& t, ShiftOf shift_of)
+                                 const csr_view& t, bool writes_rows, ShiftOf shift_of)
 {
     if (slice.count == 0) {
         return;
@@ -282,8 +313,10 @@ SPROCKET_DEVICE void write_piece(piece_slice slice, const held_entries& held, va
     const auto store_rows = [&](auto* indices) {
         for_each_round([&](int round) { store(indices, round, held.rows[round] + t.indices.base); });
     };
-    t.indices.wide ? store_rows(static_cast<uint64_t*>(t.indices.data))
-                   : store_rows(static_cast<uint32_t*>(t.indices.data));
+    if (writes_rows) {
+        t.indices.wide ? store_rows(static_cast<uint64_t*>(t.indices.data))
+                       : store_rows(static_cast<uint32_t*>(t.indices.data));
+    }
     auto* const values = static_cast<Word*>(t.values.data);
     if constexpr (is_paired<Word>) {
         for_each_round([&](int round) { store(values, round, static_cast<Word>(held.values[round])); });
@@ -295,22 +328,31 @@ SPROCKET_DEVICE void write_piece(piece_slice slice, const held_entries& held, va
 struct gather_memory {
     tile_memory tile;
     bucket_piece pieces[2]; ///< the present one and the next, in turns
+    late_buckets late;
 };
 
 /// Blocks take pieces in order, so that neighbouring buckets, whose runs share sectors, are read at about one time.
-template <class Word>
+template <class Word, gather_turn Which>
 __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, bucket_tile::resident)
     gather_pieces_kernel(bucket_tables tables, grouped_tiles from, csr_view t)
 {
     auto& shared = launch_shared<gather_memory>();
     // One thread claims the next piece in two steps, each of which has a phase's time to come back from memory.
     const bool claims = thread_index() == 0;
-    const auto take_number = [&] { return claims ? atomic_add(tables.next_piece + 1, 1) : tables.most_pieces; };
+    const auto take_number = [&] {
+        return claims ? atomic_add(tables.next_piece + (Which >= gather_turn::late ? 2 : 1), 1) : tables.most_pieces;
+    };
     const auto piece_at = [&](int number) {
-        return number < tables.most_pieces ? tables.pieces[number] : bucket_piece::none();
+        const bool exists = number < tables.most_pieces && (Which < gather_turn::late || number < shared.late.pieces);
+        return exists ? tables.pieces[number] : bucket_piece::none();
     };
     await_previous_kernel();
+    if (Which >= gather_turn::late &&
+        (wave_uniform(tables.late->is_crowded) != 0) != (Which == gather_turn::late_rows)) {
+        return;
+    }
     if (claims) {
+        shared.late = Which == gather_turn::only ? late_buckets{} : *tables.late;
         shared.pieces[0] = piece_at(take_number());
     }
     __syncthreads();
@@ -325,17 +367,19 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, bucket_tile::reside
         if (claims) {
             shared.pieces[1 - turn] = next;
         }
-        fetch_entries<Word>(tables.shape, from, slice, held);
+        fetch_entries<Word, Which>(tables.shape, from, slice, held);
         __syncthreads();
         prefetch_runs(tables, shared.pieces[1 - turn]);
         if (tables.shape.width > 1) {
-            sort_piece<Word>(shared.tile, tables, piece, slice, t.offsets, held);
+            sort_piece<Word>(shared.tile, tables, piece, slice, t.offsets, Which == gather_turn::late_rows, held);
         }
+        const bool writes_rows = Which != gather_turn::first || piece.bucket >= shared.late.buckets;
         if (wave_uniform(piece.counts_row) >= 0) {
-            write_piece<Word>(slice, held, from.values, t, [&](int round) { return held.remainders[round]; });
+            write_piece<Word>(slice, held, from.values, t, writes_rows,
+                              [&](int round) { return held.remainders[round]; });
         } else {
             const int shift = piece.first - piece.lead();
-            write_piece<Word>(slice, held, from.values, t, [&](int /*round*/) { return shift; });
+            write_piece<Word>(slice, held, from.values, t, writes_rows, [&](int /*round*/) { return shift; });
         }
     }
 }
@@ -346,11 +390,21 @@ void gather_pieces(context& ctx, const bucket_tables& tables, const grouped_tile
 {
     launch(ctx, count_columns_kernel, staying_blocks(ctx, tables.most_pieces, tuning::count_columns_resident), tables,
            from);
-    launch(ctx, sum_pieces_kernel, grid{tables.shape.buckets, tuning::sum_pieces::threads}.early(), tables, t.offsets);
-    with_word_or_none(t.values.type, [&](auto word) {
-        launch(ctx, gather_pieces_kernel<decltype(word)>, staying_blocks<gather_memory>(ctx, tables.most_pieces),
-               tables, from, t);
-    });
+    const int summers = lesser(tables.shape.buckets, tuning::sum_pieces_blocks);
+    launch(ctx, sum_pieces_kernel, grid{summers, tuning::sum_pieces::threads}.early(), tables, t.offsets);
+    const auto run = [&](auto* kernel) {
+        launch(ctx, kernel, staying_blocks<gather_memory>(ctx, tables.most_pieces), tables, from, t);
+    };
+    if (from.overflow == nullptr) {
+        with_word_or_none(t.values.type,
+                          [&](auto word) { run(&gather_pieces_kernel<decltype(word), gather_turn::only>); });
+        return;
+    }
+    find_late_buckets(ctx, tables, from, t);
+    run(&gather_pieces_kernel<uint32_t, gather_turn::first>);
+    clear_overflow(ctx, tables, from, t.entries);
+    run(&gather_pieces_kernel<uint32_t, gather_turn::late>);
+    run(&gather_pieces_kernel<no_word, gather_turn::late_rows>);
 }
 
 } // namespace sprocket::detail

@@ -32,7 +32,8 @@ SPROCKET_DEVICE void write_grouped(const sorted_tile& order, tile_slice slice, t
         order.permute(rows);
         order.permute_next(values);
         load_next();
-        store(to.pairs, [&](int round) { return row_and_value{rows[round], values[round]}; });
+        store(slice.first < to.held ? to.pairs : to.overflow - to.held,
+              [&](int round) { return row_and_value{rows[round], values[round]}; });
         return;
     }
     order.permute(rows);
@@ -120,7 +121,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, bucket_tile::reside
         });
 
         __syncthreads();
-        uint16_t* const runs = tables.tile_runs + tile * (shape.buckets + 1);
+        uint16_t* const runs = tables.tile_runs + tile * shape.by_bucket.values();
         const sorted_tile order(shared, slice, buckets, shape.by_bucket,
                                 [&](int bucket, int slot) { runs[bucket] = static_cast<uint16_t>(slot); });
         prefetch_tile(a.column_indices.data, a.column_indices.element_bytes(), next, end);

@@ -1,66 +1,101 @@
 // The bucket sort's layout, and the tables that lead from its first pass to its second.
 #include "backends/gpu/sort/bucket_sort.hpp"
 
-#include "backends/gpu/primitives/scan.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "backends/gpu/sort/bucket_tables.hpp"
+#include "backends/workspace.hpp"
 
 namespace sprocket::detail {
 
 namespace {
 
-/// Transposes the table of runs, a band of tiles by as many buckets at a time, and counts each bucket's entries in
-/// each band.
+/// Transposes the table of runs, a band of tiles by as many buckets at a time, and writes band_sums.
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::transpose_runs::threads, tuning::transpose_runs::resident)
     transpose_runs_kernel(bucket_tables tables, extent entries)
 {
     using tile = tuning::transpose_runs;
     static_assert(tile::size == band_tiles * band_tiles);
-    constexpr int step = tile::threads / band_tiles;
+    constexpr int team = band_tiles / eight_runs::size;
+    constexpr int step = tile::threads / team;
+    constexpr int rounds = band_tiles / step;
     struct storage {
-        uint16_t starts[band_tiles][band_tiles + 2]; ///< with the next bucket's, which end the last one's runs
+        alignas(4) uint16_t starts[band_tiles][band_tiles + 2];
     };
     auto& shared = block_shared<storage>();
     const bucket_shape& shape = tables.shape;
     const int across = shape.buckets / band_tiles + 1;
     const int band = static_cast<int>(blockIdx.x) / across;
     const int first_bucket = static_cast<int>(blockIdx.x) % across * band_tiles;
-    const int x = thread_index() % band_tiles;
-    const int y = thread_index() / band_tiles;
-    const int bucket = first_bucket + x;
+    const int x = thread_index() % team * eight_runs::size;
+    const int y = thread_index() / team;
     await_previous_kernel();
     const int tiles = count_before(divide_up(entries.get(), bucket_tile::size), band * band_tiles, band_tiles);
 
-    const uint16_t* const from = tables.tile_runs + int64_t{band} * band_tiles * (shape.buckets + 1) + bucket;
-    const auto start_at = [&](int row, int step_right) -> int {
-        return row < tiles && bucket + step_right <= shape.buckets ? from[row * (shape.buckets + 1) + step_right] : 0;
-    };
-    int starts[tile::items];
+    const int stride = shape.by_bucket.values();
+    const uint16_t* const from = tables.tile_runs + int64_t{band} * band_tiles * stride + first_bucket + x;
+    eight_runs runs[rounds] = {};
     SPROCKET_UNROLL
-    for (int k = 0; k < tile::items; ++k) {
-        starts[k] = start_at(k * step + y, 0);
-    }
-    if (y == 0) {
-        shared.starts[x][band_tiles] = static_cast<uint16_t>(start_at(x, band_tiles - x));
+    for (int k = 0; k < rounds; ++k) {
+        if (const int row = k * step + y; row < tiles && first_bucket + x < stride) {
+            runs[k] = *reinterpret_cast<const eight_runs*>(from + row * stride);
+        }
     }
     SPROCKET_UNROLL
-    for (int k = 0; k < tile::items; ++k) {
-        shared.starts[k * step + y][x] = static_cast<uint16_t>(starts[k]);
+    for (int k = 0; k < rounds * eight_runs::size; ++k) {
+        shared.starts[k / eight_runs::size * step + y][x + k % eight_runs::size] =
+            runs[k / eight_runs::size].starts[k % eight_runs::size];
     }
     __syncthreads();
 
-    if (y == 0 && bucket < shape.buckets) {
-        int count = 0;
-        for (const auto& in_tile : shared.starts) {
-            count += in_tile[x + 1] - in_tile[x];
-        }
-        tables.band_starts[int64_t{bucket} * shape.bands + band] = count;
-    }
-    uint16_t* const to = tables.bucket_runs + (int64_t{first_bucket} * shape.bands + band) * band_tiles + x;
     SPROCKET_UNROLL
-    for (int k = 0; k < tile::items; ++k) {
-        if (const int row = k * step + y; tiles > 0 && first_bucket + row <= shape.buckets) {
-            to[row * shape.bands * band_tiles] = shared.starts[x][row];
+    for (int k = 0; k < rounds; ++k) {
+        int sum = 0;
+        SPROCKET_UNROLL
+        for (int i = 0; i < eight_runs::size; ++i) {
+            sum += runs[k].starts[i] = shared.starts[x + i][k * step + y];
+        }
+        SPROCKET_UNROLL
+        for (int distance = 1; distance < team; distance *= 2) {
+            sum += shuffle(sum, lane_index() ^ distance);
+        }
+        if (const int bucket = first_bucket + k * step + y; bucket <= shape.buckets) {
+            const int64_t cell = int64_t{bucket} * shape.bands + band;
+            if (tiles > 0) {
+                *reinterpret_cast<eight_runs*>(tables.bucket_runs + cell * band_tiles + x) = runs[k];
+            }
+            tables.band_sums[cell] = sum;
+        }
+    }
+}
+
+constexpr int buckets_in_block = tuning::for_each::threads / narrowest_wave;
+
+/// A wave for each bucket writes where it and its bands start. The starts of its runs add up to its own.
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::for_each::threads, 0) start_bands_kernel(bucket_tables tables)
+{
+    const bucket_shape& shape = tables.shape;
+    const auto first_bucket = static_cast<int>(block_index()) * buckets_in_block;
+    await_previous_kernel();
+    for (int bucket = first_bucket + wave_uniform(wave_index());
+         bucket < lesser(first_bucket + buckets_in_block, shape.buckets + 1);
+         bucket += tuning::for_each::threads / wave_size) {
+        const int32_t* const sums = tables.band_sums + int64_t{bucket} * shape.bands;
+        int start = 0;
+        batched(
+            lane_index(), shape.bands, wave_size, [&](int band) { return sums[band]; },
+            [&](int /*band*/, int sum) { start += sum; });
+        start = wave_reduce(start);
+        if (lane_index() == 0) {
+            tables.bucket_starts[bucket] = start;
+        }
+        for (int first = 0; first < shape.bands; first += wave_size) {
+            const int band = first + lane_index();
+            const int count = band < shape.bands && bucket < shape.buckets ? sums[shape.bands + band] - sums[band] : 0;
+            const int through = start + wave_inclusive_scan(count);
+            if (band < shape.bands) {
+                tables.band_starts[int64_t{bucket} * shape.bands + band] = through - count;
+            }
+            start = shuffle(through, wave_size - 1);
         }
     }
 }
@@ -77,7 +112,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, 0) list_pieces_kern
         tables.next_piece[0] = tables.most_pieces;
         tables.next_piece[1] = 0;
     }
-    const auto start_of = [&](int bucket) { return *tables.bands_of(lesser(bucket, shape.buckets)); };
+    const auto start_of = [&](int bucket) { return tables.bucket_starts[lesser(bucket, shape.buckets)]; };
     int pieces[share];
     int own = 0;
     bool cuts = false;
@@ -121,16 +156,31 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, 0) list_pieces_kern
     }
 }
 
-/// The width at which evenly spread entries fill each bucket's tile, within the limits on a bucket and on their number.
-int64_t filling_width(int64_t entries, int64_t columns)
+/// The widest bucket whose remainders fit in one word with the rows.
+int64_t widest_packed(int64_t rows)
 {
-    const int64_t filling = columns * tuning::bucket_entries / greater<int64_t>(entries, 1);
-    return greater(lesser(filling, lesser<int64_t>(columns, piece_size)), divide_up(columns, tuning::most_buckets));
+    return (int64_t{1} << 32) / greater<int64_t>(rows, 1);
 }
 
-int width_for(int64_t entries, int64_t columns, value_type type)
+/// Buckets up to this wide are narrowed to that, since tiles with room to spare cost less than one more array.
+int64_t widest_narrowed(int64_t rows)
 {
-    const int64_t filling = filling_width(entries, columns);
+    return widest_packed(rows) * 3 / 2;
+}
+
+/// The width at which evenly spread entries fill each bucket's tile, within the limits on a bucket and on their number.
+int64_t filling_width(int64_t entries, int64_t rows, int64_t columns)
+{
+    int64_t width = columns * tuning::bucket_entries / greater<int64_t>(entries, 1);
+    width = lesser(width, lesser<int64_t>(columns, piece_size));
+    const int64_t narrowest = divide_up(columns, tuning::most_buckets);
+    const bool narrows = width <= widest_narrowed(rows) && widest_packed(rows) >= narrowest;
+    return greater(narrows ? lesser(width, widest_packed(rows)) : width, narrowest);
+}
+
+int width_for(int64_t entries, int64_t rows, int64_t columns, value_type type)
+{
+    const int64_t filling = filling_width(entries, rows, columns);
     // Wider buckets have to be cut. They make longer runs to gather, and shorter ones to write.
     const auto widened = [&](int64_t width) {
         return static_cast<int>(greater(filling, lesser<int64_t>(columns / tuning::fewest_cut_buckets, width)));
@@ -150,32 +200,49 @@ int width_for(int64_t entries, int64_t columns, value_type type)
 struct bucket_layout {
     bucket_tables tables;
     grouped_tiles grouped;
-    int64_t bucket_room;
-    prefix_sum scan;
 
-    bucket_layout(workspace& memory, int64_t rows, int64_t columns, int64_t entries, value_type type)
-        : tables{{entries, columns, width_for(entries, columns, type)}},
-          bucket_room(greater<int64_t>(divide_up(columns, filling_width(entries, columns)), tables.shape.buckets) + 1),
-          scan(memory, bucket_room * tables.shape.bands, false)
+    bucket_layout(workspace& memory, int64_t rows, int64_t columns, int64_t entries, value_type type, int64_t ample)
+        : tables{{entries, columns, width_for(entries, rows, columns, type)}}
     {
         const bucket_shape& shape = tables.shape;
+        // Fewer entries may have more buckets, but only as long as they could fill them.
+        const int64_t filled = lesser(entries, int64_t{tuning::most_buckets} * tuning::bucket_entries);
+        const bucket_shape finest(filled, columns, static_cast<int>(filling_width(filled, rows, columns)));
+        const auto runs_in = [&](int64_t tiles) {
+            return greater(shape.by_bucket.values() * tiles,
+                           finest.by_bucket.values() * lesser<int64_t>(tiles, finest.tiles));
+        };
+        const int64_t cells =
+            greater((shape.buckets + int64_t{1}) * shape.bands, (finest.buckets + int64_t{1}) * finest.bands);
         tables.tile_rows = memory.take<int32_t>(shape.tiles + 1);
+        const int64_t tiles_in_room = take_entries(memory, rows, entries, type, ample);
         const int64_t counts =
             greater(int64_t{bucket_tables::first_counts_row(entries)} * shape.width, 2 * lesser(entries, columns));
-        tables.column_counts = memory.take<int32_t>(greater(counts, divide_up(bucket_room * shape.tiles, 2)));
+        tables.column_counts = memory.take<int32_t>(greater(counts, runs_in(tiles_in_room) / 2));
         tables.tile_runs = reinterpret_cast<uint16_t*>(tables.column_counts);
-        tables.bucket_runs = memory.take<uint16_t>(bucket_room * shape.bands * band_tiles);
-        tables.band_starts = memory.take<int32_t>(bucket_room * shape.bands);
+        tables.bucket_runs = memory.take<uint16_t>(cells * band_tiles);
+        tables.band_sums = memory.take<int32_t>(cells);
+        tables.band_starts = memory.take<int32_t>(cells);
+        const int most_buckets = greater(shape.buckets, finest.buckets);
+        tables.bucket_starts = memory.take<int32_t>(most_buckets + 1);
         tables.most_pieces = static_cast<int>(shape.buckets + entries / piece_size);
-        tables.pieces = memory.take<bucket_piece>(bucket_room + entries / piece_size);
-        tables.next_piece = memory.take<int32_t>(2);
-        take_entries(memory, rows, entries, type);
+        tables.pieces = memory.take<bucket_piece>(most_buckets + entries / piece_size);
+        tables.next_piece = memory.take<int32_t>(3);
+        tables.late = memory.take<late_buckets>(1);
     }
 
 private:
-    void take_entries(workspace& memory, int64_t rows, int64_t entries, value_type type)
+    /// Returns the most tiles that this many entries or fewer can have without an overflow.
+    int64_t take_entries(workspace& memory, int64_t rows, int64_t entries, value_type type, int64_t ample)
     {
-        const int64_t room = round_up(entries, bucket_tile::size);
+        const bucket_shape& shape = tables.shape;
+        const bool is_packed = shape.width <= widest_packed(rows);
+        const int64_t ample_tiles =
+            divide_up(is_packed && bytes_of(type) == 4 ? lesser(ample, entries) : entries, bucket_tile::size);
+        const int64_t held_tiles =
+            greater<int64_t>(ample_tiles, shape.tiles - shape.tiles * tuning::overflowing_sixteenths / 16);
+        const int64_t room = held_tiles * bucket_tile::size;
+        grouped.held = held_tiles < shape.tiles ? static_cast<uint32_t>(room) : UINT32_MAX;
         const int value_bytes = bytes_of(type) == 0 ? 0 : greater(bytes_of(type), 4);
         if (value_bytes == 4) {
             grouped.pairs = memory.take<row_and_value>(room);
@@ -183,15 +250,19 @@ private:
             grouped.rows = memory.take<uint32_t>(room);
             grouped.values = memory.take_values(room, type);
         }
-        const int64_t widest_packed = (int64_t{1} << 32) / greater<int64_t>(rows, 1);
-        if (tables.shape.width > widest_packed) {
+        int64_t unpacked_tiles = 0;
+        if (!is_packed) {
             grouped.remainders = memory.take<uint16_t>(room);
-        } else if (filling_width(1, tables.shape.columns) > widest_packed) {
+        } else if (filling_width(1, rows, shape.columns) > widest_packed(rows)) {
             // Fewer entries have wider buckets, whose remainders may need an array.
-            const int64_t fewer = int64_t{tables.shape.columns} * tuning::bucket_entries / (widest_packed + 1);
-            const int64_t its_bytes = round_up(lesser(fewer, entries), bucket_tile::size) * (6 + value_bytes);
+            const int64_t fewer = int64_t{shape.columns} * tuning::bucket_entries / (widest_narrowed(rows) + 1);
+            unpacked_tiles = divide_up(lesser(fewer, entries), bucket_tile::size);
+            const int64_t its_bytes = unpacked_tiles * bucket_tile::size * (6 + value_bytes);
             memory.take_bytes(greater<int64_t>(its_bytes - room * (4 + value_bytes), 0));
         }
+        // So few tiles have none to spare.
+        return greater(greater(ample_tiles, unpacked_tiles),
+                       lesser<int64_t>(shape.tiles, 16 / tuning::overflowing_sixteenths));
     }
 };
 
@@ -202,23 +273,32 @@ bool fits_buckets(int64_t rows, int64_t columns)
     return rows <= INT32_MAX && columns > 0 && columns <= int64_t{tuning::most_buckets} * piece_size;
 }
 
-std::size_t bucket_sort_bytes(int64_t rows, int64_t columns, int64_t entries, value_type type)
+std::size_t bucket_sort_bytes(int64_t rows, int64_t columns, int64_t entries, value_type type, int64_t ample)
 {
-    return bytes_for<bucket_layout>(rows, columns, entries, type);
+    return bytes_for<bucket_layout>(rows, columns, entries, type, ample);
 }
 
-void bucket_sort(context& ctx, const coo_view& a, index_array offsets, const csr_view& t, void* buffer)
+void bucket_sort(context& ctx, const coo_view& a, index_array offsets, const csr_view& t, void* buffer, int64_t ample)
 {
-    const scratch<bucket_layout> work(ctx, buffer, a.rows, a.columns, a.entries.bound, t.values.type);
-    const bucket_tables& tables = work->tables;
+    const scratch<bucket_layout> work(ctx, buffer, a.rows, a.columns, a.entries.bound, t.values.type, ample);
+    bucket_tables tables = work->tables;
+    grouped_tiles grouped = work->grouped;
+    if (grouped.held != UINT32_MAX) {
+        grouped.overflow = workspace(t.indices.data).take<row_and_value>(0);
+        // The target's values are free until the gather.
+        tables.tile_runs = workspace(t.values.data).take<uint16_t>(0);
+    }
     const bucket_shape& shape = tables.shape;
-    group_tiles(ctx, a, offsets, tables, work->grouped, t.values.type);
+    group_tiles(ctx, a, offsets, tables, grouped, t.values.type);
     const grid squares{int64_t{shape.buckets / band_tiles + 1} * shape.bands, tuning::transpose_runs::threads};
     launch(ctx, transpose_runs_kernel, squares.early(), tables, a.entries);
-    work->scan(ctx, index_array(tables.band_starts), int64_t{shape.buckets} * shape.bands + 1);
+    launch(ctx, start_bands_kernel, grid{shape.buckets / buckets_in_block + 1, tuning::for_each::threads}.early(),
+           tables);
     const grid listers{divide_up(tables.most_pieces, bucket_tile::threads), bucket_tile::threads, sizeof(tile_memory)};
     launch(ctx, list_pieces_kernel, listers.early(), tables);
-    gather_pieces(ctx, tables, work->grouped, t);
+    csr_view counted = t;
+    counted.entries = a.entries;
+    gather_pieces(ctx, tables, grouped, counted);
 }
 
 } // namespace sprocket::detail

@@ -19,10 +19,13 @@ constexpr int64_t most_bucketed_entries = INT32_MAX - (1 << 16);
 bool fits_buckets(int64_t rows, int64_t columns);
 
 /// Enough for fewer entries too.
-std::size_t bucket_sort_bytes(int64_t rows, int64_t columns, int64_t entries, value_type type);
+std::size_t bucket_sort_bytes(int64_t rows, int64_t columns, int64_t entries, value_type type,
+                              int64_t ample = INT64_MAX);
 
 /// Writes all of `t`. If `a` has no row indices, `offsets` gives its rows. All of `a` is read before any of `t` is
-/// written, so the two may share arrays.
-void bucket_sort(context& ctx, const coo_view& a, index_array offsets, const csr_view& t, void* buffer);
+/// written, so the two may share arrays, unless it has more than `ample` entries. Some may then wait in `t` between the
+/// passes.
+void bucket_sort(context& ctx, const coo_view& a, index_array offsets, const csr_view& t, void* buffer,
+                 int64_t ample = INT64_MAX);
 
 } // namespace sprocket::detail

@@ -12,6 +12,12 @@ constexpr int band_tiles = widest_wave;
 /// Leaves room for a piece's lead.
 constexpr int piece_size = bucket_tile::size - narrowest_wave;
 
+/// The unit in which the table of runs is transposed.
+struct alignas(16) eight_runs {
+    static constexpr int size = 8;
+    uint16_t starts[size];
+};
+
 /// An entry's remainder is its column within its bucket.
 struct bucket_shape {
     int columns;
@@ -20,16 +26,18 @@ struct bucket_shape {
     int tiles;
     int bands;
     narrow_divisor column_to_bucket;
-    digit_counters by_bucket; ///< with one more, which starts at the end of the tile
+    digit_counters by_bucket; ///< with some more, which start at the end of the tile
     digit_counters by_remainder;
 
     bucket_shape(int64_t entries, int64_t columns, int width)
         : columns(static_cast<int>(columns)), width(width), buckets(static_cast<int>(divide_up(columns, width))),
           tiles(static_cast<int>(divide_up(entries, bucket_tile::size))),
           bands(static_cast<int>(greater<int64_t>(divide_up(tiles, band_tiles), 1))), column_to_bucket(width),
-          by_bucket(buckets + 1), by_remainder(width), reciprocal_(UINT32_MAX / width)
+          by_bucket(runs_in_tile(buckets)), by_remainder(width), reciprocal_(UINT32_MAX / width)
     {
     }
+
+    static int runs_in_tile(int64_t buckets) { return static_cast<int>(round_up(buckets + 1, eight_runs::size)); }
 
     struct unpacked {
         uint32_t row;
@@ -65,6 +73,24 @@ struct grouped_tiles {
     row_and_value* pairs = nullptr;
     uint32_t* rows = nullptr;
     value_array values;
+    /// If not null, the pairs from position `held` on. They lie in the target's indices: see bucket_overflow.hip.
+    row_and_value* overflow = nullptr;
+    uint32_t held = UINT32_MAX;
+
+    SPROCKET_DEVICE row_and_value* pair_at(uint32_t position) const
+    {
+        return position < held ? pairs + position : overflow + (position - held);
+    }
+    /// Where a pair of the overflow goes when the target needs its memory.
+    SPROCKET_DEVICE row_and_value* refuge_of(uint32_t position) const { return pairs + (2 * held - 1 - position); }
+};
+
+/// The first buckets are *late*: their indices would overwrite the overflow, so they wait for a second gather.
+struct late_buckets {
+    int buckets;
+    int pieces;
+    /// Whether the refuges are not all free. The values of late buckets then go with the first gather, and make room.
+    int is_crowded;
 };
 
 /// As many of one bucket's entries as a block sorts at once, in the order of the source.
@@ -83,13 +109,16 @@ struct bucket_piece {
 
 struct bucket_tables {
     bucket_shape shape;
-    int32_t* tile_rows = nullptr;    ///< for a CSR source, the row of each tile's first entry, and of the last
-    uint16_t* tile_runs = nullptr;   ///< for each tile, then each bucket and the end: where the run starts in the tile
-    uint16_t* bucket_runs = nullptr; ///< the same, transposed
-    int32_t* band_starts = nullptr;  ///< for each bucket, then each band: how many entries come before
+    int32_t* tile_rows = nullptr;     ///< for a CSR source, the row of each tile's first entry, and of the last
+    uint16_t* tile_runs = nullptr;    ///< for each tile, then each value of by_bucket: where the run starts in the tile
+    uint16_t* bucket_runs = nullptr;  ///< the same, transposed
+    int32_t* band_sums = nullptr;     ///< for each bucket and the end, then each band: the sum of those starts
+    int32_t* band_starts = nullptr;   ///< for each bucket, then each band: how many entries come before
+    int32_t* bucket_starts = nullptr; ///< those of each first band, side by side
     bucket_piece* pieces = nullptr;
     int most_pieces = 0;
-    int32_t* next_piece = nullptr;    ///< to count the columns of, and then to gather
+    int32_t* next_piece = nullptr; ///< to count the columns of, to gather, and to gather late
+    late_buckets* late = nullptr;
     int32_t* column_counts = nullptr; ///< a row of `width` for each piece of a cut bucket; takes over from tile_runs
 
     SPROCKET_DEVICE const int32_t* bands_of(int bucket) const { return band_starts + int64_t{bucket} * shape.bands; }
@@ -108,5 +137,11 @@ void group_tiles(context& ctx, const coo_view& a, index_array offsets, const buc
 
 /// The second pass, once the pieces are listed.
 void gather_pieces(context& ctx, const bucket_tables& tables, const grouped_tiles& from, const csr_view& t);
+
+/// Ahead of a gather with an overflow: writes tables.late, and the first piece to gather.
+void find_late_buckets(context& ctx, const bucket_tables& tables, const grouped_tiles& from, const csr_view& t);
+
+/// After that gather: moves what the late buckets need of the overflow to its refuges.
+void clear_overflow(context& ctx, const bucket_tables& tables, const grouped_tiles& from, extent entries);
 
 } // namespace sprocket::detail

@@ -73,7 +73,7 @@ struct bucket_layout {
     csr_view by_column;
     void* buffer;
 
-    bucket_layout(workspace& memory, const sortable_entries& target, extent entries)
+    bucket_layout(workspace& memory, const sortable_entries& target, extent entries, int64_t ample)
     {
         const coo_view& sorted = target.entries;
         const value_type type = sorted.values.type;
@@ -81,24 +81,25 @@ struct bucket_layout {
         by_row = {sorted.rows, sorted.columns, entries, offsets, sorted.column_indices, sorted.values};
         csr_view short_rows = by_row;
         short_rows.entries = lesser(entries.bound, most_entries_to_sort_in_rows(sorted));
-        std::size_t bytes = greater(bucket_sort_bytes(sorted.columns, sorted.rows, entries.bound, type),
-                                    sort_rows_bytes(short_rows, short_rows));
+        std::size_t bytes = greater(bucket_sort_bytes(sorted.columns, sorted.rows, entries.bound, type, ample),
+                                    sort_rows_bytes(short_rows, short_rows, ample));
         if (short_rows.entries.bound < entries.bound) {
             // The target's columns can hold the rows meanwhile.
             by_column = {sorted.columns,        sorted.rows,  entries, memory.take_indices(sorted.columns + 1, false),
                          sorted.column_indices, sorted.values};
-            bytes = greater(bytes, bucket_sort_bytes(sorted.rows, sorted.columns, entries.bound, type));
+            bytes = std::max({bytes, bucket_sort_bytes(sorted.rows, sorted.columns, entries.bound, type),
+                              bucket_sort_bytes(sorted.columns, sorted.rows, entries.bound, type)});
         }
         buffer = memory.take_bytes(static_cast<int64_t>(bytes));
     }
 };
 
-void sort_in_buckets(context& ctx, const coo_view& a, const sortable_entries& sorted, void* buffer)
+void sort_in_buckets(context& ctx, const coo_view& a, const sortable_entries& sorted, void* buffer, int64_t ample)
 {
-    const scratch<bucket_layout> work(ctx, buffer, sorted, a.entries);
+    const scratch<bucket_layout> work(ctx, buffer, sorted, a.entries, ample);
     if (a.entries.bound <= most_entries_to_sort_in_rows(sorted.entries)) {
-        bucket_sort(ctx, a.transposed(), {}, work->by_row, work->buffer);
-        sort_rows(ctx, work->by_row, work->by_row, work->buffer);
+        bucket_sort(ctx, a.transposed(), {}, work->by_row, work->buffer, ample);
+        sort_rows(ctx, work->by_row, work->by_row, work->buffer, ample);
     } else {
         bucket_sort(ctx, a, {}, work->by_column, work->buffer);
         bucket_sort(ctx, entries_of(work->by_column), work->by_column.offsets, work->by_row, work->buffer);
@@ -125,7 +126,7 @@ bool is_small(const coo_view& a, const sortable_entries& sorted)
     return is_small_sort(a.rows, a.columns, a.entries.bound, sorted.offsets ? a.rows : 0);
 }
 
-std::size_t bytes_to_sort(const coo_view& a, const sortable_entries& sorted)
+std::size_t bytes_to_sort(const coo_view& a, const sortable_entries& sorted, int64_t ample)
 {
     // Fewer entries may take another route.
     const int64_t entries = a.entries.bound;
@@ -133,15 +134,15 @@ std::size_t bytes_to_sort(const coo_view& a, const sortable_entries& sorted)
     const int64_t passed = uses_buckets(a, entries) ? fewest_entries_for_buckets(a) : entries;
     return std::max({small_sort_bytes(a.rows, a.columns, entries, sorted.entries.values.type),
                      is_small(a, sorted) ? 0 : bytes_for<radix_layout>(a, passed, sorted),
-                     uses_buckets(a, bucketed) ? bytes_for<bucket_layout>(sorted, extent(bucketed)) : 0});
+                     uses_buckets(a, bucketed) ? bytes_for<bucket_layout>(sorted, extent(bucketed), ample) : 0});
 }
 
-void sort(context& ctx, const coo_view& a, const sortable_entries& sorted, void* buffer)
+void sort(context& ctx, const coo_view& a, const sortable_entries& sorted, void* buffer, int64_t ample)
 {
     if (is_small(a, sorted)) {
         small_sort(ctx, {a, {}}, sorted, buffer);
     } else if (uses_buckets(a, a.entries.bound)) {
-        sort_in_buckets(ctx, a, sorted, buffer);
+        sort_in_buckets(ctx, a, sorted, buffer, ample);
     } else {
         sort_by_radix(ctx, a, sorted, buffer);
     }
@@ -151,22 +152,22 @@ void sort(context& ctx, const coo_view& a, const sortable_entries& sorted, void*
 
 std::size_t sort_bytes(const coo_view& a, const coo_view& sorted)
 {
-    return bytes_to_sort(a, {sorted, {}});
+    return bytes_to_sort(a, {sorted, {}}, INT64_MAX);
 }
 
 void sort_entries(context& ctx, const coo_view& a, const coo_view& sorted, void* buffer)
 {
-    sort(ctx, a, {sorted, {}}, buffer);
+    sort(ctx, a, {sorted, {}}, buffer, INT64_MAX);
 }
 
-std::size_t sort_to_rows_bytes(const coo_view& a, const csr_view& sorted)
+std::size_t sort_to_rows_bytes(const coo_view& a, const csr_view& sorted, int64_t ample)
 {
-    return bytes_to_sort(a, sortable_entries::of(sorted));
+    return bytes_to_sort(a, sortable_entries::of(sorted), ample);
 }
 
-void sort_to_rows(context& ctx, const coo_view& a, const csr_view& sorted, void* buffer)
+void sort_to_rows(context& ctx, const coo_view& a, const csr_view& sorted, void* buffer, int64_t ample)
 {
-    sort(ctx, a, sortable_entries::of(sorted), buffer);
+    sort(ctx, a, sortable_entries::of(sorted), buffer, ample);
 }
 
 } // namespace sprocket::detail

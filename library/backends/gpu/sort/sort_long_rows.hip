@@ -30,6 +30,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Held>::threads, tuning:
         digit_counts<tile::threads> digits;
     };
     auto& shared = block_shared<storage>();
+    await_previous_kernel();
     const chunk_counts counts = *list.counts;
     const auto listed = [&](int64_t i) {
         return i < counts.parts                       ? list.part(i)
@@ -165,7 +166,7 @@ void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sor
         using Held = decltype(held);
         using tile = tuning::row_chunk<Held>;
         launch(ctx, sort_chunks_kernel<Index, Held>,
-               resident_grid(ctx, list.capacity, tile::threads, tuning::chunk_blocks), list,
+               resident_grid(ctx, list.capacity, tile::threads, tuning::chunk_blocks).early(), list,
                digit_sequence::for_keys_below(a.columns), ends.from, ends.to, spare);
         const grid shape = resident_grid(ctx, list.capacity, tile::threads, tuning::merge_chunks<Held>::resident);
         const int passes = bits_for(divide_up(lesser(a.entries.bound, list.longest_merged_row), tile::size));

@@ -35,6 +35,8 @@ struct sortable {
         return {keys, index_array(static_cast<const Value*>(values.data))};
     }
 
+    sortable from(int64_t i) const { return {keys.from(i), values ? values.from(i) : values}; }
+
     SPROCKET_DEVICE void prefetch(int64_t i) const
     {
         detail::prefetch(keys.from(i).data);
@@ -114,6 +116,27 @@ struct chunk_list {
     }
 };
 
+/// The spare arrays may end at `cut`. Long rows are then sorted in two turns, and one that spans the cut in two parts.
+struct long_rows {
+    int64_t cut;
+    chunk_list before;
+    chunk_list after; ///< with positions from the cut
+    interval* cut_row;
+
+    SPROCKET_DEVICE void add(interval row) const
+    {
+        if (row.last <= cut || row.last - row.first <= before.chunk_size) {
+            before.add(row);
+            return;
+        }
+        if (row.first < cut) {
+            before.add({row.first, cut});
+            *cut_row = row;
+        }
+        after.add({greater<int64_t>(row.first - cut, 0), row.last - cut});
+    }
+};
+
 /// Medium rows are of `kinds` sizes, each twice the one before.
 struct medium_lists {
     static constexpr int kinds = tuning::medium_row_bits - tuning::short_row_bits + 1;
@@ -152,5 +175,7 @@ void sort_long_rows(context& ctx, const chunk_list& list, const csr_view& a, sor
 /// `counts` has room for each value of a digit in each part.
 void sort_huge_rows(context& ctx, const chunk_list& list, int32_t* counts, int64_t columns, sort_ends ends,
                     sortable spare);
+/// At least two thirds of the `entries` lie before the cut.
+void merge_cut_row(context& ctx, const long_rows& rows, int64_t entries, sortable home, sortable spare);
 
 } // namespace sprocket::detail

@@ -137,7 +137,7 @@ public:
 
     /// With few values most atomics would collide. Each wave then has its own counters, and ranks by ballots.
     SPROCKET_DEVICE bool is_balloted() const { return teams_ == lone_waves; }
-    SPROCKET_DEVICE int values() const { return values_; }
+    SPROCKET_HOST_DEVICE int values() const { return values_; }
     SPROCKET_DEVICE int teams() const { return teams_; }
     SPROCKET_DEVICE int quads() const { return ((values_ + wave_size) * teams_ + 3) / 4; }
     /// A division that is exact for the number of any counter.
