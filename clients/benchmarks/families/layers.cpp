@@ -146,9 +146,7 @@ void layers_together(const input& input, contest& contest)
         const auto prune = [&] {
             sprocket::ranking ranking(context, rule().drop_share(0.5), SPROCKET_BFLOAT16);
             ranking.rank(layers);
-            for (int i = 0; i < count; ++i) {
-                sprocket::plan(context, layers[i], rule().keep_ranked(ranking.get(), i), layers[i]).fill(layers[i]);
-            }
+            ranking.prune(layers);
         };
         trial.time_in_place(prune, [&] { model.copy_from(original); });
         expect_equal(model, weights, "weights");
