@@ -34,6 +34,9 @@ public:
     /// If one step with no workspace is all that a fill from a dense source does, that step, for the caller to run.
     std::optional<step> only_step(const sprocket_matrix& target);
 
+    /// Refuses what a fill would refuse of it.
+    void require_dense_target(const sprocket_matrix& target) const;
+
     /// The part of a target that so many entries take. Refuses one that is not the plan's, or too small.
     matrix_view target_with_room(const sprocket_matrix& target, int64_t entries) const;
 

@@ -82,22 +82,22 @@ private:
     std::size_t enough_ = 4; ///< few at first, since the device is idle until then
 };
 
-/// visit(matrix, rule, due) for each, up to the first that fails. No step is left due.
+/// visit(matrix, rule) for each, up to the first that fails.
 template <class Visit>
-void for_each_member(context& ctx, const sprocket_member* members, int64_t count, Visit visit)
+void for_each_member(const sprocket_member* members, int64_t count, Visit visit)
 {
     require(count == 0 || (count > 0 && members != nullptr), "count is negative, or members is null");
-    due_steps due(ctx);
-    try {
-        for (int64_t i = 0; i < count; ++i) {
-            const auto [matrix, rule] = members[i];
-            visit(read_struct(matrix, "matrix"), rule != nullptr ? read_struct(rule, "rule") : sprocket_rule{}, due);
-        }
-    } catch (...) {
-        due.run();
-        throw;
+    for (int64_t i = 0; i < count; ++i) {
+        const auto [matrix, rule] = members[i];
+        visit(read_struct(matrix, "matrix"), rule != nullptr ? read_struct(rule, "rule") : sprocket_rule{});
     }
-    due.run();
+}
+
+/// Without these, a fill in place has nothing to refuse that its conversion does not.
+bool has_more_arrays(const sprocket_matrix& matrix, const sprocket_rule& rule)
+{
+    return matrix.origins != nullptr || matrix.destinations != nullptr || rule.scores != nullptr ||
+           rule.mask != nullptr || rule.row_scale != nullptr || rule.column_scale != nullptr || rule.cuts != nullptr;
 }
 
 } // namespace
@@ -146,12 +146,18 @@ void ranking::add(const sprocket_member* members, int64_t count)
     require(state_.is_finished == 0, "the ranking is finished");
     require(all_.empty(), "the histogram of this pass has been taken, so the pass must end first");
     const call_order::scope ordered(order_, ctx_);
-    for_each_member(ctx_, members, count,
-                    [&](const sprocket_matrix& matrix, const sprocket_rule& rule, due_steps& due) {
-                        if (const std::optional<step> only = add(matrix, rule)) {
-                            due.add(*only);
-                        }
-                    });
+    due_steps due(ctx_);
+    try {
+        for_each_member(members, count, [&](const sprocket_matrix& matrix, const sprocket_rule& rule) {
+            if (const std::optional<step> only = add(matrix, rule)) {
+                due.add(*only);
+            }
+        });
+    } catch (...) {
+        due.run();
+        throw;
+    }
+    due.run();
 }
 
 std::optional<step> ranking::add(const sprocket_matrix& matrix, sprocket_rule rule)
@@ -268,12 +274,27 @@ void ranking::prune(const sprocket_member* members, int64_t count) const
     require(!ctx_.is_capturing(), "a graph cannot capture a ranking's pruning", SPROCKET_NOT_SUPPORTED);
     require(state_.is_finished != 0, "the ranking is not finished");
     require(count == static_cast<int64_t>(members_.size()), "count is not the number of the ranking's matrices");
-    int64_t number = 0;
-    for_each_member(ctx_, members, count, [&](const sprocket_matrix& matrix, sprocket_rule rule, due_steps& due) {
+    // All are checked before one is changed. Planning takes longer, so it is left until the device has work.
+    std::vector<std::pair<sprocket_matrix, sprocket_rule>> all;
+    all.reserve(members_.size());
+    for_each_member(members, count, [&](const sprocket_matrix& matrix, sprocket_rule rule) {
         require(matrix.format == SPROCKET_DENSE, "matrix is not dense, so it cannot be pruned in place");
         require_rule_of_member(rule);
         rule.keep = SPROCKET_KEEP_RANKED;
-        rule.member = number++;
+        rule.member = static_cast<int64_t>(all.size());
+        conversion job = checked_conversion(matrix, rule, matrix);
+        complete(job, rule.member);
+        if (has_more_arrays(matrix, rule)) {
+            plan(ctx_, matrix, rule, matrix, this).require_dense_target(matrix);
+        }
+        all.emplace_back(matrix, rule);
+    });
+    // The one that is ranked again goes first, since another that shares its values would change its ranking.
+    std::stable_partition(all.begin(), all.end(),
+                          [&](const auto& each) { return splits_ties(members_[each.second.member]); });
+
+    due_steps due(ctx_);
+    for (const auto& [matrix, rule] : all) {
         plan pruning(ctx_, matrix, rule, matrix, this);
         const std::optional<step> only = pruning.only_step(matrix);
         const bool is_threshold = only && only->op == operation::zero_dropped;
@@ -281,7 +302,19 @@ void ranking::prune(const sprocket_member* members, int64_t count) const
             due.run();
         }
         is_threshold ? due.add(*only) : pruning.fill(matrix);
-    });
+    }
+    due.run();
+}
+
+int64_t ranking::kept_ties_of(const member_state& own) const
+{
+    return std::clamp<int64_t>(wanted_ - earlier_ties_ - own.earlier_ties, 0, own.ties);
+}
+
+bool ranking::splits_ties(const member_state& own) const
+{
+    const int64_t kept_ties = kept_ties_of(own);
+    return kept_ties != 0 && kept_ties != own.ties;
 }
 
 void ranking::complete(conversion& job, int64_t member) const
@@ -292,9 +325,8 @@ void ranking::complete(conversion& job, int64_t member) const
     require(!job.has_lists() && own.rows == job.rows && own.columns == job.columns,
             "source is not the matrix that rule.ranking has as rule.member");
     order_scores(job);
-    // Only one matrix in all can keep some of its ties and not others. The rest need no more than a threshold.
-    const int64_t kept_ties = std::clamp<int64_t>(wanted_ - earlier_ties_ - own.earlier_ties, 0, own.ties);
-    if (own.above + kept_ties == 0 || (kept_ties != 0 && kept_ties != own.ties)) {
+    const int64_t kept_ties = kept_ties_of(own);
+    if (own.above + kept_ties == 0 || splits_ties(own)) {
         job.keep.count = own.above + kept_ties;
     } else {
         job.keep = selection::of({kept_ties != 0 ? cut_ : cut_ + 1, UINT64_MAX});

@@ -26,7 +26,7 @@ public:
     sprocket_ranking_state end_pass();
     void set_earlier_ties(int64_t ties);
 
-    /// Prunes all its matrices in place, once it is finished.
+    /// Prunes all its matrices in place, once it is finished. A refusal changes none of them.
     void prune(const sprocket_member* members, int64_t count) const;
     /// Gives a conversion by SPROCKET_KEEP_RANKED its selection.
     void complete(conversion& job, int64_t member) const;
@@ -49,6 +49,9 @@ private:
     int64_t rows_in_slab() const { return is_last_pass() ? 64 : 1; }
     int64_t* counts_for(int64_t member);
     void finish(int bin);
+    int64_t kept_ties_of(const member_state& own) const;
+    /// Only one matrix in all can keep some of its ties and not others. The rest need no more than a threshold.
+    bool splits_ties(const member_state& own) const;
 
     context& ctx_;
     call_order order_;

@@ -22,6 +22,11 @@ matrix_view plan::checked_target(const sprocket_matrix& target) const
     return view;
 }
 
+void plan::require_dense_target(const sprocket_matrix& target) const
+{
+    require_clear_of_inputs(checked_target(target), target);
+}
+
 void plan::require_clear_of_inputs(const matrix_view& target, const sprocket_matrix& given,
                                    const sprocket_outcome* outcome) const
 {

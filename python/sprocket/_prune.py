@@ -1,6 +1,7 @@
 """prune and prune_together."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterable
 from typing import Any, Literal
@@ -150,7 +151,8 @@ def prune_together(
 
     Args:
         tensors: All of one library, on one device.
-        inplace: Whether to prune the arrays themselves, which must be dense.
+        inplace: Whether to prune the arrays themselves, which must be dense. An element that several share counts
+            for each, and stays only if each keeps it.
         group: A group of torch.distributed or a communicator of mpi4py, all of whose ranks make this call. The ranking
             covers the tensors of all, and ties keep the entry of the earlier rank. FSDP's count by their shards.
 
@@ -208,6 +210,15 @@ def _prune_all(
         members.append((describe(framework, source), own))
         deliveries.append((a, source, own, request))
 
+    # Scores are read, and copies written back, after other arrays have changed. Where that counts, decide first.
+    has_others = inplace and any(source.values is not a or "scores" in own for a, source, own, _ in deliveries)
+    if has_others and _may_overlap(framework, [*tensors, *all_scores]):
+        members.clear()
+        deliveries.clear()
+        for a, mask in zip(tensors, _prune_all(tensors, all_scores, rule, "mask", False, ranks), strict=True):
+            prune(a, mask=mask, out=a)
+        return tensors
+
     try:
         ranking = _rank(framework.queue(), rule, dtypes, members, ranks)
         if not inplace:
@@ -230,6 +241,11 @@ def _prune_all(
 
 def _is_layer(framework: Framework, a: Any) -> bool:
     return find_framework(a) is framework and framework.is_dense(a) and a.ndim != 0 and framework.is_contiguous(a)
+
+
+def _may_overlap(framework: Framework, arrays: list[Any]) -> bool:
+    spans = sorted(framework.span(a) for a in arrays if find_framework(a) is framework and 0 not in a.shape)
+    return any(start < end for (_, end), (start, _) in itertools.pairwise(spans))
 
 
 @functools.lru_cache

@@ -60,7 +60,8 @@ def _without_arrays(job: Job, arrays: list[Array]) -> tuple[Job, Places] | None:
         for name, value in fields.items()
         if isinstance(value, _native.Array)
     ]
-    given = [job.framework.export(array).address for array in arrays]
+    # One that only gave a number, or was copied, may have a dtype that cannot be exported.
+    given = [job.framework.placement(array)[0] for array in arrays]
     place_of = dict(read)
     if not len(read) == len(place_of) == len(given) or place_of.keys() != set(given):
         return None

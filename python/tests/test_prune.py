@@ -203,6 +203,43 @@ def test_prune_together_in_place_with_shared_weights(lib):
     assert lib.numpy(other).tolist() == [[0, 3], [3, 0]]
 
 
+SHARING = {
+    "whole": lambda x: ([x[:], x[:]], None),
+    "strided": lambda x: ([x[::2], x[:], x[::3]], None),
+    "transposed": lambda x: ([x.reshape(3, 4), x.reshape(3, 4).T], None),
+    "columns": lambda x: ([x.reshape(3, 4)[:, :3], x.reshape(3, 4)[:, 1:]], None),
+    "own scores": lambda x: ([x[:6], x[6:]], [x[:6], x[6:]]),
+    "another's scores": lambda x: ([x[:6], x[6:]], [x[6:], x[:6]]),
+    "shifted scores": lambda x: ([x[:4], x[4:10].reshape(2, 1, 3)], [x[:4] + 1, x[6:].reshape(2, 1, 3)]),
+    "empty ones": lambda x: ([x[::2], x[:0].reshape(0, 2, 2), x[:0].reshape(2, 0), x[:]], None),
+}
+
+
+@pytest.mark.only("scipy", "torch", "cupy")
+@pytest.mark.parametrize("by", ["magnitude", "value", "smallest_magnitude", "smallest_value"])
+@pytest.mark.parametrize("sharing", SHARING)
+def test_a_shared_element_stays_if_each_array_keeps_it(lib, sharing, by):
+    values = np.array([1, 2, -2, 3, 2, -4, 5, 2, -1, 2, -2, 3], "float32")
+    for top_k in range(25):
+        expected, shared = values.copy(), lib.array(values.copy(), "float32")
+        views, scores = SHARING[sharing](expected)
+        masks = sprocket.prune_together(views, top_k=top_k, by=by, scores=scores, format="mask")
+        for view, mask in zip(views, masks, strict=True):
+            view[~mask] = 0
+        views, scores = SHARING[sharing](shared)
+        sprocket.prune_together(views, top_k=top_k, by=by, scores=scores, inplace=True)
+        np.testing.assert_array_equal(lib.numpy(shared), expected, f"top_k={top_k}")
+
+
+@pytest.mark.only("torch")
+def test_tied_parameters_are_pruned_outside_the_graph(lib):
+    weight = lib.torch.nn.Parameter(lib.array([[1, 2, 2], [2, 3, 4]], "float32"))
+    tied, version = lib.torch.nn.Parameter(weight.data[:, ::2]), weight._version
+    sprocket.prune_together([tied, weight], top_k=5, inplace=True)
+    assert weight.tolist() == [[0, 0, 0], [0, 3, 4]]
+    assert weight.is_leaf and weight._version > version
+
+
 @pytest.mark.parametrize("threshold", [0.1, 0.3, 1e-7, 1e-42, 70000.0, 1e39, 0.0])
 def test_a_threshold_is_rounded_as_the_library_rounds_it(lib, threshold):
     for dtype in {"float16", "bfloat16", "float32", "float64", "complex64"} & set(lib.dtypes):

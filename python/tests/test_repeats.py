@@ -86,6 +86,15 @@ def test_a_gradient_counts(lib):
             assert sprocket.prune(a, threshold=3).requires_grad == is_enabled
 
 
+def test_an_array_that_the_library_never_sees_may_have_any_dtype():
+    a, ids = dense(0), np.arange(2)
+    for threshold in (3, 11):
+        result = sprocket.prune(a, threshold=np.array(threshold, np.longdouble))
+        np.testing.assert_array_equal(result, a * (abs(a) > threshold))
+        assert sprocket.select(a, np.array([], object)).shape == (0, 8)
+        assert sprocket.assemble(ids, ids.copy(), shape=np.array([threshold, 2], object)).shape == (threshold, 2)
+
+
 def test_no_array_is_kept():
     a, scale = dense(0, (9, 2)), np.ones(2, "float32")
     alive = [weakref.ref(array) for array in (a, scale, sprocket.prune(a, top_k=1, column_scale=scale))]

@@ -172,6 +172,45 @@ TEST(native_ranking, prunes_dense_matrices_in_place_as_their_own_plans_would)
     }
 }
 
+TEST(native_ranking, changes_no_matrix_if_it_refuses_one)
+{
+    const device_matrix a({1, 2, {0, 0}, {0, 1}, {1, 4}}, form(SPROCKET_DENSE));
+    const device_matrix b({1, 2, {0, 0}, {0, 1}, {2, 3}}, form(SPROCKET_DENSE));
+    const device_matrix sparse({1, 2, {0, 0}, {0, 1}, {2, 3}}, form(SPROCKET_CSR));
+    sprocket::ranking ranking(test_context(), rule().keep_largest(2), SPROCKET_FLOAT32);
+    ranking.rank(std::vector<sprocket_matrix>{a.view, b.view});
+
+    sprocket_matrix narrower = b.view;
+    narrower.columns = 1;
+    sprocket_matrix without_values = b.view;
+    without_values.values = nullptr;
+    sprocket_matrix traced = b.view;
+    traced.origins = static_cast<int64_t*>(b.view.values);
+    const rule with_keep = rule().keep_largest(1);
+    const rule by_itself = rule().score_by(static_cast<const float*>(b.view.values));
+    const sprocket_member refused[] = {{nullptr, nullptr},         {&sparse.view, nullptr}, {&narrower, nullptr},
+                                       {&without_values, nullptr}, {&traced, nullptr},      {&b.view, &with_keep},
+                                       {&b.view, &by_itself}};
+    for (const sprocket_member& second : refused) {
+        SCOPED_TRACE(&second - refused);
+        const sprocket_member members[] = {{&a.view, nullptr}, second};
+        EXPECT_TRUE(fails(sprocket_ranking_prune(ranking.get(), members, 2), SPROCKET_INVALID_ARGUMENT, ""));
+        EXPECT_TRUE(a.holds({1, 2, {0, 0}, {0, 1}, {1, 4}}));
+    }
+}
+
+/// The zeros that the first leaves would be the best entries of the second.
+TEST(native_ranking, keeps_of_shared_values_what_both_matrices_keep)
+{
+    const device_matrix a({1, 4, {0, 0, 0, 0}, {0, 1, 2, 3}, {2, 9, 1, 2}}, form(SPROCKET_DENSE));
+    const std::vector<sprocket_matrix> twice{a.view, a.view};
+    sprocket::ranking ranking(test_context(), rule().keep_largest(5).favour(SPROCKET_SMALLEST_MAGNITUDE),
+                              SPROCKET_FLOAT32);
+    ranking.rank(twice);
+    ranking.prune(twice);
+    EXPECT_TRUE(a.holds({1, 4, {0, 0}, {0, 2}, {2, 1}}));
+}
+
 TEST(native_ranking, has_added_the_members_before_one_that_fails)
 {
     const device_matrix a({1, 2, {0, 0}, {0, 1}, {1, 2}}, form(SPROCKET_DENSE));

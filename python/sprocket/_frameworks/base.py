@@ -97,6 +97,16 @@ class Framework(ABC):
         size = array.itemsize
         return None if any(step % size for step in array.strides) else tuple(step // size for step in array.strides)
 
+    def placement(self, array: Array) -> tuple[int, int, tuple[int, ...]]:
+        """In bytes: the address of the first element, the size of each, and the strides."""
+        return array.__array_interface__["data"][0], array.itemsize, array.strides
+
+    def span(self, array: Array) -> tuple[int, int]:
+        """The addresses between which the elements lie, if there are any."""
+        first, size, strides = self.placement(array)
+        reaches = [(length - 1) * step for length, step in zip(array.shape, strides, strict=True)]
+        return first + sum(min(reach, 0) for reach in reaches), first + sum(max(reach, 0) for reach in reaches) + size
+
     def copy(self, array: Array) -> Array:
         return array.copy(order="C")
 

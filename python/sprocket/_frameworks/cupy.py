@@ -59,6 +59,9 @@ class CuPy(Framework):
         with array.device:
             return array.astype(dtype)
 
+    def placement(self, array: Array) -> tuple[int, int, tuple[int, ...]]:
+        return array.data.ptr, array.itemsize, array.strides
+
     def copy(self, array: Array) -> Array:
         with array.device:
             return array.copy(order="C")

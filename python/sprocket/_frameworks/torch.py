@@ -106,6 +106,10 @@ class Torch(Framework):
     def strides(self, array: Array) -> tuple[int, ...] | None:
         return array.stride() if self._is_readable(array) else None
 
+    def placement(self, array: Array) -> tuple[int, int, tuple[int, ...]]:
+        size = array.element_size()
+        return array.data_ptr(), size, tuple(size * step for step in array.stride())
+
     def copy(self, array: Array) -> Array:
         return array.detach().clone(memory_format=torch.contiguous_format)
 
