@@ -560,8 +560,8 @@ SPROCKET_API sprocket_status sprocket_ranking_set_earlier_ties(sprocket_ranking*
 
 /**
  * Prunes the matrices of a finished ranking in place, as a plan for each would, and does not wait. `members` are all
- * that a pass had, in its order and with its rules. They must be dense. It stops at the first that fails, and cannot be
- * captured in a graph.
+ * that a pass had, in its order and with its rules. They must be dense, with scores, scales and masks that lie outside
+ * them all. A refusal changes no matrix. It cannot be captured in a graph.
  */
 SPROCKET_API sprocket_status sprocket_ranking_prune(const sprocket_ranking* ranking, const sprocket_member* members,
                                                     int64_t count);

@@ -454,7 +454,7 @@ public:
         return state;
     }
 
-    /** Prunes in place the dense matrices that were ranked. */
+    /** Prunes in place the dense matrices that rank() ranked. */
     template <class Matrices>
     void prune(const Matrices& all) const
     {
