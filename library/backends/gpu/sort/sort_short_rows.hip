@@ -105,11 +105,14 @@ void sort_short_rows(context& ctx, row_offsets a, extent entries, const uint8_t*
                      sort_widths widths)
 {
     const auto run = [&](auto index, auto unique) {
-        using tile = tuning::short_rows<decltype(index), decltype(unique)>;
-        const bool fills = widths.key_bits + tuning::short_row_bits == 32;
-        launch(ctx, fills ? &sort_short_rows_kernel < decltype(index), decltype(unique),
-               sizeof(unique) == 4 > : &sort_short_rows_kernel<decltype(index), decltype(unique), false>,
-               {divide_up(entries.bound, short_tile_entries), tile::threads}, a, entries, tiles_wanted, ends);
+        using Index = decltype(index);
+        using Unique = decltype(unique);
+        constexpr bool may_fill = sizeof(Unique) == 4;
+        const auto kernel = widths.key_bits + tuning::short_row_bits == 32
+                                ? &sort_short_rows_kernel<Index, Unique, may_fill>
+                                : &sort_short_rows_kernel<Index, Unique, false>;
+        launch(ctx, kernel, {divide_up(entries.bound, short_tile_entries), tuning::short_rows<Index, Unique>::threads},
+               a, entries, tiles_wanted, ends);
     };
     if (a.rows > INT32_MAX) {
         run(int64_t{}, uint64_t{});
