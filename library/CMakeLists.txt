@@ -10,6 +10,11 @@ if(SPROCKET_HAS_KERNELS)
         set_property(SOURCE backends/gpu/sort/bucket_group.hip APPEND PROPERTY COMPILE_OPTIONS
             -mllvm -disable-machine-licm)
     endif()
+    if(CMAKE_HIP_COMPILER_VERSION)
+        # In Clang 22 this pass never ends on the kernel that ranks a few bytes.
+        set_property(SOURCE backends/gpu/select/select.hip APPEND PROPERTY COMPILE_OPTIONS
+            -mllvm -amdgpu-sdwa-peephole=0)
+    endif()
 else()
     set(kernels)
     list(FILTER sources EXCLUDE REGEX "backends/gpu/(backend|routines|platform/host/(executor|fiber|launch))\\.cpp$")
