@@ -290,8 +290,11 @@ void ranking::prune(const sprocket_member* members, int64_t count) const
         all.emplace_back(matrix, rule);
     });
     // The one that is ranked again goes first, since another that shares its values would change its ranking.
-    std::stable_partition(all.begin(), all.end(),
-                          [&](const auto& each) { return splits_ties(members_[each.second.member]); });
+    const auto ranked_again = std::find_if(all.begin(), all.end(),
+                                           [&](const auto& each) { return splits_ties(members_[each.second.member]); });
+    if (ranked_again != all.end()) {
+        std::rotate(all.begin(), ranked_again, ranked_again + 1);
+    }
 
     due_steps due(ctx_);
     for (const auto& [matrix, rule] : all) {

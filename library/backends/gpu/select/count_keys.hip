@@ -49,7 +49,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::count_chunks::threads, tuning::co
     const auto greatest = static_cast<Key>(window.greatest());
     int above = 0;
     // Keys outside the window go to a spare bin of the lane's, which costs less than a branch.
-    const auto spare = static_cast<Key>(window.bins + lane_index());
+    const Key spare = static_cast<Key>(window.bins) + static_cast<Key>(lane_index());
     const auto count = [&](Key key) {
         above += key > greatest ? 1 : 0;
         atomicAdd(&shared.counts[lesser<Key>((key - least) >> window.shift, spare)], 1U);
@@ -108,7 +108,7 @@ void count_keys_together(context& ctx, const step* steps, int count)
         entries += steps[i].in.entries;
     }
     const int64_t wanted_blocks = int64_t{ctx.multiprocessors()} * tile::resident * tuning::count_turns;
-    const int64_t in_tile = tile::size * (sizeof(word128) / bytes_of(type));
+    const int64_t in_tile = tile::size * int64_t{sizeof(word128)} / bytes_of(type);
     // A block counts in 32 bits.
     const int64_t in_block = lesser<int64_t>(round_up(entries / wanted_blocks + 1, in_tile), 1 << 30);
     counted_matrices all;

@@ -57,14 +57,15 @@ SPROCKET_DEVICE compared_keys compare_with_rank(const halves (&keys)[Width], int
     return {joined(above), ~joined({above.bits | below.bits})};
 }
 
-/// Reads `Width` values from shared memory, however few the group has. If groups are whole chunks of 16 bytes, single
-/// values would come from the same few banks. So would chunks, if their number is a power of two: lanes then start at
-/// different ones and wrap around. Returns the place in the group of the first value.
-template <class Word, int Width>
+/// Reads a group that is wider than `Narrower` from shared memory, and pads it with zeros. If groups are whole chunks
+/// of 16 bytes, single values would come from the same few banks. So would chunks, if their number is a power of two:
+/// lanes then start at different ones and wrap around. Returns the place in the group of the first value.
+template <int Narrower, class Word, int Width>
 SPROCKET_DEVICE int load_group(const Word* staged, int group, Word (&values)[Width])
 {
     constexpr int in_chunk = sizeof(word128) / sizeof(Word);
     constexpr int chunks = Width / in_chunk;
+    const auto has = [&](int k) { return k <= Narrower || k < group; };
     if constexpr (Width % in_chunk == 0) {
         if (group % in_chunk == 0) {
             constexpr int chunks_across_banks = 8;
@@ -73,8 +74,11 @@ SPROCKET_DEVICE int load_group(const Word* staged, int group, Word (&values)[Wid
                 may_wrap && group == Width ? lane_index() / greater(chunks_across_banks / chunks, 1) % chunks : 0;
             SPROCKET_UNROLL
             for (int i = 0; i < chunks; ++i) {
-                const wide_word chunk =
-                    reinterpret_cast<const wide_word*>(staged)[may_wrap ? (first + i) & (chunks - 1) : i];
+                const int number = may_wrap ? (first + i) & (chunks - 1) : i;
+                wide_word chunk{};
+                if (has(i * in_chunk)) {
+                    chunk = reinterpret_cast<const wide_word*>(staged)[number];
+                }
                 const auto [low, high] = bit_cast<word128>(chunk);
                 SPROCKET_UNROLL
                 for (int k = 0; k < in_chunk; ++k) {
@@ -87,7 +91,7 @@ SPROCKET_DEVICE int load_group(const Word* staged, int group, Word (&values)[Wid
     }
     SPROCKET_UNROLL
     for (int k = 0; k < Width; ++k) {
-        values[k] = staged[k];
+        values[k] = has(k) ? staged[k] : Word{};
     }
     return 0;
 }
@@ -112,12 +116,11 @@ struct group_job {
     int64_t kept_in_row;
     int64_t kept_padding; ///< how much of a row's padding is among the `count` of its last group
 
-    /// By a network for `Width` keys. The group is wider than `Narrower`.
-    template <int Narrower, int Width, class Word>
+    /// By a network for `Width` keys.
+    template <int Width, class Word>
     SPROCKET_DEVICE compared_keys compare(const Word (&values)[Width]) const
     {
-        const auto value = [&](int k) { return k <= Narrower || k < group ? values[k] : Word{}; };
-        const auto key = [&](int k) { return keys(value(k)); };
+        const auto key = [&](int k) { return keys(values[k]); };
         const auto fill = [](auto& array, auto element) {
             SPROCKET_UNROLL
             for (int k = 0; k < static_cast<int>(sizeof array / sizeof *array); ++k) {
@@ -133,7 +136,7 @@ struct group_job {
             halves own[half];
             if (is_real) {
                 fill(own, [&](int k) {
-                    const uint32_t both = halves::of(value(k), value(k + half)).bits;
+                    const uint32_t both = halves::of(values[k], values[k + half]).bits;
                     return lesser(halves{both & halves::of(unsigned_bits, unsigned_bits).bits}, halves::of(nan, nan));
                 });
             } else {
@@ -143,7 +146,7 @@ struct group_job {
         } else {
             key_of<Word> own[Width];
             if (is_real) {
-                fill(own, [&](int k) { return lesser(magnitude_key(value(k), SPROCKET_FLOAT32), nan); });
+                fill(own, [&](int k) { return lesser(magnitude_key(values[k], SPROCKET_FLOAT32), nan); });
             } else {
                 fill(own, key);
             }
@@ -158,8 +161,8 @@ struct group_job {
         SPROCKET_KEEP_ROLLED
         for (int number = lane_index(); number < groups; number += wave_size) {
             Word values[Width];
-            const int first = load_group(staged + number * group, group, values);
-            const compared_keys found = compare<Narrower>(values);
+            const int first = load_group<Narrower>(staged + number * group, group, values);
+            const compared_keys found = compare(values);
             const uint32_t tied = rotated<Width>(found.tied, first);
             visit(number,
                   rotated<Width>(found.above, first) | (tied ^ without_first(tied, count - popcount(found.above))));
@@ -191,7 +194,7 @@ struct alignas(16) staged_groups {
         Word values[size];
         word128 chunks[size * sizeof(Word) / sizeof(word128)];
     };
-    uint16_t kept[size]; ///< which also takes the reads past the last group
+    uint16_t kept[size];
 };
 
 /// By one wave. It copies its elements to shared memory, where each lane finds whole groups.
