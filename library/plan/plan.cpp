@@ -48,7 +48,7 @@ bool only_regroups(const program& work)
 /// other source needs room for all anyway, and would be unpacked or sorted again by a second try.
 int64_t likely_room(const conversion& job, const sprocket_matrix& source)
 {
-    constexpr double slack = 1 << 14; // so that a small selection never counts twice
+    constexpr double slack = 512; // since a short list may well choose more than its share
     if (!job.has_lists() || job.source.kind != structure::compressed) {
         return job.room;
     }

@@ -136,6 +136,26 @@ TEST_F(native_allocator, serves_a_selection_by_its_size_and_not_the_sources)
     }
 }
 
+TEST_F(native_allocator, serves_a_selection_of_a_small_matrix_in_less_than_that_matrix_takes)
+{
+    constexpr std::int64_t side = 640;
+    constexpr std::int64_t in_row = 16;
+    coo_matrix even{side, side};
+    for (std::int64_t i = 0; i < side * in_row; ++i) {
+        even.row_indices.push_back(i / in_row);
+        even.column_indices.push_back(i % in_row * (side / in_row) + i / in_row % (side / in_row));
+        even.values.emplace_back(1);
+    }
+    const device_matrix whole(even, form(SPROCKET_CSR));
+    index_list chosen(side / 10);
+    std::iota(chosen.begin(), chosen.end(), 0);
+    const guarded list(index_image(chosen));
+    const device_matrix part(side, side / 10, form(SPROCKET_CSR), even.entries() / 10);
+    sprocket::plan plan(context, whole.view, rule().select<int>(nullptr, list), part.view);
+    EXPECT_EQ(plan.count(), even.entries() / 10);
+    EXPECT_LT(bytes_lent(), even.entries() * (sizeof(int) + sizeof(float)));
+}
+
 TEST_F(native_allocator, gets_back_the_positions_that_a_refreshable_plan_outgrows)
 {
     constexpr std::int64_t side = 16;
