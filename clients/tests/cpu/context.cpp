@@ -1,4 +1,5 @@
 // A context for the CPU, on host memory alone. None of this needs a GPU or its driver.
+#include "common/mix.hpp"
 #include "tests/support/conversions.hpp"
 
 #include <sys/wait.h>
@@ -63,6 +64,42 @@ bool sorts(const sprocket::context& context, int64_t rows, int64_t columns, int6
     sprocket::plan(context, a.view, sort, sorted.view).fill(sorted.view);
     sprocket::plan(context, sorted.view, sprocket::rule().transpose(), turned.view).convert(turned.view);
     return sorted.is_sorted_from(a) && turned.is_sorted_from(a, true);
+}
+
+/// Each row has one entry, whose value is its row. So many are dealt a cache line at a time.
+template <class Index, class Value>
+bool transposes_millions(int threads)
+{
+    constexpr Index rows = (1 << 24) + 1001;
+    constexpr Index columns = 70'001;
+    std::vector<Index> offsets(rows + 1, rows);
+    std::vector<Index> indices(rows);
+    std::vector<Value> values(rows);
+    for (Index row = 0; row < rows; ++row) {
+        offsets[row] = row;
+        // The later columns are nearly empty, so that some buckets never fill a line.
+        indices[row] = static_cast<Index>(mix(row) % (row % 4096 == 0 ? columns : columns / 2));
+        values[row] = static_cast<Value>(row);
+    }
+    std::vector<Index> starts(columns + 1);
+    std::vector<Index> found_rows(rows);
+    std::vector<Value> found_values(rows);
+    const auto a = sprocket::csr(rows, columns, rows, offsets.data(), indices.data(), values.data());
+    const auto c = sprocket::csc(rows, columns, rows, starts.data(), found_rows.data(), found_values.data());
+    sprocket::plan(sprocket::context::on_cpu(threads), a, sprocket::rule(), c).fill(c);
+    for (Index row = 0; row < rows; ++row) {
+        const Index place = starts[indices[row]]++;
+        if (place >= rows || found_rows[place] != row || found_values[place] != values[row]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+TEST(CpuContext, TransposesFarBeyondTheCache)
+{
+    EXPECT_TRUE((transposes_millions<std::int32_t, float>(7)));
+    EXPECT_TRUE((transposes_millions<int64_t, std::int8_t>(1)));
 }
 
 TEST(CpuContext, SortsAndTransposesBeyondTheCache)

@@ -5,6 +5,11 @@
 #include "model/arrays.hpp"
 
 #include <bitset>
+#include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace sprocket::detail::cpu {
 
@@ -17,6 +22,29 @@ void prefetch(const void* array, int64_t i, std::size_t element_bytes)
     const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(array) + i * element_bytes;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array.
     __builtin_prefetch(reinterpret_cast<const void*>(address), 0, static_cast<int>(Into));
+}
+
+/// Copies past the caches where the processor can, which spares it a read of the target. That must be aligned to 16
+/// bytes, and other threads see it only after end_streaming().
+template <std::size_t Bytes>
+void stream(void* to, const void* from)
+{
+#ifdef __SSE2__
+    if constexpr (Bytes % 64 == 0) {
+        for (std::size_t i = 0; i < Bytes / sizeof(__m128i); ++i) {
+            _mm_stream_si128(static_cast<__m128i*>(to) + i, _mm_loadu_si128(static_cast<const __m128i*>(from) + i));
+        }
+        return;
+    }
+#endif
+    std::memcpy(to, from, Bytes);
+}
+
+inline void end_streaming()
+{
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
 }
 
 /// Whether the entries are few, or samples of them each hold few different indices. Those need not be in range.

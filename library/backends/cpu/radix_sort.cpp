@@ -1,5 +1,6 @@
 #include "backends/cpu/radix_sort.hpp"
 
+#include "backends/cpu/locality.hpp"
 #include "backends/cpu/steps.hpp"
 #include "model/dispatch.hpp"
 
@@ -18,6 +19,11 @@ constexpr int most_digits = 1 << most_digit_bits;
 /// Up to here, comparing every pair in vectors is the fastest sort.
 constexpr int most_compared = 48;
 constexpr int position_bits = bits_for(most_compared);
+/// From here on the buckets lie so far beyond the caches that records are dealt a line at a time.
+constexpr int64_t fewest_by_lines = 1 << 24;
+constexpr int line_size = 16;
+/// The fewest records that a part then has. Each such stretch of the array has a line for each digit.
+constexpr int64_t stretch_size = 1 << 19;
 
 /// A key's place is the number of smaller ones. Positions in the low bits make them all differ.
 template <class Index>
@@ -221,6 +227,12 @@ public:
     }
 
 private:
+    struct line {
+        Index keys[line_size];
+        Index companions[line_size];
+        Word values[line_size];
+    };
+
     __attribute__((noinline)) static void sort_on_stack(records from, records to, int64_t first, int size)
     {
         Index keys[most_on_stack];
@@ -259,7 +271,10 @@ private:
     {
         const int digit_bits = digit_bits_for(among.size(), bits);
         const digit_field digit{bits - digit_bits, 1 << digit_bits};
-        const int parts = lesser(crew.parts_for(among.size()), room.most_parts_);
+        const bool fills_spare = from.keys.data != room.spare_.keys.data;
+        const bool by_lines = fills_spare && among.size() >= fewest_by_lines;
+        const auto parts = static_cast<int>(lesser<int64_t>(lesser(crew.parts_for(among.size()), room.most_parts_),
+                                                            by_lines ? among.size() / stretch_size : INT32_MAX));
         int64_t own_counts[most_digits];
         int64_t starts[most_digits + 1];
         int64_t* const counts = parts == 1 ? own_counts : room.counts_;
@@ -268,10 +283,13 @@ private:
             return sort(room, crew, from, to, among, digit.shift);
         }
 
-        records next = from.keys.data == room.spare_.keys.data ? to : room.spare_;
+        records next = fills_spare ? room.spare_ : to;
         next.companions = to.companions ? next.companions : index_array();
-        crew.run(parts, [=](int part) {
-            deal(from, next, among.share(part, parts), digit, counts + int64_t{part} * digit.count);
+        crew.run(parts, [=, lines = static_cast<line*>(room.lines_)](int part) {
+            const range share = among.share(part, parts);
+            int64_t* const places = counts + int64_t{part} * digit.count;
+            by_lines ? deal_by_lines(from, next, share, digit, places, lines + share.first / stretch_size * most_digits)
+                     : deal(from, next, share, digit, places);
         });
         if (digit.shift == 0) {
             return copy_records(crew, next, to, among);
@@ -301,6 +319,49 @@ private:
             store(to, place, key, to.companions ? from.companions.get<Index>(i) : 0, from.values.get<Word>(i));
         }
     }
+
+    /// As `deal`, into the spare arrays. A record waits until its line of the target is complete.
+    __attribute__((noinline)) static void deal_by_lines(records from, records to, range among, digit_field digit,
+                                                        int64_t* places, line* lines)
+    {
+        int64_t starts[most_digits];
+        std::copy_n(places, digit.count, starts);
+        // A line that is shared with another bucket or part.
+        const auto store_part = [&](const line& own, range held) {
+            for (int64_t place = held.first; place < held.last; ++place) {
+                const int64_t k = place % line_size;
+                store(to, place, own.keys[k], own.companions[k], own.values[k]);
+            }
+        };
+        for (int64_t i = among.first; i < among.last; ++i) {
+            const auto key = from.keys.get<Index>(i);
+            const int64_t d = digit.of(key);
+            const int64_t k = places[d]++ & (line_size - 1);
+            line& own = lines[d];
+            own.keys[k] = key;
+            own.companions[k] = to.companions ? from.companions.get<Index>(i) : 0;
+            own.values[k] = from.values.get<Word>(i);
+            if (k != line_size - 1) {
+                continue;
+            }
+            const int64_t first = places[d] - line_size;
+            if (first < starts[d]) {
+                store_part(own, {starts[d], places[d]});
+                continue;
+            }
+            stream<sizeof own.keys>(to.keys.from(first).data, own.keys);
+            if (to.companions) {
+                stream<sizeof own.companions>(to.companions.from(first).data, own.companions);
+            }
+            if constexpr (has_values<Word>) {
+                stream<sizeof own.values>(static_cast<Word*>(to.values.data) + first, own.values);
+            }
+        }
+        for (int d = 0; d < digit.count; ++d) {
+            store_part(lines[d], {greater(starts[d], places[d] - places[d] % line_size), places[d]});
+        }
+        end_streaming();
+    }
 };
 
 radix_sort::radix_sort(workspace& memory, int64_t count, bool wide, bool has_companions, value_type type)
@@ -308,7 +369,9 @@ radix_sort::radix_sort(workspace& memory, int64_t count, bool wide, bool has_com
              memory.take_values(count, type)},
       // The table of counts takes about a byte for each record.
       most_parts_(static_cast<int>(lesser<int64_t>(count / (8 * most_digits) + 2, team::most_parts))),
-      counts_(memory.take<int64_t>(count > most_on_stack ? int64_t{most_parts_} * most_digits : 0))
+      counts_(memory.take<int64_t>(count > most_on_stack ? int64_t{most_parts_} * most_digits : 0)),
+      lines_(memory.take_bytes(count >= fewest_by_lines ? count / stretch_size * most_digits * line_size : 0,
+                               2 * spare_.keys.element_bytes() + greater(bytes_of(type), 1)))
 {
     with_index(wide, [&](auto index) {
         with_word_or_none(type, [&](auto word) { sort_ = sorter<decltype(index), decltype(word)>::sort; });

@@ -33,6 +33,7 @@ private:
     records spare_;
     int most_parts_;
     int64_t* counts_; ///< of each digit in each part
+    void* lines_;     ///< in which the records of a long range wait, for each digit in each part
     void (*sort_)(const radix_sort&, team, const records&, const records&, range, int bits) = nullptr;
 };
 
