@@ -44,7 +44,8 @@ struct to_dense_layout {
 };
 
 /// With null `cuts` there are no entries. `doubt`, unless null, gets their number if they are not canonical.
-template <class Index, class Word>
+/// `Column` is unsigned, and as wide as the stored columns.
+template <class Column, class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning::dense_tile<Word>::resident)
     dense_tile_kernel(coo_view a, index_array cuts, dense_tiling tiling, divisor pieces, dense_view d, int64_t* doubt)
 {
@@ -73,38 +74,43 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::dense_tile<Word>::threads, tuning
     }
     __syncthreads();
 
+    // The column before is checked in full by its own thread, so here its low half is enough.
     struct entry {
-        Index row;
-        Index column_before;
-        Index column;
+        uint32_t column_before;
+        Column column;
         Word value;
     };
+    const auto least_column = static_cast<Column>(first_column + a.column_indices.base);
     bool is_in_doubt = false;
     const int team_bits = greater(bits_for(tile::threads) - tiling.height_bits, 2);
+    const int member = thread_index() & ((1 << team_bits) - 1);
     for (int row = thread_index() >> team_bits; row < height && cuts; row += tile::threads >> team_bits) {
         const int64_t piece = (first_row + row) * tiling.pieces + corner.remainder;
         const interval dealt{cuts.get(piece), cuts.get(piece + 1)};
         const bool fits = dealt.last - dealt.first <= width; // if not, they may be far more than one team should read
         is_in_doubt |= !fits;
-        const index_array columns = a.column_indices.from(dealt.first);
-        const auto own_row = static_cast<Index>(first_row + row);
+        const int count = fits ? static_cast<int>(dealt.last - dealt.first) : 0;
+        const Column* const columns = static_cast<const Column*>(a.column_indices.data) + dealt.first;
         batched(
-            thread_index() & ((1 << team_bits) - 1), fits ? static_cast<int>(dealt.last - dealt.first) : 0,
-            1 << team_bits,
+            member, count, 1 << team_bits,
             [&](int i) {
-                return entry{a.row_indices ? a.row_indices.from(dealt.first).get<Index>(i) : own_row,
-                             i > 0 && doubt != nullptr ? columns.get<Index>(i - 1) : -1, columns.get<Index>(i),
+                return entry{static_cast<uint32_t>(columns[greater(i - 1, 0)]), columns[i],
                              a.values.get<Word>(dealt.first + i)};
             },
-            [&](int /*i*/, entry found) {
-                const auto within =
-                    static_cast<std::make_unsigned_t<Index>>(found.column) - static_cast<Index>(first_column);
-                const bool belongs = found.row == own_row && within < static_cast<unsigned>(width);
-                is_in_doubt |= !belongs || found.column_before >= found.column;
-                if (const auto column = static_cast<int>(within); belongs) {
+            [&](int i, entry found) {
+                const bool belongs = found.column - least_column < static_cast<Column>(width);
+                const auto column = static_cast<int>(found.column - least_column);
+                const auto before = static_cast<int>(found.column_before - least_column);
+                is_in_doubt |= !belongs || (i > 0 && before >= column);
+                if (belongs) {
                     (along ? cell(row, column) : cell(column, row)) = found.value;
                 }
             });
+        if (a.row_indices && doubt != nullptr) {
+            batched(
+                member, count, 1 << team_bits, [&](int i) { return a.row_indices.get(dealt.first + i); },
+                [&](int /*i*/, int64_t its_row) { is_in_doubt |= its_row != first_row + row; });
+        }
     }
     if (is_in_doubt && doubt != nullptr) {
         *doubt = a.entries.get();
@@ -126,10 +132,11 @@ void write_tiles(context& ctx, const coo_view& a, index_array cuts, const dense_
                  int64_t* doubt)
 {
     const int64_t tiles = divide_up(d.rows, 1 << work.tiling.height_bits) * work.tiling.pieces;
-    with_index(a.column_indices.wide || a.row_indices.wide || greater(d.rows, d.columns) > INT32_MAX, [&](auto index) {
+    with_index(a.column_indices.wide, [&](auto index) {
+        using Column = std::make_unsigned_t<decltype(index)>;
         with_word(d.values.type, [&](auto word) {
             using Word = decltype(word);
-            launch(ctx, dense_tile_kernel<decltype(index), Word>, {tiles, tuning::dense_tile<Word>::threads}, a, cuts,
+            launch(ctx, dense_tile_kernel<Column, Word>, {tiles, tuning::dense_tile<Word>::threads}, a, cuts,
                    work.tiling, divisor(work.tiling.pieces), d, doubt);
         });
     });
