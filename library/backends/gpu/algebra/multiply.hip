@@ -99,8 +99,13 @@ struct add_column_entries {
     {
         int64_t rows[Items];
         slice.load(rows, [&](int64_t entry) { return row_indices.get(entry); });
-        Number terms[Items] = {};
-        slice.for_each([&](int round) { terms[round] = product.term(slice.position(round), columns[round]); });
+        // With no branch around each term, their loads overlap. Past the slice's end, a column is still a valid one.
+        Number terms[Items];
+        slice.load(terms, [&](int64_t entry) { return product.value(entry); });
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            terms[round] = terms[round] * product.x(columns[round]);
+        }
         bool has_bad_index = false;
         SPROCKET_UNROLL
         for (int round = 0; round < Items; ++round) {

@@ -176,7 +176,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         }
         wave_sync();
 
-        // The rows that end in this chunk and the one that stays open each get a team, as large as their number allows.
+        // Each lane stands for a row. Those with terms in this chunk share the lanes out, as teams of equal size.
         const int stop = lesser(start + chunk, end);
         for (int ended = wave_size; ended == wave_size;) {
             if (ballot(ends > summed) == 0) { // a wave of empty rows
@@ -186,29 +186,33 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
                 continue;
             }
             ended = popcount(ballot(ends <= stop));
-            const int team_bits = bits_for(wave_size) - highest_bit(2U * lesser(ended, wave_size - 1) + 1);
-            const int team = lane_index() >> team_bits;
-            const int member = lane_index() & ((1 << team_bits) - 1);
-            const int earlier_end = lesser(shuffle(ends, team - 1), stop);
-            const int own_end = lesser(shuffle(ends, team), stop) - start;
-            const int last_end = shuffle(ends, wave_size - 1);
+            const int own_end = lesser(ends, stop);
             ends = row_end(row + ended + lane_index());
-            Number sum = lane_index() == 0 ? open_sum : Number{};
+            const int earlier_end = shuffle(own_end, lane_index() - 1);
+            const int own_first = lane_index() == 0 ? summed : earlier_end;
+            const lane_mask busy = ballot(own_first < own_end) | 1;
+            const int team_bits = bits_for(wave_size) - highest_bit(2U * popcount(busy) - 1);
             const int step = 1 << team_bits;
+            const int served = nth_lane(busy, lane_index() >> team_bits);
+            const int team_end = shuffle(own_end, served) - start;
+            Number sum = lane_index() == 0 ? open_sum : Number{};
             SPROCKET_KEEP_ROLLED
-            for (int i = (team == 0 ? summed : earlier_end) - start + member; i < own_end; i += 4 * step) {
-                const auto term = [&](int k) { return i + k * step < own_end ? terms[i + k * step] : Number{}; };
+            for (int i = shuffle(own_first, served) - start + (lane_index() & (step - 1)); i < team_end;
+                 i += 4 * step) {
+                const auto term = [&](int k) { return i + k * step < team_end ? terms[i + k * step] : Number{}; };
                 sum = sum + ((terms[i] + term(1)) + (term(2) + term(3)));
             }
-            for (int distance = 1; distance < 1 << team_bits; distance *= 2) {
+            for (int distance = 1; distance < step; distance *= 2) {
                 sum = sum + shuffle(sum, lane_index() ^ distance);
             }
-            if (team < ended && member == 0) {
-                write_row(row + team, sum);
+            sum = shuffle(sum, popcount(busy & lanes_before()) << team_bits);
+            sum = (busy >> lane_index() & 1) != 0 ? sum : Number{};
+            if (lane_index() < ended) {
+                write_row(row + lane_index(), sum);
             }
             row += ended;
-            open_sum = ended < wave_size ? shuffle(sum, ended << team_bits) : Number{};
-            summed = lesser(last_end, stop);
+            open_sum = ended < wave_size ? shuffle(sum, ended) : Number{};
+            summed = shuffle(own_end, wave_size - 1);
         }
         wave_sync();
     }

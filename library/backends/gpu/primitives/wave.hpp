@@ -26,6 +26,20 @@ SPROCKET_DEVICE lane_mask lanes_through()
     return lanes_before() << 1 | 1;
 }
 
+/// The member of `lanes` that has `n` members before it. If there are too few, the answer is some lane.
+SPROCKET_DEVICE int nth_lane(lane_mask lanes, int n)
+{
+    if ((lanes & (lanes + 1)) == 0) { // no gaps
+        return n;
+    }
+    int lane = 0;
+    SPROCKET_UNROLL
+    for (int step = wave_size / 2; step > 0; step /= 2) {
+        lane += popcount(lanes & ((lane_mask{1} << (lane + step)) - 1)) <= n ? step : 0;
+    }
+    return lane;
+}
+
 template <class T>
 SPROCKET_DEVICE T shuffle(T value, int lane)
 {
