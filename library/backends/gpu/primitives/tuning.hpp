@@ -243,6 +243,7 @@ using merge_chunks = tile<256, row_chunk<Index>::items, 4>;
 /// A row that would take more merges of its chunks is radix-sorted.
 constexpr int most_merge_passes = 3;
 using sum_tiles = tile<256, 8>;
+using merge_cut_row = tile<256, 8>;
 
 template <class Number>
 using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, fitting(10, sizeof(Number)), 2>,
