@@ -232,9 +232,9 @@ constexpr int medium_row_blocks = 24;
 /// Each of the two types that has 64 bits costs one resident block.
 template <class Index, class Unique>
 using short_rows = tile<256, 8, 6 - (sizeof(Index) == 8) - (sizeof(Unique) == 8)>;
-/// Keys and values share memory with the counts of digits.
+/// Keys and a word for each share memory with the counts of digits.
 template <class Index>
-using row_chunk = tile<256, (fitting(items_of<Index>(16) + 1, 2 * sizeof(Index), 4352) - 1) | 1, 3>;
+using row_chunk = tile<256, (fitting(items_of<Index>(16) + 1, sizeof(Index) + 4, 8448) - 1) | 1, 3>;
 /// Blocks for each multiprocessor: several times what it holds at once, since chunks differ in length.
 constexpr int chunk_blocks = 12;
 /// The same tile. Its odd number of items keeps threads that merge side by side on different banks.

@@ -51,37 +51,52 @@ SPROCKET_DEVICE lane_mask lanes_with_digit(int own)
     return same;
 }
 
-template <int Threads>
+template <int Threads, class Count = uint16_t>
 struct alignas(16) digit_counts {
-    uint16_t seen[Threads / narrowest_wave][most_digit_values]; ///< by wave
+    Count seen[Threads / narrowest_wave][most_digit_values]; ///< by wave
 };
 
-/// Gives the keys of each thread's first `rounds` their slots in the sorted tile, by the whole block. Thread d returns
-/// the first slot of digit d. Keys past the end are last_key, and get slots past the end. The next barrier frees
-/// `shared`.
-template <class Tile, class Index>
-SPROCKET_DEVICE int rank_by_digit(digit_counts<Tile::threads>& shared, const Index (&keys)[Tile::items], int rounds,
-                                  digit by, int (&slots)[Tile::items])
+/// How a wave ranks its keys. Atomics need 32-bit counts. They are much cheaper than ballots, but stable only if the
+/// chip serves a wave's lanes in order, so the caller must check the result.
+enum class ranking { by_ballots, by_atomics, no_keys };
+
+/// Gives the keys their slots in the sorted tile, by the whole block. Thread d returns the first slot of digit d. Keys
+/// past the end are last_key, and get slots past the end. The next barrier frees `shared`.
+template <class Tile, class Index, class Count>
+SPROCKET_DEVICE int rank_by_digit(digit_counts<Tile::threads, Count>& shared, const Index (&keys)[Tile::items],
+                                  digit by, int (&slots)[Tile::items], ranking how = ranking::by_ballots)
 {
     static_assert(Tile::threads >= most_digit_values && Tile::size <= UINT16_MAX);
     constexpr int waves = Tile::threads / wave_size;
-    uint16_t* const seen = shared.seen[wave_index()];
+    Count* const seen = shared.seen[wave_index()];
     for (int value = lane_index(); value < by.values(); value += wave_size) {
         seen[value] = 0;
     }
     wave_sync();
 
-    SPROCKET_UNROLL
-    for (int round = 0; round < Tile::items; ++round) {
-        if (round < rounds) {
-            const int own = by.of(keys[round]);
+    const auto for_each_key = [&](auto visit) {
+        SPROCKET_UNROLL
+        for (int round = 0; round < Tile::items; ++round) {
+            visit(by.of(keys[round]), slots[round]);
+        }
+    };
+    if (how == ranking::by_ballots) {
+        for_each_key([&](int own, int& slot) {
             const lane_mask same = lanes_with_digit(own);
-            slots[round] = seen[own] + popcount(same & lanes_before());
+            slot = seen[own] + popcount(same & lanes_before());
             wave_sync();
             if (same >> lane_index() == 1) {
-                seen[own] = static_cast<uint16_t>(slots[round] + 1);
+                seen[own] = static_cast<Count>(slot + 1);
             }
             wave_sync();
+        });
+    }
+    if constexpr (sizeof(Count) == 4) {
+        if (how == ranking::by_atomics) {
+            for_each_key([&](int own, int& slot) {
+                slot = atomic_add(&seen[own], 1);
+                wave_sync();
+            });
         }
     }
     __syncthreads();
@@ -99,17 +114,14 @@ SPROCKET_DEVICE int rank_by_digit(digit_counts<Tile::threads>& shared, const Ind
         SPROCKET_UNROLL
         for (int wave = 0; wave < waves; ++wave) {
             const int count = shared.seen[wave][thread_index()];
-            shared.seen[wave][thread_index()] = static_cast<uint16_t>(slot);
+            shared.seen[wave][thread_index()] = static_cast<Count>(slot);
             slot += count;
         }
     }
     __syncthreads();
 
-    SPROCKET_UNROLL
-    for (int round = 0; round < Tile::items; ++round) {
-        if (round < rounds) {
-            slots[round] += seen[by.of(keys[round])];
-        }
+    if (how != ranking::no_keys) {
+        for_each_key([&](int own, int& slot) { slot += seen[own]; });
     }
     return first_slot;
 }

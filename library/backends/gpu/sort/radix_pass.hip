@@ -145,7 +145,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS((tuning::radix_pass<Index, Word>::threads
         key -= job.from.keys.base;
     }
     int slots[tile::items];
-    const int first_slot = rank_by_digit<tile>(shared.counts, keys, tile::items, by, slots);
+    const int first_slot = rank_by_digit<tile>(shared.counts, keys, by, slots);
     if (owns_digit) {
         shared.slot_to_target[thread_index()] = digit_start - first_slot;
     }

@@ -80,7 +80,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tile::threads, tile::resident) sort_tiles
         by.shift += place_bits + (job.transposes ? job.column_bits : 0);
         int slots[tile::items];
         __syncthreads();
-        rank_by_digit<tile>(shared.digits, keys, tile::items, by, slots);
+        rank_by_digit<tile>(shared.digits, keys, by, slots);
         __syncthreads();
         SPROCKET_UNROLL
         for (int round = 0; round < tile::items; ++round) {

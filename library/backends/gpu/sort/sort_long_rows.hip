@@ -18,18 +18,95 @@ SPROCKET_DEVICE void prefetch_stretch(index_array array, int64_t first, int coun
 
 // `Index` is the type of the arrays of keys, and `Held` that of keys and values on the chip.
 
+template <class Held>
+struct chunk_memory {
+    using tile = tuning::row_chunk<Held>;
+
+    Held by_place[tile::size]; ///< the keys, and later the values
+    uint32_t by_slot[tile::size];
+    digit_counts<tile::threads, int32_t> digits;
+    int32_t is_out_of_order;
+};
+
+/// The passes move one word for each key: its place, and above that two of its digits.
+constexpr int place_bits = 16;
+
+SPROCKET_DEVICE uint32_t place_in(uint32_t word)
+{
+    return word & ((1U << place_bits) - 1);
+}
+
+/// visit(round, its place or slot). A wave with any keys pads its slice with last_key, which spares a test at each
+/// step.
+template <int Items, class Visit>
+SPROCKET_DEVICE void for_each_padded(wave_slice<Items> slice, Visit visit)
+{
+    if (slice.count > 0) {
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            visit(round, slice.start + slice.offset(round));
+        }
+    }
+}
+
+/// Sorts the keys that the waves have put in shared.by_place, by the whole block. Gives a word for each slot.
+template <class Held, int Items>
+SPROCKET_DEVICE void find_order(chunk_memory<Held>& shared, wave_slice<Items> slice, digit_sequence digits, bool hasty,
+                                uint32_t (&words)[Items])
+{
+    static_assert(2 * tuning::radix_bits + place_bits <= 32);
+    for_each_padded(slice, [&](int round, int place) { words[round] = place; });
+    const ranking how = slice.count == 0 ? ranking::no_keys : hasty ? ranking::by_atomics : ranking::by_ballots;
+    for (int pass = 0; pass < digits.count; ++pass) {
+        const int shift = digits[pass / 2 * 2].shift;
+        if (pass % 2 == 0) {
+            for_each_padded(slice, [&](int round, int /*slot*/) {
+                const uint32_t place = place_in(words[round]);
+                words[round] = static_cast<uint32_t>(shared.by_place[place] >> shift) << place_bits | place;
+            });
+        }
+        const digit by{digits[pass].shift - shift + place_bits, digits[pass].bits};
+        int slots[Items] = {};
+        rank_by_digit<tuning::row_chunk<Held>>(shared.digits, words, by, slots, how);
+        for_each_padded(slice, [&](int round, int /*slot*/) { shared.by_slot[slots[round]] = words[round]; });
+        __syncthreads();
+        for_each_padded(slice, [&](int round, int slot) { words[round] = shared.by_slot[slot]; });
+    }
+}
+
+/// Whether the sorted keys ascend, and the places of equal ones. By the whole block.
+template <class Held, int Items>
+SPROCKET_DEVICE bool is_in_order(chunk_memory<Held>& shared, wave_slice<Items> slice, const Held (&keys)[Items],
+                                 const uint32_t (&words)[Items])
+{
+    using Key = std::make_unsigned_t<Held>;
+    uint32_t last_word = shared.by_slot[slice.count > 0 ? greater(slice.start - 1, 0) : 0];
+    Key last = shared.by_place[place_in(last_word)];
+    bool descends = false;
+    for_each_padded(slice, [&](int round, int /*slot*/) {
+        // The first lane looks at the last one, which shows it its entry of the previous round.
+        const bool shows_last = lane_index() == wave_size - 1;
+        const Key own = keys[round];
+        const Key key = shuffle(shows_last ? last : own, lane_index() - 1);
+        const uint32_t word = shuffle(shows_last ? last_word : words[round], lane_index() - 1);
+        descends |= key > own || (key == own && word > words[round]);
+        last = own;
+        last_word = words[round];
+    });
+    if (descends) {
+        shared.is_out_of_order = 1;
+    }
+    __syncthreads();
+    return wave_uniform(shared.is_out_of_order) == 0;
+}
+
 /// A chunk goes to the side from which its row's merges will end at home.
 template <class Index, class Held>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Held>::threads, tuning::row_chunk<Held>::resident)
     sort_chunks_kernel(chunk_list list, digit_sequence digits, sortable from, sortable home, sortable spare)
 {
     using tile = tuning::row_chunk<Held>;
-    struct storage {
-        Held keys[tile::size];
-        Held values[tile::size];
-        digit_counts<tile::threads> digits;
-    };
-    auto& shared = block_shared<storage>();
+    auto& shared = block_shared<chunk_memory<Held>>();
     await_previous_kernel();
     const chunk_counts counts = *list.counts;
     const auto listed = [&](int64_t i) {
@@ -37,38 +114,47 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::row_chunk<Held>::threads, tuning:
                : i < counts.parts + counts.whole_rows ? list.chunks[i - counts.parts]
                                                       : chunk{};
     };
-    chunk next = listed(block_index());
-    for (int64_t i = block_index(); i < counts.parts + counts.whole_rows; i += block_count()) {
-        const chunk own = next;
-        next = listed(i + block_count());
-        const int count = count_before(own.row_end, own.first, tile::size);
-        const int rounds = wave_uniform((count + tile::threads - 1) / tile::threads);
-        const wave_slice<tile::items> slice(own.first, own.first + count, rounds);
-        Held keys[tile::items];
-        Held values[tile::items];
-        slice.load(keys, [&](int64_t at) { return get_as<Index, Held>(from.keys, at); }, last_key<Held>);
-        slice.load(values, [&](int64_t at) { return from.value<Held>(at); });
-        const int next_count = count_before(next.row_end, next.first, tile::size);
-        prefetch_stretch<tile::threads>(from.keys, next.first, next_count);
-        if (from.values) {
-            prefetch_stretch<tile::threads>(from.values, next.first, next_count);
-        }
-
-        for (int pass = 0; pass < digits.count; ++pass) {
-            int slots[tile::items];
-            rank_by_digit<tile>(shared.digits, keys, rounds, digits[pass], slots);
-            slice.for_each([&](int round) {
-                shared.keys[slots[round]] = keys[round];
-                shared.values[slots[round]] = values[round];
-            });
+    if (thread_index() == 0) {
+        shared.is_out_of_order = 0;
+    }
+    // After one fault a block ranks by ballots, starting with the same chunk.
+    bool hasty = digits.count > 0;
+    for (int64_t i = block_index(); wave_uniform(i < counts.parts + counts.whole_rows ? 1 : 0) != 0;) {
+        const chunk own = listed(i);
+        const chunk next = listed(i + block_count());
+        const wave_slice<tile::items> slice(own.first, own.row_end);
+        const auto stage = [&](const auto& items) {
             __syncthreads();
-            slice.for_each([&](int round) {
-                keys[round] = shared.keys[slice.start + slice.offset(round)];
-                values[round] = shared.values[slice.start + slice.offset(round)];
-            });
+            for_each_padded(slice, [&](int round, int place) { shared.by_place[place] = items[round]; });
+        };
+        Held held[tile::items];
+        slice.load(held, [&](int64_t at) { return get_as<Index, Held>(from.keys, at); }, last_key<Held>);
+        if (from.values) {
+            prefetch_stretch<tile::threads>(from.values, own.first, count_before(own.row_end, own.first, tile::size));
+        }
+        prefetch_stretch<tile::threads>(from.keys, next.first, count_before(next.row_end, next.first, tile::size));
+        stage(held);
+        uint32_t words[tile::items] = {};
+        find_order(shared, slice, digits, hasty, words);
+        const auto gather = [&] {
+            for_each_padded(slice,
+                            [&](int round, int /*slot*/) { held[round] = shared.by_place[place_in(words[round])]; });
+        };
+        gather();
+        if (hasty && !is_in_order(shared, slice, held, words)) {
+            hasty = false;
+            continue;
         }
         const sortable to = own.merge_passes(tile::size) % 2 == 0 ? home : spare;
-        slice.for_each([&](int round) { to.set<Index, Held>(slice.position(round), keys[round], values[round]); });
+        slice.for_each([&](int round) { to.keys.set<Index>(slice.position(round), held[round]); });
+        if (from.values) {
+            slice.load(held, [&](int64_t at) { return from.values.get<Held>(at); });
+            stage(held);
+            __syncthreads();
+            gather();
+            slice.for_each([&](int round) { to.values.set<Held>(slice.position(round), held[round]); });
+        }
+        i += block_count();
     }
 }
 
