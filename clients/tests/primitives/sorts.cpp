@@ -279,6 +279,20 @@ TEST(Sorts, LetLargeAssembliesTakeUnderSixteenBytesAnEntry)
     }
 }
 
+TEST(Sorts, NeedAtMostElevenTimesTheBufferForTenTimesTheEntries)
+{
+    const index_array indices(nullptr, false, 0);
+    for (const int64_t side : {1 << 20, 1 << 22, (1 << 22) + 1, 5000000, 1 << 23}) {
+        const auto needs = [&](int64_t entries) {
+            const csr_view a{side, side, entries, indices, indices, {nullptr, SPROCKET_INT32}};
+            const coo_view b{side, side, entries, indices, indices, {nullptr, SPROCKET_INT32}};
+            return std::pair(transpose_bytes(a, a), sort_bytes(b, b));
+        };
+        EXPECT_LE(needs(670000000).first, 11 * needs(67000000).first) << side;
+        EXPECT_LE(needs(670000000).second, 11 * needs(67000000).second) << side;
+    }
+}
+
 TEST(Sorts, NeedNoLargerBufferForFewerOrNarrowerEntries)
 {
     const numbers sizes = {1, 97, 300, 16384, 1 << 20, (1 << 22) + 1, 50000000, INT32_MAX};

@@ -72,7 +72,7 @@ struct piece_slice : tile_slice {
 /// After mark_runs: where the slice's entries lie. Empty places get position 0, so that loads need no test.
 SPROCKET_DEVICE void find_positions(tile_memory& shared, piece_slice slice, tile_words& positions)
 {
-    spread_marks(shared, slice, positions);
+    spread_marks<true>(shared, slice, positions);
     const int own_place = slice.start + lane_index() - mark_bias;
     for_each_round([&](int round) { positions[round] += own_place + round * wave_size; });
     if (slice.count < bucket_tile::items * wave_size) {

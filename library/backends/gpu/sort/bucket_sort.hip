@@ -141,11 +141,14 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(bucket_tile::threads, 0) list_pieces_kern
         const bool is_scattered = bands[shape.bands] - bands[0] > piece_size && shape.width > 1;
         const int first = bands[0] + part * piece_size;
         const int count = lesser(bands[shape.bands] - first, piece_size);
+        // Most pieces reach into all bands, unless the matrix is banded itself.
+        const int searched_for_first = bands[1] > first ? 0 : shape.bands;
+        const int skipped_for_end = bands[shape.bands - 1] < first + count ? shape.bands : 0;
         piece = {bucket,
                  first,
                  count,
-                 first_where(0, shape.bands, [&](int band) { return bands[band + 1] > first; }),
-                 first_where(0, shape.bands, [&](int band) { return bands[band] >= first + count; }),
+                 first_where(0, searched_for_first, [&](int band) { return bands[band + 1] > first; }),
+                 first_where(skipped_for_end, shape.bands, [&](int band) { return bands[band] >= first + count; }),
                  is_scattered ? bucket_tables::first_counts_row(bands[0]) + part : -1};
     }
     if (number < tables.most_pieces) {
@@ -168,14 +171,18 @@ int64_t widest_narrowed(int64_t rows)
     return widest_packed(rows) * 3 / 2;
 }
 
+int64_t narrowed(int64_t width, int64_t rows)
+{
+    return width <= widest_narrowed(rows) ? lesser(width, widest_packed(rows)) : width;
+}
+
 /// The width at which evenly spread entries fill each bucket's tile, within the limits on a bucket and on their number.
 int64_t filling_width(int64_t entries, int64_t rows, int64_t columns)
 {
     int64_t width = columns * tuning::bucket_entries / greater<int64_t>(entries, 1);
     width = lesser(width, lesser<int64_t>(columns, piece_size));
     const int64_t narrowest = divide_up(columns, tuning::most_buckets);
-    const bool narrows = width <= widest_narrowed(rows) && widest_packed(rows) >= narrowest;
-    return greater(narrows ? lesser(width, widest_packed(rows)) : width, narrowest);
+    return greater(widest_packed(rows) >= narrowest ? narrowed(width, rows) : width, narrowest);
 }
 
 int width_for(int64_t entries, int64_t rows, int64_t columns, value_type type)
@@ -189,11 +196,13 @@ int width_for(int64_t entries, int64_t rows, int64_t columns, value_type type)
         return 1;
     }
     if (entries > int64_t{tuning::most_buckets} * tuning::bucket_entries) {
-        return widened(tuning::widest_cut_bucket); // most would be cut anyway
+        return widened(narrowed(tuning::widest_cut_bucket, rows)); // most would be cut anyway
     }
-    // Values that travel apart from their rows make short runs twice as dear, and long columns make cutting cheap.
+    // Long columns make cutting cheap. It pays where runs are very short, or values travel apart from their rows.
+    const bool has_dear_runs = bytes_of(type) > 4 || columns / filling > tuning::most_buckets_with_long_runs;
     const bool has_long_columns = entries / columns >= tuning::shortest_column_to_cut;
-    return widened(bytes_of(type) > 4 && has_long_columns ? tuning::long_columns_in_bucket : 0);
+    const int64_t cut_width = lesser<int64_t>(tuning::long_columns_in_bucket, widest_packed(rows));
+    return widened(has_dear_runs && has_long_columns ? cut_width : 0);
 }
 
 /// Each array is given the most room that it takes for this many entries or fewer.

@@ -79,7 +79,7 @@ struct grouped_tiles {
 
     SPROCKET_DEVICE row_and_value* pair_at(uint32_t position) const
     {
-        return position < held ? pairs + position : overflow + (position - held);
+        return (position < held ? pairs : overflow - held) + position;
     }
     /// Where a pair of the overflow goes when the target needs its memory.
     SPROCKET_DEVICE row_and_value* refuge_of(uint32_t position) const { return pairs + (2 * held - 1 - position); }

@@ -93,7 +93,9 @@ SPROCKET_DEVICE int combine_earlier(tile_memory& shared, int own, Combine combin
 }
 
 /// Gives each place of the slice the greatest of `shared.marks` up to it, and at least 0. For marks that ascend, this
-/// is the nearest one. The caller's next barrier frees `shared`.
+/// is the nearest one. The caller's next barrier frees `shared`. It pays to test for idle waves only where
+/// tiles are often `PartlyFilled`.
+template <bool PartlyFilled = false>
 SPROCKET_DEVICE void spread_marks(tile_memory& shared, tile_slice slice, tile_words& words)
 {
     struct alignas(8) pair {
@@ -102,14 +104,21 @@ SPROCKET_DEVICE void spread_marks(tile_memory& shared, tile_slice slice, tile_wo
     constexpr int pairs = bucket_tile::items / 2;
     static_assert(pairs * 2 == bucket_tile::items && pairs % 2 == 1, "neighbouring threads need different banks");
     pair* const own = reinterpret_cast<pair*>(shared.marks) + thread_index() * pairs;
-    pair held[pairs];
+    const bool is_idle = PartlyFilled && slice.count == 0;
+    pair held[pairs] = {};
     int greatest = 0;
-    SPROCKET_UNROLL
-    for (int k = 0; k < pairs; ++k) {
-        held[k] = own[k];
-        greatest = greater(greatest, greater(held[k].first, held[k].second));
+    if (!is_idle) {
+        SPROCKET_UNROLL
+        for (int k = 0; k < pairs; ++k) {
+            held[k] = own[k];
+            greatest = greater(greatest, greater(held[k].first, held[k].second));
+        }
     }
     greatest = combine_earlier(shared, greatest, [](int a, int b) { return greater(a, b); });
+    if (is_idle) {
+        for_each_round([&](int round) { words[round] = 0; });
+        return;
+    }
     SPROCKET_UNROLL
     for (int k = 0; k < pairs; ++k) {
         const int first = greater(greatest, held[k].first);
