@@ -2,6 +2,7 @@
 #include "backends/gpu/primitives/arrays.hpp"
 #include "backends/gpu/primitives/tuning.hpp"
 #include "backends/gpu/sort/bucket_sort.hpp"
+#include "backends/gpu/sort/patch_transpose.hpp"
 #include "backends/gpu/sort/sort.hpp"
 #include "backends/gpu/sort/transpose.hpp"
 #include "tests/primitives/stored.hpp"
@@ -48,6 +49,19 @@ void expect_transposed(const matrix& unordered, form how = {})
     context ctx;
     target.erase();
     transpose(ctx, source.csr(), target.csr(), buffer.data());
+    target.expect_in(target);
+}
+
+/// Whatever route `transpose` would take. `a` is grouped by row.
+void expect_moved_in_patches(const matrix& a, form how = {})
+{
+    SCOPED_TRACE(describe(a, how));
+    const stored source(a, how, true);
+    const stored target(a.transposed().grouped_by_row(), how, true);
+    const device_array<uint8_t> buffer(patch_transpose_bytes(a.rows, a.columns, source.csr().entries.bound, how.type));
+    context ctx;
+    target.erase();
+    patch_transpose(ctx, source.csr(), target.csr(), buffer.data());
     target.expect_in(target);
 }
 
@@ -101,6 +115,27 @@ matrix with_rows_of(const numbers& lengths, int64_t columns)
         each = std::for_each_n(each, lengths[row], [&](entry& own) { own.row = row; });
     }
     return a;
+}
+
+/// In order. Each position has an entry with a chance of percent_at(row, column).
+template <class PercentAt>
+matrix canonical(int64_t rows, int64_t columns, PercentAt percent_at)
+{
+    std::mt19937_64 random(rows);
+    matrix a{rows, columns, {}};
+    for (int64_t row = 0; row < rows; ++row) {
+        for (int64_t column = 0; column < columns; ++column) {
+            if (static_cast<int>(random() % 100) < percent_at(row, column)) {
+                a.entries.push_back({row, column, static_cast<uint32_t>(a.entries.size())});
+            }
+        }
+    }
+    return a;
+}
+
+matrix evenly_filled(int64_t rows, int64_t columns, int percent)
+{
+    return canonical(rows, columns, [=](int64_t /*row*/, int64_t /*column*/) { return percent; });
 }
 
 // A bound far above the count leads few entries down the routes of many.
@@ -221,9 +256,72 @@ TEST(BucketSort, StopsAtACountOnTheDevice)
     }
 }
 
+TEST(Patches, MoveValuesOfEverySizeWithEitherWidthAndBase)
+{
+    const matrix a = evenly_filled(300, 333, 20);
+    int turn = 0;
+    for (const value_type type :
+         {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_COMPLEX128}) {
+        expect_moved_in_patches(a, {type, turn % 2 == 1, turn / 2 % 2, turn % 3 == 0 ? 5000 : 0});
+        ++turn;
+    }
+}
+
+TEST(Patches, TakeAnyShapeAndDensity)
+{
+    expect_moved_in_patches(evenly_filled(256, 512, 100)); // a wave's loads end with its share of a row
+    expect_moved_in_patches(evenly_filled(20, 9000, 10));  // several blocks count a band
+    expect_moved_in_patches(evenly_filled(9000, 300, 1));  // bands that do not all run together
+    expect_moved_in_patches(evenly_filled(1, 1, 100));
+    expect_moved_in_patches(evenly_filled(300, 300, 0), {SPROCKET_FLOAT32, false, 1, 9000});
+}
+
+TEST(Patches, MoveInTurnsIfTheyAreCrowded)
+{
+    const matrix a = canonical(600, 2000, [](int64_t row, int64_t column) {
+        return row == 300 || column == 1999 || (row > 200 && row < 400 && column > 200 && column < 400) ? 100 : 0;
+    });
+    expect_moved_in_patches(a);
+    expect_moved_in_patches(a, {SPROCKET_COMPLEX128, true, 1});
+}
+
+TEST(Patches, LeaveDisorderAndDuplicatesToTheBuckets)
+{
+    expect_moved_in_patches(matrix::drawn(300, 400, 20000).grouped_by_row());
+    // One fault in a full row: between lanes, rounds, loads and blocks, and at its ends.
+    const matrix full = evenly_filled(2, 8300, 100);
+    for (const int64_t at : {1, 32, 256, 8064, 8300 + 8299}) {
+        matrix a = full;
+        std::swap(a.entries[at - 1], a.entries[at]);
+        expect_moved_in_patches(a);
+        a.entries[at].column = a.entries[at - 1].column;
+        expect_moved_in_patches(a, {SPROCKET_FLOAT32, true, 1, 100});
+    }
+}
+
+TEST(Patches, StayInsideTheirArraysIfTheSourceIsDamaged)
+{
+    const matrix a = evenly_filled(300, 333, 20);
+    const auto count = static_cast<int32_t>(a.entries.size());
+    const stored target(a.transposed().grouped_by_row(), {}, true);
+    const device_array<uint8_t> buffer(patch_transpose_bytes(a.rows, a.columns, count, SPROCKET_FLOAT32));
+    const device_array<int32_t> moved(1);
+    context ctx;
+    for (const int32_t wrong : {-1, 333, INT32_MAX, INT32_MIN}) {
+        for (const int32_t at : {0, count / 2, count - 1}) {
+            const stored source(a, {}, true);
+            fill_sequence(ctx, source.csr().indices.from(at), 1, wrong, 0);
+            patch_transpose(ctx, source.csr(), target.csr(), buffer.data());
+            copy_indices(ctx, target.csr().offsets.from(a.columns), index_array(moved.data()), 1);
+            EXPECT_EQ(moved.download()[0], count);
+        }
+    }
+}
+
 TEST(Sorts, TransposeByEveryRoute)
 {
     expect_transposed(matrix::drawn(1 << 18, 1 << 18, 66 * tile, 5)); // more than a band of tiles
+    expect_transposed(evenly_filled(300, 333, 20), {SPROCKET_INT8, false, 0, tuning::fewest_entries_for_patches});
     for (const int64_t columns : {1, 256, 257, 70000}) {
         expect_transposed(matrix::drawn(100, columns, 9000), {SPROCKET_FLOAT16, true, 1, medium_slack});
         expect_transposed(matrix::drawn(100, columns, 0), {SPROCKET_FLOAT32, false, 1, medium_slack});

@@ -208,6 +208,18 @@ constexpr int64_t most_entries_with_ample_scratch = 1 << 24;
 /// Of 16 tiles, so many may then wait in the target's indices. They should cover clearly under half of those.
 constexpr int overflowing_sixteenths = 3;
 
+constexpr int patch_side = 256;
+template <class Word>
+using patch = tile<patch_side, fitting(16, sizeof(Word) + 2, 2304), 3>;
+/// Evenly spread entries fill this share of the tile.
+constexpr int patch_percent = 93;
+using count_patches = tile<2 * patch_side, 8, 4>;
+constexpr int bands_moved_together = 64;
+/// Buckets are as fast with fewer entries, with shorter rows, or if a band has fewer entries in each column.
+constexpr int64_t fewest_entries_for_patches = 6000000;
+constexpr int shortest_mean_row_for_patches = 128;
+constexpr int shortest_run_in_patches = 12;
+
 constexpr int radix_threads = 256;
 /// Blocks take tiles in groups of neighbours, from several regions of the source in turn, to use all memory channels.
 constexpr int radix_neighbours = 8;

@@ -2,6 +2,7 @@
 
 #include "backends/gpu/formats/coo.hpp"
 #include "backends/gpu/sort/bucket_sort.hpp"
+#include "backends/gpu/sort/patch_transpose.hpp"
 #include "backends/gpu/sort/radix_pass.hpp"
 #include "backends/gpu/sort/small_sort.hpp"
 
@@ -64,6 +65,11 @@ bool uses_buckets(const csr_view& a, int64_t entries)
            entries >= tuning::fewest_entries_to_transpose_in_buckets && entries <= most_bucketed_entries;
 }
 
+bool uses_patches(const csr_view& a, int64_t entries)
+{
+    return uses_buckets(a, entries) && fills_patches(a.rows, a.columns, entries);
+}
+
 } // namespace
 
 std::size_t transpose_bytes(const csr_view& a, const csr_view& t)
@@ -72,15 +78,19 @@ std::size_t transpose_bytes(const csr_view& a, const csr_view& t)
     const int64_t entries = a.entries.bound;
     const int64_t bucketed = lesser(entries, most_bucketed_entries);
     const int64_t passed = uses_buckets(a, entries) ? tuning::fewest_entries_to_transpose_in_buckets : entries;
-    return std::max({small_sort_bytes(a.columns, a.rows, entries, t.values.type),
-                     is_small(a) ? 0 : bytes_for<radix_layout>(a, passed, t.values.type),
-                     uses_buckets(a, bucketed) ? bucket_sort_bytes(a.rows, a.columns, bucketed, t.values.type) : 0});
+    return std::max(
+        {small_sort_bytes(a.columns, a.rows, entries, t.values.type),
+         is_small(a) ? 0 : bytes_for<radix_layout>(a, passed, t.values.type),
+         uses_buckets(a, bucketed) ? bucket_sort_bytes(a.rows, a.columns, bucketed, t.values.type) : 0,
+         uses_patches(a, bucketed) ? patch_transpose_bytes(a.rows, a.columns, bucketed, t.values.type) : 0});
 }
 
 void transpose(context& ctx, const csr_view& a, const csr_view& t, void* buffer)
 {
     if (is_small(a)) {
         small_transpose(ctx, a, t, buffer);
+    } else if (uses_patches(a, a.entries.bound)) {
+        patch_transpose(ctx, a, t, buffer);
     } else if (uses_buckets(a, a.entries.bound)) {
         bucket_sort(ctx, entries_of(a), a.offsets, t, buffer);
     } else {
