@@ -1,5 +1,6 @@
 // sprocket._native: the C API, with dicts for its structs and exceptions for its statuses. _native.pyi describes it.
 #include "group.hpp"
+#include "recipe.hpp"
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
@@ -13,12 +14,13 @@ namespace {
 
 class plan {
 public:
-    plan(queue& on, const nb::dict& source, const nb::dict& rule, const nb::dict& target)
-        : queue_(on), target_(updated(sprocket_matrix{}, target, inputs_))
+    plan(queue& on, const nb::dict& source, const nb::dict& rule, const nb::dict& target) : queue_(on)
     {
-        const sprocket_matrix from = updated(sprocket_matrix{}, source, inputs_);
-        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs_);
-        on.run([&] { return sprocket_plan_create(on.context(), &from, &by, &target_, &plan_); });
+        create({source, rule, target, inputs_});
+    }
+    plan(queue& on, const recipe& known, nb::handle address, const nb::list& inputs) : queue_(on)
+    {
+        create(known.with(address, inputs));
     }
     plan(const plan&) = delete;
     plan& operator=(const plan&) = delete;
@@ -36,10 +38,9 @@ public:
         return entries;
     }
 
-    void fill(const nb::dict& target)
+    void fill(int64_t entries, nb::handle address, const nb::tuple& outputs)
     {
-        arrays outputs;
-        const sprocket_matrix to = updated(target_, target, outputs);
+        const sprocket_matrix to = with_outputs(target_, entries, address, outputs);
         queue_.run([&] { return sprocket_fill(plan_, &to); });
     }
 
@@ -50,9 +51,16 @@ public:
     }
 
 private:
+    /// It keeps the GIL, since it is brief and touches no device.
+    void create(const conversion& job)
+    {
+        target_ = job.target;
+        queue_.check(sprocket_plan_create(queue_.context(), &job.source, &job.rule, &target_, &plan_));
+    }
+
     queue& queue_;
     arrays inputs_;
-    sprocket_matrix target_;
+    sprocket_matrix target_ = {};
     sprocket_plan* plan_ = nullptr;
 };
 
@@ -62,11 +70,11 @@ public:
     exchange(queue& on, group& ranks, const nb::dict& source, const nb::dict& rule, const nb::dict& target)
         : queue_(on), ranks_(ranks)
     {
-        const sprocket_matrix from = updated(sprocket_matrix{}, source, inputs_);
-        const sprocket_rule by = updated(sprocket_rule{}, rule, inputs_);
-        target_ = updated(sprocket_matrix{}, target, inputs_);
+        const conversion job(source, rule, target, inputs_);
+        target_ = job.target;
         ranks.run(on, [&] {
-            return sprocket_exchange_create(on.context(), &ranks, &from, &by, &target_, &exchange_, &entries_);
+            return sprocket_exchange_create(on.context(), &ranks, &job.source, &job.rule, &target_, &exchange_,
+                                            &entries_);
         });
     }
     exchange(const exchange&) = delete;
@@ -80,10 +88,9 @@ public:
 
     int64_t count() const { return entries_; }
 
-    void fill(const nb::dict& target)
+    void fill(int64_t entries, nb::handle address, const nb::tuple& outputs)
     {
-        arrays outputs;
-        const sprocket_matrix to = updated(target_, target, outputs);
+        const sprocket_matrix to = with_outputs(target_, entries, address, outputs);
         ranks_.run(queue_, [&] { return sprocket_exchange_fill(exchange_, &to); });
         inputs_ = {};
     }
@@ -180,7 +187,11 @@ NB_MODULE(_native, module)
         .def(nb::init<int, int, uintptr_t, nb::object, nb::object, bool>(), nb::arg("gpu"), nb::arg("threads"),
              nb::arg("stream"), nb::arg("stream_owner").none(), nb::arg("allocate").none(), nb::arg("waits"));
 
+    nb::class_<recipe>(module, "Recipe")
+        .def(nb::init<const nb::dict&, const nb::dict&, const nb::dict&, const std::vector<uintptr_t>&>());
+
     nb::class_<plan>(module, "Plan")
+        .def(nb::init<queue&, const recipe&, nb::handle, const nb::list&>(), nb::keep_alive<1, 2>())
         .def(nb::init<queue&, const nb::dict&, const nb::dict&, const nb::dict&>(), nb::keep_alive<1, 2>())
         .def("count", &plan::count)
         .def("fill", &plan::fill)

@@ -22,7 +22,10 @@ public:
     /// Memory goes back to the framework in the order of the stream that it was taken on.
     void return_to_first_stream() noexcept { set_stream(first_stream_); }
 
-    /// Makes a call of the C API without the GIL, and turns its failure into an exception.
+    /// Turns a failure into an exception.
+    void check(sprocket_status status);
+
+    /// Makes a call of the C API without the GIL, and checks it.
     template <class Call>
     void run(const Call& call)
     {
@@ -40,7 +43,6 @@ private:
     static void release(void* self, void* memory, size_t bytes, void* stream) noexcept;
 
     void use_allocator(bool uses) noexcept;
-    void check(sprocket_status status);
     sprocket_status settle() noexcept;
 
     std::vector<sprocket_context*>& idle_;

@@ -35,6 +35,11 @@ inline int enumerator(std::string_view name)
     return all.at(name);
 }
 
+inline void* as_address(nb::handle number)
+{
+    return reinterpret_cast<void*>(nb::cast<uintptr_t>(number)); // NOLINT(performance-no-int-to-ptr)
+}
+
 const sprocket_ranking* ranking_in(nb::handle object);
 
 template <class Field>
@@ -43,7 +48,9 @@ void assign(Field& field, nb::handle value, arrays& kept)
     if constexpr (std::is_same_v<Field, const sprocket_ranking*>) {
         field = ranking_in(value);
     } else if constexpr (std::is_pointer_v<Field>) {
-        field = static_cast<Field>(kept.emplace_back(nb::cast<const array&>(value)).address());
+        field = static_cast<Field>(nb::isinstance<nb::int_>(value)
+                                       ? as_address(value)
+                                       : kept.emplace_back(nb::cast<const array&>(value)).address());
     } else if constexpr (std::is_enum_v<Field>) {
         field = static_cast<Field>(enumerator(nb::cast<std::string_view>(value)));
     } else {
@@ -52,7 +59,9 @@ void assign(Field& field, nb::handle value, arrays& kept)
 }
 
 template <class Struct>
-using setters = std::unordered_map<std::string_view, void (*)(Struct&, nb::handle, arrays&)>;
+using setter = void (*)(Struct&, nb::handle, arrays&);
+template <class Struct>
+using setters = std::unordered_map<std::string_view, setter<Struct>>;
 
 // clang-format off
 #define FIELD(name) {#name, [](auto& to, nb::handle value, arrays& kept) { assign(to.name, value, kept); }}
@@ -76,8 +85,6 @@ inline const setters<sprocket_matrix>& fields_of(const sprocket_matrix& /*any*/)
         FIELD(column_indices),
         FIELD(values),
         FIELD(known),
-        FIELD(origins),
-        FIELD(destinations),
     };
     return fields;
 }

@@ -191,31 +191,25 @@ def run(framework: Framework, source: Matrix, rule: Fields, target: Target) -> O
     if (jobs := recording.get()) is not None:
         jobs.append(Job(framework, structs, target))
     inputs = source.columns if source.values is None else source.values
-    return execute(framework, structs, target, tuple(inputs.shape) if target.wants_destinations else ())
-
-
-def execute(framework: Framework, structs: Structs, target: Target, input_shape: tuple[int, ...] = ()) -> Outcome:
     queue = framework.queue()
     plan = _native.Plan(queue, *structs) if target.group is None else _native.Exchange(queue, target.group, *structs)
-    entries = 0 if target.format == "dense" else plan.count()
-    matrix, shape = _allocate(framework, target, entries)
-    origins = framework.positions(shape) if target.wants_origins else None
-    destinations = framework.positions(input_shape) if target.wants_destinations else None
-    fields: Fields = {"entries": entries}
-    for name, array in (
-        ("offsets", matrix.offsets),
-        ("row_indices", matrix.rows),
-        ("column_indices", matrix.columns),
-        ("values", matrix.values),
-        ("origins", origins),
-        ("destinations", destinations),
-    ):
-        if array is not None:
-            fields[name] = framework.export(array)
-    plan.fill(fields)
+    destinations = framework.positions(tuple(inputs.shape)) if target.wants_destinations else None
+    matrix, origins = execute(framework, plan, target, destinations)
     return Outcome(
         matrix,
         plan,
         None if origins is None else framework.read_positions(origins),
         None if destinations is None else framework.read_positions(destinations),
     )
+
+
+def execute(
+    framework: Framework, plan: _native.Plan | _native.Exchange, target: Target, destinations: Array = None
+) -> tuple[Matrix, Array]:
+    """Also gives the origins, if the target wants them."""
+    entries = 0 if target.format == "dense" else plan.count()
+    matrix, shape = _allocate(framework, target, entries)
+    origins = framework.positions(shape) if target.wants_origins else None
+    outputs = matrix.offsets, matrix.rows, matrix.columns, matrix.values, origins, destinations
+    plan.fill(entries, framework.address, outputs)
+    return matrix, origins

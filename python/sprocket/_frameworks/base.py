@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from pathlib import Path
 from typing import Any
 
@@ -60,9 +60,17 @@ class Framework(ABC):
     def build(self, matrix: Matrix, like: Any) -> Any:
         """A sparse matrix over canonical arrays, of the family that `like` belongs to."""
 
-    def can_repeat(self, given: Any) -> bool:
-        """Whether `read` copies nothing of it, and what a call does with it depends only on what that gives."""
-        return self.is_dense(given) or given.format in self.formats
+    def signature(self, given: Any, arrays: list[Array]) -> Hashable:
+        """All that a call's checks could see of an array or a matrix, whose arrays it lists. None if they see more."""
+        if self.is_dense(given):
+            arrays.append(given)
+            return (self, given.dtype, given.shape) if self.is_contiguous(given) else None
+        # Any other format would be copied.
+        return self._signature_of(self.read(given, ""), arrays) if given.format in self.formats else None
+
+    def _signature_of(self, a: Matrix, arrays: list[Array]) -> Hashable:
+        parts = [self.signature(part, arrays) for part in (a.values, a.offsets, a.rows, a.columns) if part is not None]
+        return None if None in parts else (a.format, a.shape, a.known, *parts)
 
     def allocate_coordinates(self, matrix: Matrix, entries: int, dtype: str) -> None:
         matrix.rows, matrix.columns = self.empty((entries,), dtype), self.empty((entries,), dtype)
@@ -115,6 +123,9 @@ class Framework(ABC):
 
     @abstractmethod
     def export(self, array: Array) -> _native.Array: ...
+
+    def address(self, array: Array) -> int:
+        return self.export(array).address
 
     def require_writable(self, array: Array, keyword: str) -> None:
         if not self.is_mutable:

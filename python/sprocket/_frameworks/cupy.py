@@ -74,6 +74,9 @@ class CuPy(Framework):
         # We work on CuPy's own stream, so it need not order another after that.
         return _native.Array(array.__dlpack__(stream=-1))
 
+    def address(self, array: Array) -> int:
+        return int(array.data.ptr)
+
     def stream(self) -> tuple[int, object]:
         current = cupy.cuda.get_current_stream(self.gpu)
         return current.ptr, current

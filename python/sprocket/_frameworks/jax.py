@@ -53,8 +53,8 @@ class Jax(Framework):
             return jax_sparse.BCOO((matrix.values, jax.numpy.stack([matrix.rows, matrix.columns], axis=1)), **flags)
         return jax_sparse.BCSR((matrix.values, matrix.columns, matrix.offsets), **flags)
 
-    def can_repeat(self, given: Any) -> bool:
-        return False
+    def signature(self, given: Any, arrays: list[Array]) -> None:
+        return None
 
     def empty(self, shape: tuple[int, ...], dtype: str) -> Array:
         if jax.dtypes.canonicalize_dtype(dtype) != dtype:

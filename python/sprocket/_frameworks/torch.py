@@ -1,6 +1,7 @@
 """PyTorch's strided and sparse tensors."""
 
 import functools
+from collections.abc import Hashable
 from typing import Any
 
 import torch
@@ -72,8 +73,15 @@ class Torch(Framework):
             check_invariants=False,
         )
 
-    def can_repeat(self, given: Any) -> bool:
-        return not (given.requires_grad and torch.is_grad_enabled())
+    def signature(self, given: Any, arrays: list[Array]) -> Hashable:
+        if given.requires_grad and torch.is_grad_enabled():
+            return None
+        if given.layout is not torch.strided:
+            return self._signature_of(self.read(given, ""), arrays)
+        arrays.append(given)
+        # The library itself refuses an address that is not aligned.
+        is_plain = given.is_contiguous() and not (given.is_conj() or given.is_neg())
+        return (self, given.dtype, given.shape) if is_plain else None
 
     def allocate_coordinates(self, matrix: Matrix, entries: int, dtype: str) -> None:
         matrix.coordinates = self.empty((2, entries), dtype)
@@ -116,6 +124,8 @@ class Torch(Framework):
     def export(self, array: Array) -> _native.Array:
         # DLPack's old capsule has no name for the 8-bit floats in some versions, and only the address counts.
         return _native.Array(to_dlpack(array.view(torch.uint8) if array.dtype in FLOAT8 else array))
+
+    address = staticmethod(torch.Tensor.data_ptr)
 
     def require_writable(self, array: Array, keyword: str) -> None:
         if self.needs_gradient(array) and not array.is_leaf:
