@@ -53,7 +53,8 @@ struct conversion {
     index_array column_list = {};
     int64_t rows = 0; ///< once those are applied
     int64_t columns = 0;
-    int64_t room = 0; ///< for the entries that they select
+    int64_t room = 0;              ///< for the entries that they select
+    bool inner_list_rises = false; ///< whether the list for the view's columns is known to be in range, and to rise
 
     bool symmetric = false;
     scoring scores = {};

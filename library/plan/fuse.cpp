@@ -120,6 +120,19 @@ bool hides_needed_array(const program& work, std::size_t second)
     return found;
 }
 
+/// Where one list selects just the entries of the result, their count is the demand too, which spares a launch.
+void drop_needless_note(program& work)
+{
+    const auto is_needless = [&](const planned_step& s) {
+        return s.does == task::note_demand && s.in.count == work.result.count && s.other.count == work.result.count;
+    };
+    if (const auto note = std::find_if(work.steps.begin(), work.steps.end(), is_needless); note != work.steps.end()) {
+        work.steps.erase(note);
+        work.demand = work.result.count;
+        --work.count_point;
+    }
+}
+
 } // namespace
 
 void fuse(program& work, const backend& runner, bool at_once)
@@ -141,6 +154,7 @@ void fuse(program& work, const backend& runner, bool at_once)
             }
         }
     }
+    drop_needless_note(work);
     // That spares a small conversion one launch of its three.
     if (!steps.empty() && steps.back().op == operation::filter) {
         steps.back().outcome = {static_cast<int>(work.buffers.size())};

@@ -1,6 +1,8 @@
 // From the source to the entries that the keep rule speaks of: unpacking, selecting and mirroring.
 #include "plan/lowering.hpp"
 
+#include "backends/pointwise/runs.hpp"
+
 namespace sprocket::detail {
 
 planned_matrix lowering::unpacked_blocks(const planned_matrix& a)
@@ -64,11 +66,11 @@ planned_matrix lowering::new_counts(int64_t items, int64_t most)
     return with_new_rows({{csr, items, 0, most}}, csr);
 }
 
-/// A step that counts the copies of each run of entries, and flags some of them. The end has a run too.
-planned_step lowering::count_by_runs(task does, const planned_matrix& a, int64_t most)
+/// A step that counts the copies of each run of entries, and flags some of those and of so many columns.
+planned_step lowering::count_by_runs(task does, const planned_matrix& a, int64_t most, int64_t columns)
 {
-    planned_step count = pointwise(does, a, new_counts(a.entries / entries_in_run + 1, most));
-    count.route.sources = new_indices(count.out.rows, INT32_MAX);
+    planned_step count = pointwise(does, a, new_counts(runs_of(a.entries), most));
+    count.scratch = new_values(run_flags::bytes(columns, a.entries), SPROCKET_UINT8);
     return count;
 }
 
@@ -113,28 +115,42 @@ void lowering::select_rows(planned_matrix& counts, bool is_last)
     a_ = add(copy);
 }
 
-/// The transpose of the list tells each column where it goes.
+/// The transpose of the list tells each column where it goes. That of a rising list needs only offsets, and no sort.
+planned_matrix lowering::places_of_columns()
+{
+    if (!job_.inner_list_rises) {
+        const planned_matrix list = list_as_matrix(!flipped_);
+        return add({operation::transpose, list, with_new_arrays(list.transposed())});
+    }
+    const int64_t length = flipped_ ? job_.rows : job_.columns;
+    planned_matrix places{{coo, a_.columns, length, length, SPROCKET_PATTERN, form::canonical}};
+    places.row_indices = flipped_ ? given(home::row_list, job_.row_list) : given(home::column_list, job_.column_list);
+    return regrouped(places, csr);
+}
+
 void lowering::select_columns(const planned_matrix& row_counts)
 {
-    const planned_matrix list = list_as_matrix(!flipped_);
-    const planned_matrix places = add({operation::transpose, list, with_new_arrays(list.transposed())});
-    planned_step count = count_by_runs(task::count_copies, a_, INT64_MAX);
-    count.other = places.with_values(new_values(divide_up(a_.columns, entries_in_run), SPROCKET_UINT8), SPROCKET_UINT8);
+    const planned_matrix places = places_of_columns();
+    planned_step count =
+        count_by_runs(task::count_copies, a_, job_.inner_list_rises ? a_.entries : INT64_MAX, a_.columns);
+    count.other = places;
     const planned_matrix counts = add({operation::scan, {}, with_new_count(add(count))});
     note_demand(counts, row_counts.offsets ? row_counts : counts);
 
     planned_matrix copies = shaped_like(a_, csr, job_.room);
-    copies.columns = list.rows;
+    copies.columns = places.columns;
     copies.count = counts.count;
     planned_step write = pointwise(task::write_copies, a_, with_new_arrays(copies));
     write.other = places;
-    write.route.sources = count.route.sources;
+    write.scratch = count.scratch;
     write.route.starts = counts.offsets;
     const form known = a_.known;
     a_ = add(write);
-    a_.known = form::grouped;
-    a_ = sorted(a_, true);
-    a_.known = greater(a_.known, known);
+    if (!job_.inner_list_rises || known < form::sorted) {
+        a_.known = form::grouped;
+        a_ = sorted(a_, true);
+        a_.known = greater(a_.known, known);
+    }
     verdict_ = {};
 }
 
@@ -177,14 +193,14 @@ void lowering::mirror()
     }
     const planned_matrix entries = regrouped(a_, coo);
     planned_matrix both = shaped_like(entries, coo, 2 * entries.entries);
-    planned_step count = count_by_runs(task::count_mirrored, entries, both.entries);
+    planned_step count = count_by_runs(task::count_mirrored, entries, both.entries, 0);
     count.sees = sees_;
     const planned_matrix counts = add({operation::scan, {}, with_new_count(add(count))});
     counted();
     both.count = counts.count;
     planned_step write = pointwise(task::write_mirrored, entries, with_new_arrays(both));
     write.sees = sees_;
-    write.route.sources = count.route.sources;
+    write.scratch = count.scratch;
     write.route.starts = counts.offsets;
     a_ = add(write);
     a_.known = form::in_range;

@@ -62,9 +62,10 @@ private:
     planned_matrix unpacked(const planned_matrix& a);
     void unpack_with_payload();
     planned_matrix new_counts(int64_t items, int64_t most);
-    planned_step count_by_runs(task does, const planned_matrix& a, int64_t most);
+    planned_step count_by_runs(task does, const planned_matrix& a, int64_t most, int64_t columns);
     planned_matrix list_as_matrix(bool of_columns);
     void select_rows(planned_matrix& counts, bool is_last);
+    planned_matrix places_of_columns();
     void select_columns(const planned_matrix& row_counts);
     void note_demand(const planned_matrix& first, const planned_matrix& second);
     void select();

@@ -1,64 +1,15 @@
 #include "plan/plan.hpp"
 
-#include "backends/workspace.hpp"
 #include "model/checks.hpp"
 #include "model/overlap.hpp"
-
-#include <algorithm>
 
 namespace sprocket::detail {
 
 namespace {
 
-int64_t most_entries(const matrix_view& target)
-{
-    return target.has_offsets() ? target.offsets.limit() : INT64_MAX;
-}
-
-[[noreturn]] void overflow(int64_t entries, const std::string& limit)
-{
-    throw error(SPROCKET_OVERFLOW, "the result has " + std::to_string(entries) + " entries, and " + limit);
-}
-
-matrix_view cut_to(matrix_view target, int64_t entries)
-{
-    if (entries > target.entries) {
-        overflow(entries, "target.entries is " + std::to_string(target.entries));
-    }
-    target.entries = entries;
-    return target;
-}
-
 void require_no_capture(const context& ctx, const char* sentence)
 {
     require(!ctx.is_capturing(), sentence, SPROCKET_NOT_SUPPORTED);
-}
-
-/// Whether the first step makes the target's offsets, and the others only copy.
-bool only_regroups(const program& work)
-{
-    const std::vector<planned_step>& steps = work.steps;
-    return steps.size() >= 2 && !work.needs_workspace() && steps[0].op == operation::copy_rows &&
-           steps[0].out.offsets && steps[1].op == operation::copy_columns && work.is_of_target(steps[0].out) &&
-           std::all_of(steps.begin() + 2, steps.end(),
-                       [](const planned_step& s) { return s.op == operation::map_values; });
-}
-
-/// Twice what the lists would select of evenly spread entries. Only CSR and CSC are selected from as they lie, so any
-/// other source needs room for all anyway, and would be unpacked or sorted again by a second try.
-int64_t likely_room(const conversion& job, const sprocket_matrix& source)
-{
-    constexpr double slack = 512; // since a short list may well choose more than its share
-    if (!job.has_lists() || job.source.kind != structure::compressed) {
-        return job.room;
-    }
-    const auto share = [](index_array list, int64_t length, int64_t among) {
-        return list ? static_cast<double>(length) / static_cast<double>(greater<int64_t>(among, 1)) : 0;
-    };
-    const double chosen =
-        greater(share(job.row_list, job.rows, source.rows), share(job.column_list, job.columns, source.columns));
-    const double room = 2 * chosen * static_cast<double>(job.room) + slack;
-    return room < static_cast<double>(job.room) ? static_cast<int64_t>(room) : job.room;
 }
 
 void fill_with_minus_one(context& ctx, void* words, int64_t count)
@@ -73,15 +24,14 @@ void fill_with_minus_one(context& ctx, void* words, int64_t count)
 plan::plan(context& ctx, const sprocket_matrix& source, const sprocket_rule& rule, const sprocket_matrix& target,
            const ranking* ranked)
     : ctx_(ctx), source_(source), rule_(rule), job_(checked_conversion(source, rule, target)),
-      target_format_(target.format), names_(index_names::fields("source", source.format)),
-      likely_room_(likely_room(job_, source))
+      target_format_(target.format), names_(index_names::fields("source", source.format)), likely_room_(likely_room())
 {
     if (rule.keep == SPROCKET_KEEP_RANKED) {
         require(ranked != nullptr, "rule.ranking is null");
         ranked->complete(job_, rule.member);
     }
     // What cannot be planned is refused here. The program that serves any form is long, and a count never runs it.
-    program_to_count(job_.source.known == form::unknown ? form::canonical : job_.source.known);
+    program_for(likely_assumptions(), false);
 }
 
 plan::~plan()
@@ -89,24 +39,19 @@ plan::~plan()
     order_.follow(ctx_);
 }
 
-const program& plan::program_for(form known, bool at_once, int64_t room) const
+const program& plan::program_for(const assumptions& assumed, bool at_once) const
 {
     const bool fuses_count = at_once && !job_.refreshable;
-    const std::tuple key(known, fuses_count, room);
+    const std::tuple key(assumed.known, assumed.room, assumed.inner_list_rises, fuses_count);
     auto found = programs_.find(key);
     if (found == programs_.end()) {
         conversion job = job_;
-        job.source.known = known;
-        job.room = room;
+        job.source.known = assumed.known;
+        job.room = assumed.room;
+        job.inner_list_rises = assumed.inner_list_rises;
         found = programs_.emplace(key, compile(lower(job), backend_of(ctx_), fuses_count)).first;
     }
     return found->second;
-}
-
-int64_t plan::room_to_count() const
-{
-    // A lent workspace is there anyway, and all runs of a refreshable plan share one record.
-    return lent_ != nullptr || job_.refreshable ? job_.room : likely_room_;
 }
 
 std::size_t plan::workspace_bytes() const
@@ -162,11 +107,6 @@ void plan::set_source(const sprocket_matrix& source, const void* mask)
     source_ = source;
     job_.source = view;
     rule_.mask = mask != nullptr ? mask : rule_.mask;
-}
-
-matrix_view plan::target_with_room(const sprocket_matrix& target, int64_t entries) const
-{
-    return cut_to(checked_target(target), entries);
 }
 
 void plan::release(block& held)
@@ -229,99 +169,6 @@ int64_t plan::count()
     return counted_.emplace(run_count()).arrays.entries.value_or(0);
 }
 
-std::optional<plan::progress> plan::count_by_regrouping()
-{
-    const matrix_view& source = job_.source;
-    if (source.known != form::unknown || source.kind != structure::coordinates || source.rows > source.entries ||
-        source.entries > most_entries(job_.target) || !backend_of(ctx_).has(operation::try_regroup)) {
-        return std::nullopt;
-    }
-    const program& work = program_for(form::grouped, false);
-    const bool wide = source.entries > INT32_MAX;
-    workspace measure;
-    measure.take_indices(source.rows + 1, wide);
-    if (!only_regroups(work) || (lent_ != nullptr && measure.buffer_bytes() > workspace_bytes())) {
-        return std::nullopt;
-    }
-    void* const memory = lent_ != nullptr ? lent_ : reserve(pooled_, measure.buffer_bytes());
-    progress run = start(work, memory);
-    run.offsets = workspace(memory).take_indices(source.rows + 1, wide);
-    run.arrays.entries = source.entries;
-    const int64_t doubt = ctx_.receive([&](index_array flag) {
-        step look{operation::try_regroup, source};
-        look.out.offsets = run.offsets;
-        look.doubt = &(*static_cast<int64_t*>(flag.data) = 0);
-        detail::run(ctx_, look);
-    });
-    return doubt == 0 ? std::optional(run) : std::nullopt;
-}
-
-plan::progress plan::run_count()
-{
-    counted_.reset();
-    check_statement(ctx_, job_.source, names_);
-    if (const std::optional<progress> regrouped = count_by_regrouping()) {
-        return *regrouped;
-    }
-    const form found = inspected_form(ctx_, job_.source, names_);
-    // Once a graph may hold its convert, a refreshable plan keeps to that program, so that all runs share one record.
-    const form assumed = job_.refreshable && has_converted_ ? job_.source.known : found;
-    const program& work = program_to_count(assumed);
-    progress run = start(work, lent_);
-    int64_t entries = work.result.entries;
-    if (job_.has_lists()) {
-        std::optional<int64_t> selected = count_selection(run);
-        for (; !selected; selected = count_selection(run)) {
-            run = start(program_to_count(assumed), lent_);
-        }
-        entries = *selected;
-    } else if (work.result.count) {
-        entries = ctx_.receive([&](index_array count) {
-            bindings counting = run.arrays;
-            counting.count = count;
-            counting.run(ctx_, work, 0, work.count_point);
-        });
-    } else {
-        run.arrays.run(ctx_, work, 0, work.count_point);
-    }
-    if (entries > most_entries(job_.target)) {
-        overflow(entries, "target.offset_type is too narrow for them");
-    }
-    run.arrays.entries = entries;
-    return run;
-}
-
-/// Nothing if the program had too little room, which the next one will have.
-std::optional<int64_t> plan::count_selection(progress& run)
-{
-    const program& work = *run.work;
-    std::array<int64_t, 3> found{};
-    ctx_.receive(found.data(), found.size(), [&](int64_t* words) {
-        words[0] = work.result.entries;
-        words[1] = words[2] = 0;
-        bindings counting = run.arrays;
-        counting.count = index_array(words);
-        counting.demand = index_array(words + 1);
-        counting[home::defect] = words + 2;
-        counting.run(ctx_, work, 0, work.count_point);
-    });
-    const auto [entries, demand, defect] = found;
-    if (defect != SPROCKET_NO_DEFECT) {
-        require_indices(ctx_, job_.row_list, job_.row_list ? job_.rows : 0, source_.rows,
-                        {"selected_rows", nullptr, "rule"});
-        require_indices(ctx_, job_.column_list, job_.column_list ? job_.columns : 0, source_.columns,
-                        {"selected_columns", nullptr, "rule"});
-        throw error(SPROCKET_INVALID_MATRIX, "a matrix or a list changed while it was being inspected");
-    }
-    if (demand > room_to_count()) {
-        job_.room = greater(job_.room, demand);
-        // With some to spare, for a plan whose lists change from run to run.
-        likely_room_ = demand + lesser(demand, job_.room - demand);
-        return std::nullopt;
-    }
-    return entries;
-}
-
 void plan::finish(progress& run, std::size_t first, const matrix_view& target, const sprocket_matrix& given)
 {
     const program& work = *run.work;
@@ -369,7 +216,7 @@ void plan::fill(const sprocket_matrix& target)
 
 std::optional<step> plan::only_step(const sprocket_matrix& target)
 {
-    const program& work = program_to_count(job_.source.known);
+    const program& work = program_for(job_.source.known, false);
     if (!job_.source.is_dense() || work.steps.size() != 1 || work.needs_workspace() || work.result.entries == 0) {
         return std::nullopt;
     }

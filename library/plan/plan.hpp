@@ -55,23 +55,48 @@ private:
         index_array offsets = {}; ///< of a COO source, if the count found them
     };
 
-    /// `at_once` if nothing stops for the count.
-    const program& program_for(form known, bool at_once, int64_t room) const;
-    const program& program_for(form known, bool at_once) const { return program_for(known, at_once, job_.room); }
-    /// A count can take more room for a selection and try again, so it starts with what is likely to be enough.
-    int64_t room_to_count() const;
-    const program& program_to_count(form known) const { return program_for(known, false, room_to_count()); }
+    /// What sets the programs of a plan apart.
+    struct assumptions {
+        form known;
+        int64_t room; ///< for a selection
+        bool inner_list_rises = false;
+    };
+
+    /// What the steps of a count tell the host.
+    struct findings {
+        int64_t entries = 0;
+        int64_t demand = 0;
+        int64_t defect = 0; ///< of a list
+        int64_t doubt = 0;  ///< whether a source that was not inspected is as assumed
+    };
+
+    // target_checks.cpp
+    static int64_t most_entries(const matrix_view& target);
+    [[noreturn]] static void overflow(int64_t entries, const std::string& limit);
+    static matrix_view cut_to(matrix_view target, int64_t entries);
     matrix_view checked_target(const sprocket_matrix& target) const;
     void require_clear_of_inputs(const matrix_view& target, const sprocket_matrix& given,
                                  const sprocket_outcome* outcome = nullptr) const;
 
+    // counting.cpp
+    bool may_guess() const;
+    int64_t likely_room() const;
+    assumptions likely_assumptions() const;
+    bool inner_list_rises();
+    bool checks_in_passing(const assumptions& assumed) const;
+    form form_to_assume();
+    std::optional<progress> count_by_regrouping();
+    findings run_to_count_point(progress& run, bool checks);
+    [[noreturn]] void refuse_lists();
+    progress run_count();
+
+    // plan.cpp
+    /// `at_once` if nothing stops for the count.
+    const program& program_for(const assumptions& assumed, bool at_once) const;
+    const program& program_for(form known, bool at_once) const { return program_for({known, job_.room}, at_once); }
     void release(block& held);
     void* reserve(block& held, std::size_t bytes);
     progress start(const program& work, void* workspace);
-    /// COO that is grouped by row only needs offsets to become CSR, and the kernel that finds those can check it too.
-    std::optional<progress> count_by_regrouping();
-    progress run_count();
-    std::optional<int64_t> count_selection(progress& run);
     /// Runs the steps from `first` on.
     void finish(progress& run, std::size_t first, const matrix_view& target, const sprocket_matrix& given);
     void require_room_if_count_is_known(int64_t capacity) const;
@@ -83,7 +108,7 @@ private:
     sprocket_format target_format_;
     index_names names_;
     int64_t likely_room_;
-    mutable std::map<std::tuple<form, bool, int64_t>, program> programs_; ///< also by the room for a selection
+    mutable std::map<std::tuple<form, int64_t, bool, bool>, program> programs_;
     std::string explanation_;
     call_order order_;
 

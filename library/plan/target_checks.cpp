@@ -22,6 +22,30 @@ matrix_view plan::checked_target(const sprocket_matrix& target) const
     return view;
 }
 
+int64_t plan::most_entries(const matrix_view& target)
+{
+    return target.has_offsets() ? target.offsets.limit() : INT64_MAX;
+}
+
+void plan::overflow(int64_t entries, const std::string& limit)
+{
+    throw error(SPROCKET_OVERFLOW, "the result has " + std::to_string(entries) + " entries, and " + limit);
+}
+
+matrix_view plan::cut_to(matrix_view target, int64_t entries)
+{
+    if (entries > target.entries) {
+        overflow(entries, "target.entries is " + std::to_string(target.entries));
+    }
+    target.entries = entries;
+    return target;
+}
+
+matrix_view plan::target_with_room(const sprocket_matrix& target, int64_t entries) const
+{
+    return cut_to(checked_target(target), entries);
+}
+
 void plan::require_dense_target(const sprocket_matrix& target) const
 {
     require_clear_of_inputs(checked_target(target), target);

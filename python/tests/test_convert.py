@@ -135,6 +135,7 @@ def test_select(lib, data):
             rng.permutation(size) - size,
             rng.random(size) < 0.5,
             slice(None, None, -2),
+            slice(1, None, 3),
             None,
         ]
         option = options[pick(data, range(len(options)))]

@@ -1,5 +1,7 @@
-// Lists of rows and columns: bad ones, and the room that repeats need.
+// Lists of rows and columns: bad ones, the room that repeats need, and sources that a count checks in passing.
 #include "tests/support/conversions.hpp"
+
+#include <numeric>
 
 namespace clients::tests {
 namespace {
@@ -24,6 +26,18 @@ TEST_F(native_selection, one_list_for_both_gives_a_subgraph)
     const device_matrix part(count, count, form(SPROCKET_CSR), plan.count());
     plan.fill(part.view);
     EXPECT_TRUE(part.holds({2, 2, {1, 1}, {0, 1}, {2, 1}}));
+}
+
+TEST_F(native_selection, rows_carry_values_of_every_size)
+{
+    const guarded list(index_image({2}));
+    for (const sprocket_value_type type :
+         {SPROCKET_PATTERN, SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_COMPLEX128}) {
+        const device_matrix source(a, form(SPROCKET_CSR, type));
+        const device_matrix target(1, 3, form(SPROCKET_CSR, type), 1);
+        sprocket::plan(test_context(), source.view, rule().select<int>(list, nullptr), target.view).fill(target.view);
+        EXPECT_TRUE(target.holds({1, 3, {0}, {1}, {4}}));
+    }
 }
 
 TEST_F(native_selection, a_bad_index_is_named_by_a_call_that_waits)
@@ -120,6 +134,153 @@ TEST_F(native_selection, a_lent_workspace_that_repeats_outgrow_is_refused_until_
     const guarded second(plan.workspace_size());
     plan.set_workspace(second, plan.workspace_size());
     EXPECT_EQ(plan.count(), 3000);
+}
+
+TEST_F(native_selection, a_list_may_rise_in_one_run_and_not_in_the_next)
+{
+    const device_matrix source(a, form(SPROCKET_CSR));
+    const guarded list(index_image({0, 1}));
+    sprocket::plan plan(test_context(), source.view, rule().select<int>(nullptr, list), sprocket::csr<float>(3, 2));
+    for (const index_list& columns : {index_list{0, 1}, {1, 0}, {1, 1}, {1, 2}}) {
+        const image next = index_image(columns);
+        check_hip(hipMemcpyAsync(list, next.bytes.data(), next.bytes.size(), hipMemcpyHostToDevice, test_stream()));
+        const number_list first_row = {a.values[columns[0]], a.values[columns[1]]};
+        coo_matrix expected{3, 2, {0, 0}, {0, 1}, first_row};
+        for (const int64_t column : {0, 1}) {
+            if (columns[column] == 1) {
+                expected.row_indices.push_back(2);
+                expected.column_indices.push_back(column);
+                expected.values.emplace_back(4);
+            }
+        }
+        const device_matrix target(3, 2, form(SPROCKET_CSR), plan.count());
+        plan.fill(target.view);
+        EXPECT_TRUE(target.holds(expected));
+    }
+}
+
+/// Two of five rows, which fill more than a tile, and then perhaps all their columns.
+class native_few_rows : public testing::TestWithParam<bool> {
+protected:
+    static constexpr int64_t length = 1500;
+
+    native_few_rows()
+    {
+        for (int64_t i = 0; i < 5 * length; ++i) {
+            arrays.column_indices.push_back(i % length);
+            arrays.values.emplace_back(static_cast<double>(i));
+        }
+    }
+
+    sprocket_status fill() const
+    {
+        const device_matrix source(5, length, arrays, form(SPROCKET_CSR));
+        const guarded rows(index_image({3, 1}));
+        const guarded columns(
+            index_image({arrays.column_indices.begin() + 2 * length, arrays.column_indices.begin() + 3 * length}));
+        rule how = rule().select<int>(rows, columns);
+        how.selected_columns = GetParam() ? how.selected_columns : nullptr;
+        return sprocket_fill(sprocket::plan(test_context(), source.view, how, target.view).get(), &target.view);
+    }
+
+    void expect_result() const
+    {
+        coo_matrix expected{2, length};
+        for (int64_t i = 0; i < 2 * length; ++i) {
+            expected.row_indices.push_back(i / length);
+            expected.column_indices.push_back(i % length);
+            expected.values.emplace_back(static_cast<double>(i < length ? i + 3 * length : i));
+        }
+        ASSERT_EQ(fill(), SPROCKET_SUCCESS);
+        EXPECT_TRUE(target.holds(expected));
+    }
+
+    void expect_refusal(int64_t& element, int64_t bad, const std::string& place)
+    {
+        const int64_t good = std::exchange(element, bad);
+        EXPECT_TRUE(fails(fill(), SPROCKET_INVALID_MATRIX, place));
+        EXPECT_TRUE(target.is_blank());
+        element = good;
+    }
+
+    reference::stored_matrix arrays{5 * length, {0, length, 2 * length, 3 * length, 4 * length, 5 * length}};
+    const device_matrix target{2, length, form(SPROCKET_CSR), 2 * length};
+};
+
+TEST_P(native_few_rows, are_sorted_if_they_need_it)
+{
+    for (const int64_t at : {length, 2 * length - 2, 3 * length + 255}) {
+        const reference::stored_matrix sound = arrays;
+        std::swap(arrays.column_indices[at], arrays.column_indices[at + 1]);
+        std::swap(arrays.values[at], arrays.values[at + 1]);
+        expect_result();
+        arrays = sound;
+    }
+}
+
+TEST_P(native_few_rows, are_refused_if_they_are_damaged)
+{
+    for (const int64_t bad : {int64_t{-1}, 5 * length + 1, int64_t{INT32_MAX}}) {
+        for (const int64_t at : {length, 2 * length - 1, 3 * length, 4 * length - 1}) {
+            expect_refusal(arrays.column_indices[at], bad, "column_indices at position " + std::to_string(at));
+        }
+        for (int64_t& offset : arrays.offsets) {
+            expect_refusal(offset, bad, "offsets at position");
+        }
+    }
+}
+
+TEST_P(native_few_rows, are_all_that_is_read)
+{
+    arrays.column_indices[length - 1] = arrays.column_indices[4 * length] = INT32_MAX;
+    expect_result();
+}
+
+INSTANTIATE_TEST_SUITE_P(native, native_few_rows, testing::Bool());
+
+TEST_F(native_selection, a_row_that_outgrows_the_first_room_is_checked_to_its_end)
+{
+    constexpr int64_t rows = 100;
+    constexpr int64_t entries = 4000;
+    const guarded list(index_image({0}));
+    for (const int64_t length : {1500, 3000}) {
+        reference::stored_matrix arrays{
+            entries, index_list(rows + 1, entries), {}, index_list(entries), number_list(entries)};
+        arrays.offsets[0] = 0;
+        arrays.offsets[1] = length;
+        std::iota(arrays.column_indices.begin(), arrays.column_indices.end(), 0);
+        for (const bool is_damaged : {false, true}) {
+            arrays.column_indices[length - 1] = is_damaged ? entries : length - 1;
+            const device_matrix source(rows, entries, arrays, form(SPROCKET_CSR));
+            const sprocket::plan plan(test_context(), source.view, rule().select<int>(list, nullptr),
+                                      sprocket::csr<float>(1, entries));
+            int64_t counted = 0;
+            EXPECT_EQ(sprocket_count(plan.get(), &counted), is_damaged ? SPROCKET_INVALID_MATRIX : SPROCKET_SUCCESS);
+            EXPECT_EQ(counted, is_damaged ? 0 : length);
+        }
+    }
+}
+
+TEST(native_mirroring, names_a_bad_index)
+{
+    constexpr int64_t entries = 21;
+    const device_matrix target(3, 3, form(SPROCKET_CSR), 9);
+    rule how;
+    how.symmetric = 1;
+    for (const int64_t bad : {-1, 3}) {
+        for (const int64_t at : {int64_t{0}, int64_t{15}, entries - 1}) {
+            for (const bool is_row : {false, true}) {
+                reference::stored_matrix arrays{
+                    entries, {}, index_list(entries), index_list(entries, 2), number_list(entries)};
+                (is_row ? arrays.row_indices : arrays.column_indices)[at] = bad;
+                const device_matrix source(3, 3, arrays, form(SPROCKET_COO));
+                const sprocket::plan plan(test_context(), source.view, how, target.view);
+                EXPECT_TRUE(fails(sprocket_fill(plan.get(), &target.view), SPROCKET_INVALID_MATRIX,
+                                  "indices at position " + std::to_string(at)));
+                EXPECT_TRUE(target.is_blank());
+            }
+        }
+    }
 }
 
 } // namespace

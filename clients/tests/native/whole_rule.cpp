@@ -124,6 +124,14 @@ void select(whole_case& c, dice& roll)
     c.rule.selection_type = roll.pick({SPROCKET_INDEX32, SPROCKET_INDEX64});
 }
 
+void select_rising(whole_case& c, dice& roll)
+{
+    select(c, roll);
+    c.selected_rows = std::min(c.selected_rows, c.selected_rows / 2);
+    c.selected_columns = std::min(c.selected_columns, c.selected_columns / 2);
+    c.lists_rise = true;
+}
+
 void take_mean(whole_case& c, dice& roll)
 {
     c.from.value_type = c.to.value_type =
@@ -158,6 +166,7 @@ constexpr feature options[] = {
     {"lump", [](whole_case& c, dice&) { c.rule.diagonal = SPROCKET_DIAGONAL_LUMP; }},
     {"batch", [](whole_case& c, dice& roll) { c.rule.batch = roll.pick({2, 3}); }},
     {"select", select},
+    {"select_rising", select_rising},
     {"symmetric", [](whole_case& c, dice&) { c.rule.symmetric = 1; }},
     {"assembly",
      [](whole_case& c, dice& roll) {

@@ -40,6 +40,7 @@ struct request {
     bool at_once = false;
     int64_t side = 1024;
     bool is_fast = true;
+    bool inner_list_rises = false;
 
     program compiled() const
     {
@@ -51,6 +52,7 @@ struct request {
         target.format = to;
         conversion job = checked_conversion(source, how, target);
         job.source.known = known;
+        job.inner_list_rises = inner_list_rises;
         return compile(lower(job), paper_backend(is_fast), at_once);
     }
 
@@ -150,9 +152,17 @@ TEST(routes, selected_rows_go_straight_to_the_target)
 {
     static const int never_read = 0;
     const request rows{CSR, canonical, rule().select<int>(&never_read, nullptr), CSR};
-    EXPECT_EQ(rows.route(), "count selected rows; scan; note demand; (the count is known); copy rows -> target; "
+    EXPECT_EQ(rows.route(), "count selected rows; scan; (the count is known); copy rows -> target; "
                             "copy selected rows -> target");
     EXPECT_LT(rows.compiled().workspace_bytes, entries);
+}
+
+TEST(routes, columns_from_a_rising_list_need_no_sort)
+{
+    static const int never_read = 0;
+    request columns{CSR, canonical, rule().select<int>(nullptr, &never_read), CSR};
+    columns.inner_list_rises = true;
+    EXPECT_EQ(columns.route(), "copy rows as CSR; count copies; scan; (the count is known); write copies -> target");
 }
 
 TEST(routes, a_mask_that_is_read_twice_is_not_fused_away)

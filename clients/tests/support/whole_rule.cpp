@@ -98,6 +98,14 @@ private:
                 return nullptr;
             }
             std::generate_n(std::back_inserter(list.emplace()), length, [&] { return roll_.below(among); });
+            if (c_.lists_rise && length <= among) {
+                list->clear();
+                for (int64_t i = 0; i < among; ++i) {
+                    if (roll_.below(among - i) < length - static_cast<int64_t>(list->size())) {
+                        list->push_back(i);
+                    }
+                }
+            }
             index_list padded = *list;
             padded.push_back(-7); // so that an empty list has an address
             return upload(

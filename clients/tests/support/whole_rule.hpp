@@ -22,6 +22,7 @@ struct whole_case {
     bool scales_columns = false;
     std::int64_t selected_rows = -1;
     std::int64_t selected_columns = -1;
+    bool lists_rise = false; ///< those that are short enough to
 };
 
 /// Small multiples of a quarter, or small integers, so that there are many ties and every type holds them.

@@ -14,12 +14,30 @@ struct machine {
         crew.for_each(count.get(), visit);
     }
 
-    template <class Visit>
-    void for_each_entry(const csr_view& a, const Visit& visit) const
+    template <class Copy>
+    void copy_rows(const csr_view& c, pointwise::selected_starts starts, const Copy& copy) const
     {
-        for_each_piece(crew, {a.offsets, a.rows, a.entries.get()}, [=](int64_t row, range piece) {
+        for_each_piece(crew, {c.offsets, c.rows, c.entries.get()}, [=](int64_t row, range piece) {
+            const uint64_t shift = starts(row) - c.offsets.get(row);
             for (int64_t entry = piece.first; entry < piece.last; ++entry) {
-                visit(entry, row);
+                copy.store(entry, copy.load(static_cast<int64_t>(entry + shift)));
+            }
+        });
+    }
+
+    template <class Test>
+    void check_rows(const csr_view& c, pointwise::selected_starts starts, const Test& test, int32_t* doubt) const
+    {
+        for_each_piece(crew, {c.offsets, c.rows, c.entries.get()}, [=](int64_t row, range piece) {
+            const int64_t first = c.offsets.get(row);
+            const uint64_t shift = starts(row) - first;
+            bool holds = true;
+            for (int64_t entry = piece.first; entry < piece.last; ++entry) {
+                holds &= test(static_cast<int64_t>(entry + shift), entry == first);
+            }
+            // Threads that all stored to one word would take turns.
+            if (!holds && __atomic_load_n(doubt, __ATOMIC_RELAXED) == 0) {
+                raise(doubt, 1);
             }
         });
     }

@@ -1,9 +1,13 @@
 // Runs a pointwise step on a back end's `Machine`, which has
 //
-//   for_each(extent, visit)            visit(i) for each i below a count, in any order
-//   for_each_entry(csr_view, visit)    visit(entry, row) likewise
-//   static lower(word, value)          an atomic minimum
-//   static raise(flag, defect)         a store that several threads may make at once
+//   for_each(extent, visit)        visit(i) for each i below a count, in any order
+//   static lower(word, value)      an atomic minimum
+//   static raise(flag, defect)     a store that several threads may make at once
+//
+// and two walks over the entries of CSR whose rows lie in another matrix, each from starts(row) on:
+//
+//   copy_rows(csr_view, starts, copy)            copy.store(entry, copy.load(its position there))
+//   check_rows(csr_view, starts, test, doubt)    raises the doubt unless all pass test(that position, is a row's first)
 //
 // `work.defect` is not null.
 #pragma once
@@ -29,7 +33,9 @@ void run(const Machine& machine, const step& work)
     const matrix_view& a = work.in;
     const matrix_view& c = work.out;
     auto* const defect = static_cast<int32_t*>(work.defect);
+    auto* const doubt = static_cast<int32_t*>(work.doubt);
     const choices<Machine> rows{work.row_list, a.rows, defect};
+    const selected_starts starts{work.row_list, a.offsets, a.rows};
     switch (work.does) {
     case task::none: return;
 
@@ -68,20 +74,26 @@ void run(const Machine& machine, const step& work)
         return machine.for_each(
             c.entries, select_element<Machine>{rows, {work.column_list, a.columns, defect}, dense_of(a), dense_of(c)});
     case task::count_selected_rows:
-        return machine.for_each(c.rows, count_selected_row<Machine>{rows, a.offsets, c.offsets});
+        return machine.for_each(c.rows, count_selected_row<Machine>{rows, csr_of(a), c.offsets, doubt});
+    case task::check_selected_rows:
+        return machine.check_rows(csr_of(c), starts, is_entry_sound{a.column_indices, static_cast<uint64_t>(a.columns)},
+                                  doubt);
     case task::copy_selected_rows:
-        return machine.for_each_entry(csr_of(c), copy_selected_entry{work.row_list, csr_of(a), csr_of(c)});
+        return with_word_or_none(c.type, [&](auto word) {
+            machine.copy_rows(csr_of(c), starts, copy_entry<decltype(word)>{csr_of(a), csr_of(c)});
+        });
     case task::count_copies: {
-        auto* const listed = static_cast<uint8_t*>(work.other.values);
-        machine.for_each(divide_up(a.columns, entries_in_run), flag_columns{csr_of(work.other), listed});
-        return machine.for_each(c.rows, count_run{column_copies(work, c.offsets), listed});
+        const column_copies copies(work, c.offsets);
+        machine.for_each(runs_of(a.columns), flag_columns{copies});
+        return machine.for_each(c.rows, count_run{copies});
     }
     case task::write_copies: {
         const int64_t runs = divide_up(a.entries, entries_in_run);
         return machine.for_each(runs + c.rows + 1,
                                 write_copies{column_copies(work, work.route.starts), csr_of(c), runs});
     }
-    case task::count_mirrored: return machine.for_each(c.rows, count_mirrored_run{mirror_images(work, c.offsets)});
+    case task::count_mirrored:
+        return machine.for_each(c.rows, count_mirrored_run<Machine>{mirror_images(work, c.offsets), doubt});
     case task::write_mirrored:
         return machine.for_each(extent_of(a), write_mirrored_entry{mirror_images(work, work.route.starts), coo_of(c)});
     case task::note_demand:

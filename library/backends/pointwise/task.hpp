@@ -28,13 +28,14 @@ enum class task {
     // remap.hpp. Each count is followed by a scan.
     list_as_matrix, ///< CSR with an entry a row, in the column that `row_list` names, or the last if that is no column
     select_dense,
-    count_selected_rows,
-    copy_selected_rows, ///< `out` has its offsets already
-    // The next four go by runs of entries. A count leaves flags in `route.sources` for its write, which gets the
-    // scanned counts in `route.starts`.
-    count_copies, ///< a column has as many as that row of `other` has entries; `other.values` is a bit a row of scratch
-    write_copies, ///< with the columns of those entries of `other`
-    count_mirrored,
+    count_selected_rows, ///< with a `doubt`, it sets that for a bad offset and takes the row as empty
+    check_selected_rows, ///< sets `doubt` unless they are in range and canonical. `out` has the scanned counts.
+    copy_selected_rows,  ///< `out` has its offsets already
+    // The next four go by runs of entries. A write shares the scratch of its count, which runs.hpp lays out, and gets
+    // the scanned counts in `route.starts`.
+    count_copies,   ///< a column has as many as that row of `other` has entries
+    write_copies,   ///< with the columns of those entries. If `other` has only offsets, entry i is alone, in column i.
+    count_mirrored, ///< with a `doubt`, it sets that for an index out of range
     write_mirrored,
     note_demand,   ///< the greater of the last offsets of `in` and `other`
     report_excess, ///< an overflow, if the count of `in` exceeds its bound
@@ -45,9 +46,6 @@ enum class task {
     count_ell_slots, ///< for a pattern of blocks; `other.count` is scratch
     pack_ell,        ///< from dense or canonical CSR, with the pattern of its blocks in `other`
 };
-
-/// Entries that are counted together, which keeps the scan short. Their flags fill a byte.
-constexpr int entries_in_run = 8;
 
 constexpr const char* name_of(task work)
 {
@@ -70,6 +68,7 @@ constexpr const char* name_of(task work)
     case task::list_as_matrix: return "list as matrix";
     case task::select_dense: return "select";
     case task::count_selected_rows: return "count selected rows";
+    case task::check_selected_rows: return "check selected rows";
     case task::copy_selected_rows: return "copy selected rows";
     case task::count_copies: return "count copies";
     case task::write_copies: return "write copies";
