@@ -86,6 +86,17 @@ def test_a_gradient_counts(lib):
             assert sprocket.prune(a, threshold=3).requires_grad == is_enabled
 
 
+@pytest.mark.only("torch")
+def test_a_tensor_that_cannot_be_read_as_it_lies(lib):
+    if lib.device != "cpu":
+        pytest.skip("only the CPU has tensors that are not aligned")
+    values = dense(0) * np.complex64(1j)
+    a = lib.array(values)
+    unaligned = lib.torch.frombuffer(bytearray(b"x" + values.tobytes()), dtype=a.dtype, offset=1).view(a.shape)
+    for given, expected in [(a, values), (a.conj(), values.conj()), (a, values), (unaligned, values), (a, values)]:
+        check(lib, sprocket.prune(given, threshold=3), "dense", "complex64", expected, abs(values) > 3)
+
+
 def test_an_array_that_the_library_never_sees_may_have_any_dtype():
     a, ids = dense(0), np.arange(2)
     for threshold in (3, 11):
