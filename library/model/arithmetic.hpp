@@ -49,7 +49,7 @@ SPROCKET_HOST_DEVICE constexpr int bits_for(int64_t count)
 }
 
 /// A word whose lowest `count` bits are set. Unlike a plain shift, it is defined for none and for all.
-constexpr uint64_t low_bits(int count)
+SPROCKET_HOST_DEVICE constexpr uint64_t low_bits(int count)
 {
     return count <= 0 ? 0 : UINT64_MAX >> (64 - lesser(count, 64));
 }

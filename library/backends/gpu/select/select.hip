@@ -64,7 +64,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::select_sample::threads, 0)
         }
     }
     if (thread_index() == 0) {
-        *window = {ends[0], ends[1] | (unknown_bits > 0 ? UINT64_MAX >> (64 - unknown_bits) : 0), 0, false, false};
+        *window = {ends[0], ends[1] | low_bits(unknown_bits), 0, false, false};
     }
 }
 
@@ -307,7 +307,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(narrow_threads, 0)
 /// The largest key of all ties only with itself, whatever it stands for.
 key_span nans_of(value_type type)
 {
-    return {lesser(greatest_number_key(type), UINT64_MAX - 1) + 1, UINT64_MAX >> (64 - key_bits(type))};
+    return {lesser(greatest_number_key(type), UINT64_MAX - 1) + 1, low_bits(key_bits(type))};
 }
 
 int passes_for(value_type type)
