@@ -89,14 +89,25 @@ public:
     SPROCKET_DEVICE origin at(int64_t position) const
     {
         const auto [row, column] = exact_.divide(position);
+        return at(row, column);
+    }
+
+    SPROCKET_DEVICE origin at(int64_t row, int64_t column) const
+    {
         return {row, column, static_cast<uint32_t>(greater<int64_t>(0, column - (columns_ - short_columns_)))};
+    }
+
+    /// How many rows end within some steps of an origin that has this lead.
+    SPROCKET_DEVICE uint32_t rows_after(uint32_t lead, uint32_t steps) const
+    {
+        return static_cast<uint32_t>(uint64_t{2 * (lead + steps)} * reciprocal_ >> 32);
     }
 
     template <class Index>
     SPROCKET_DEVICE coordinates<Index> after(origin start, uint32_t steps) const
     {
         using Unsigned = std::make_unsigned_t<Index>;
-        const auto rows = static_cast<uint32_t>(uint64_t{2 * (start.lead + steps)} * reciprocal_ >> 32);
+        const uint32_t rows = rows_after(start.lead, steps);
         return {
             static_cast<Index>(static_cast<Unsigned>(start.row) + rows),
             static_cast<Index>(static_cast<Unsigned>(start.column) + steps - rows * static_cast<Unsigned>(columns_))};

@@ -60,14 +60,16 @@ SPROCKET_DEVICE void store_pair(index_array indices, int64_t position, int64_t o
 /// The target is `c` or, if that has no indices, dense with `c_row_stride`.
 template <class Word>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::two_of_four<Word>::threads, 0)
-    two_of_four_kernel(dense_view a, divisor groups_per_row, rank_keys keys, coo_view c, int64_t c_row_stride)
+    two_of_four_kernel(dense_view a, row_splitter rows, rank_keys keys, coo_view c, int64_t c_row_stride)
 {
     using tile = tuning::two_of_four<Word>;
     const wave_slice<tile::items> slice(block_index() * tile::size, a.elements() / 4);
+    const row_splitter::origin start = rows.at(slice.first);
     const bool has_gaps = a.row_stride != a.columns;
     pack<Word, 4> groups[tile::items];
     slice.load(groups, [&](int64_t group) {
-        const int64_t gaps = has_gaps ? groups_per_row.divide(group).quotient * (a.row_stride - a.columns) : 0;
+        const int64_t gaps =
+            has_gaps ? rows.after<int64_t>(start, group - slice.first).row * (a.row_stride - a.columns) : 0;
         return pack<Word, 4>::load(static_cast<const Word*>(a.values.data) + group * 4 + gaps);
     });
 
@@ -81,7 +83,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::two_of_four<Word>::threads, 0)
         const four_flags largest = two_largest(key);
         const bool(&kept)[4] = largest.at;
         const int64_t group = slice.position(round);
-        const auto [row, group_in_row] = groups_per_row.divide(group);
+        const auto [row, group_in_row] = rows.after<int64_t>(start, slice.offset(round));
         if (!c.column_indices) {
             const pack<Word, 4> pruned{{kept[0] ? value[0] : Word{}, kept[1] ? value[1] : Word{},
                                         kept[2] ? value[2] : Word{}, kept[3] ? value[3] : Word{}}};
@@ -110,7 +112,7 @@ void two_of_four(context& ctx, const step& work)
     with_word(a.values.type, [&](auto word) {
         using tile = tuning::two_of_four<decltype(word)>;
         launch(ctx, two_of_four_kernel<decltype(word)>, {divide_up(a.elements() / 4, tile::size), tile::threads}, a,
-               divisor(a.columns / 4), rank_keys(a.values.type), coo_of(work.out), work.out.leading_dimension);
+               row_splitter(a.columns / 4), rank_keys(a.values.type), coo_of(work.out), work.out.leading_dimension);
     });
 }
 
