@@ -5,6 +5,13 @@ namespace sprocket::detail {
 
 namespace {
 
+/// Whether any entry of a piece agrees with the digits of the place that have been found.
+SPROCKET_DEVICE bool may_hold_cut(const one_row& row, interval part, row_cut cut, cut_digit by)
+{
+    const int64_t end = row.last - static_cast<int64_t>(cut.place);
+    return part.first < end && (end - part.last) >> by.shift >> by.bits <= 0;
+}
+
 /// Counts a digit of each piece or, after the last digit, drops its entries.
 template <class Score>
 __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident)
@@ -18,7 +25,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(block_tile::threads, block_tile::resident
         const row_cut cut = lists.cuts[piece.listed];
         if (by.bits <= 0) {
             drop_below<Score>(job, row, part, cut);
-        } else if (cut.wanted != 0) {
+        } else if (cut.wanted != 0 && (!by.of_place || may_hold_cut(row, part, cut, by))) {
             if (const int64_t in_bin = count_digits<Score>(job, row, part, cut, by); in_bin != 0) {
                 atomic_add(&lists.histograms[piece.listed * cut_bins + thread_index()], in_bin);
             }
