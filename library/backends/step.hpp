@@ -54,7 +54,7 @@ enum class operation {
     merge,        ///< compact the first of each position, list_marked, and map_values by `route.merge`
     zero_dropped, ///< filter and pack_dense, between matrices that are stored the same way round
     n_of_m,       ///< as two_of_four, for groups or rows of up to `widest_fused_group`, whole or not
-    keep_largest, ///< the same up to `longest_fused_row`, for values of 2 or 4 bytes, and with a mark's scales
+    keep_largest, ///< the same up to `longest_fused_row`, and with a mark's scales
 
     filter,      ///< mark a dense matrix by a threshold and compact it, in one pass; also fills `outcome`
     two_of_four, ///< mark and compact, and perhaps pack_dense, for whole groups of a row-major matrix

@@ -43,14 +43,9 @@ bool is_n_of_m(const planned_step& mark, const planned_step& compact)
            !mark.column_scale;
 }
 
-/// A row gets one block of threads, so a few long ones would leave most of a GPU idle.
 bool is_keep_largest(const planned_step& mark, const planned_step& compact)
 {
-    constexpr int64_t enough_groups = 64;
-    constexpr int64_t longest_of_few = 1 << 17;
-    const int bytes = bytes_of(mark.in.type);
-    return prunes_groups(mark, compact, longest_fused_row) && (bytes == 2 || bytes == 4) &&
-           group_of(mark) <= greater(longest_of_few, mark.in.rows * mark.in.columns / enough_groups);
+    return prunes_groups(mark, compact, longest_fused_row) && bytes_of(mark.in.type) <= 8;
 }
 
 template <operation Prune>

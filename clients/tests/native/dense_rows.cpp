@@ -26,13 +26,13 @@ form target_for(sprocket_value_type type, int turn)
 
 TEST(native_dense_rows, keep_few_half_or_most_of_their_elements)
 {
-    constexpr sprocket_value_type types[] = {SPROCKET_FLOAT32, SPROCKET_BFLOAT16, SPROCKET_INT32, SPROCKET_FLOAT16,
-                                             SPROCKET_INT16};
+    constexpr sprocket_value_type types[] = {SPROCKET_FLOAT32, SPROCKET_BFLOAT16, SPROCKET_INT32,      SPROCKET_FLOAT16,
+                                             SPROCKET_INT16,   SPROCKET_INT8,     SPROCKET_FLOAT8_E5M2};
     constexpr content kinds[] = {content::uniform, content::ties, content::special, content::uniform};
     int turn = 0;
     for (const int64_t columns : {1, 7, 32, 33, 64, 200, 1024, 1025, 2056, 4100, 8200, 32768, 32769}) {
         for (const int64_t count : {int64_t{1}, columns / 32, columns / 2, columns - 1, columns + 1}) {
-            const sprocket_value_type type = types[(++turn + columns) % 5];
+            const sprocket_value_type type = types[(++turn + columns) % 7];
             // Its rows are full, or so nearly empty that zeros stay.
             const auto length = [=](int64_t row) { return row % 3 == 1 ? columns / 50 : columns; };
             const coo_matrix a =
@@ -59,14 +59,50 @@ TEST(native_dense_rows, end_in_a_shorter_group)
     }
 }
 
+TEST(native_dense_rows, take_values_of_any_size_in_either_order)
+{
+    int turn = 0;
+    for (const sprocket_value_type type :
+         {SPROCKET_UINT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_INT64, SPROCKET_COMPLEX64}) {
+        for (const int64_t columns : {50, 512, 1500, 9000, 33000}) {
+            const content kind = ++turn % 2 == 0 ? content::ties : content::special;
+            const coo_matrix a =
+                sorted_matrix({"full", 2, columns, [=](int64_t) { return columns; }}, type, kind, turn);
+            const rule keep = rule().keep_largest_per_row(columns / 3);
+            form from = row_major(type, turn);
+            expect_conversion(a, from, keep, target_for(type, turn), way::convert);
+            from.order = SPROCKET_COLUMN_MAJOR;
+            expect_conversion(a, from, keep, form(SPROCKET_CSR, type), way::convert);
+        }
+    }
+}
+
+TEST(native_dense_rows, share_the_ties_of_a_group_among_its_pieces)
+{
+    constexpr int64_t group = 50000;
+    constexpr int64_t columns = group + 17000;
+    int turn = 0;
+    for (const sprocket_value_type type : {SPROCKET_FLOAT32, SPROCKET_UINT16, SPROCKET_INT8, SPROCKET_FLOAT64}) {
+        for (const content kind : {content::ties, content::special}) {
+            // Zeros stay in the second row.
+            const auto length = [](int64_t row) { return row == 0 ? columns : columns / 50; };
+            const coo_matrix a = sorted_matrix({"rows", 2, columns, length}, type, kind, ++turn);
+            expect_conversion(a, row_major(type, turn), rule().keep_n_of_m(group / (1 + turn), group),
+                              target_for(type, turn), way::convert);
+        }
+    }
+}
+
 TEST(native_dense_rows, are_scaled_in_passing)
 {
     dice roll(1);
     int turn = 0;
-    for (const int64_t columns : {5, 136, 1003, 2200, 32800, 131100}) {
+    for (const int64_t columns : {5, 136, 1003, 2200, 32800, 33000}) {
         for (const sprocket_value_type type : {SPROCKET_FLOAT32, SPROCKET_BFLOAT16, SPROCKET_FLOAT16}) {
             ++turn;
             whole_case c{columns > 3000 ? 1 : 7, columns, row_major(type, turn), form(SPROCKET_CSR, type)};
+            // A column-major source takes the route by a mask.
+            c.from.order = columns == 33000 ? SPROCKET_COLUMN_MAJOR : SPROCKET_ROW_MAJOR;
             c.rule = {rule().drop_share_per_row(turn % 4 == 0 ? 0.99 : 0.5)};
             c.rule.scale_type = SPROCKET_FLOAT32;
             c.scales_columns = turn % 4 != 1;

@@ -71,6 +71,33 @@ TEST(native_extremes, every_group_of_a_network_keeps_its_largest)
     }
 }
 
+TEST(native_extremes, rows_may_end_anywhere_in_a_group)
+{
+    int turn = 0;
+    for (const sprocket_value_type type : {SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_COMPLEX64}) {
+        for (const auto& [rows, columns] : {std::pair(700, 11), {5, 1201}, {2, 16411}}) {
+            const int group = 3 + ++turn * 7 % 30;
+            const coo_matrix a = sorted_matrix(generate::ragged("groups", rows, columns, columns * 3 / 4), type);
+            const form dense = row_major(type, turn % 2 * 3);
+            const rule keep = rule().keep_n_of_m(group * 2 / 3, group);
+            expect_conversion(a, dense, keep, form(SPROCKET_CSR, type).varied(turn), way::convert);
+            expect_conversion(a, dense, keep, row_major(type, turn / 2 % 2), way::convert);
+        }
+    }
+}
+
+TEST(native_extremes, doubles_in_a_group_may_differ_only_in_their_last_bits)
+{
+    coo_matrix a = sorted_matrix(generate::ragged("groups", 8, 150, 120), SPROCKET_FLOAT64, generate::content::ties);
+    for (std::size_t i = 0; i < a.values.size(); ++i) {
+        a.values[i] *= 1 + static_cast<double>(i * i % 5) * 0x1p-45;
+    }
+    for (const int group : {2, 5, 12, 32}) {
+        expect_conversion(a, row_major(SPROCKET_FLOAT64, 0), rule().keep_n_of_m(group / 2, group),
+                          form(SPROCKET_CSR, SPROCKET_FLOAT64), way::convert);
+    }
+}
+
 TEST(native_extremes, a_threshold_goes_from_dense_to_dense_in_either_order)
 {
     int turn = 0;

@@ -217,7 +217,7 @@ routine routine_for(operation op)
     case operation::merge: return {merge, merge_bytes};
     case operation::zero_dropped: return {zero_dropped};
     case operation::n_of_m: return {n_of_m};
-    case operation::keep_largest: return {keep_largest};
+    case operation::keep_largest: return {keep_largest, keep_largest_bytes};
     case operation::filter: return {filter, filter_bytes};
     case operation::two_of_four: return {two_of_four};
     case operation::try_regroup:

@@ -13,12 +13,6 @@ constexpr std::size_t shared_bytes_budget = 48 << 10;
 #endif
 
 constexpr int largest_block = 1024;
-/// For a kernel that wants over 128 registers. On AMD a larger block would spill, and no kernel may.
-#if defined(SPROCKET_BACKEND_AMD)
-constexpr int largest_roomy_block = 512;
-#else
-constexpr int largest_roomy_block = largest_block;
-#endif
 
 struct grid {
     std::int64_t blocks;

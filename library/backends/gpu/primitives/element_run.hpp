@@ -1,25 +1,61 @@
-// Neighbouring elements of 2 or 4 bytes, which move as one where their address and the array's end allow.
+// Neighbouring elements that move as one. By default they are a *chunk* of 16 bytes, the widest load there is.
 #pragma once
 
 #include "model/arithmetic.hpp"
 
+#include <type_traits>
+
 namespace sprocket::detail {
 
-constexpr int run_size = 8;
+constexpr int chunk_bytes = 16;
 
-template <class Word>
-struct alignas(16) element_run {
-    static constexpr int in_word = 4 / sizeof(Word);
+SPROCKET_HOST_DEVICE bool starts_chunk(const void* address)
+{
+    return reinterpret_cast<std::uintptr_t>(address) % chunk_bytes == 0;
+}
 
-    /// Packed, or each load would be unpacked, and so waited for, before the next is issued.
-    uint32_t words[run_size / in_word];
+template <class Word, int Size = chunk_bytes / sizeof(Word)>
+struct alignas(lesser<std::size_t>(Size * sizeof(Word), chunk_bytes)) element_run {
+    static constexpr int size = Size;
 
-    SPROCKET_DEVICE static bool moves_as_one(const Word* address, int count)
+    /// Small elements stay packed, or each load would be unpacked, and so waited for, before the next is issued.
+    using cell = std::conditional_t<sizeof(Word) < 4, uint32_t, Word>;
+    static constexpr int in_cell = sizeof(Word) < 4 ? 4 / sizeof(Word) : 1;
+
+    cell cells[Size / in_cell];
+
+    SPROCKET_DEVICE Word operator[](int k) const
     {
-        return count >= run_size && reinterpret_cast<std::uintptr_t>(address) % alignof(element_run) == 0;
+        if constexpr (in_cell == 1) {
+            return cells[k];
+        } else {
+            return static_cast<Word>(cells[k / in_cell] >> shift_of(k));
+        }
     }
 
-    /// Those after the first `count` are zero.
+    /// Zero in place of each element k for which stays(k) is false.
+    template <class Stays>
+    SPROCKET_DEVICE element_run only(Stays stays) const
+    {
+        element_run kept = *this;
+        SPROCKET_UNROLL
+        for (int k = 0; k < Size; ++k) {
+            if constexpr (in_cell == 1) {
+                kept.cells[k] = stays(k) ? cell{cells[k]} : cell{};
+            } else {
+                kept.cells[k / in_cell] &= stays(k) ? UINT32_MAX : ~(uint32_t{Word(-1)} << shift_of(k));
+            }
+        }
+        return kept;
+    }
+
+    /// The same by a bit for each.
+    SPROCKET_DEVICE element_run marked(uint32_t bits) const
+    {
+        return only([&](int k) { return (bits >> k & 1) != 0; });
+    }
+
+    /// From any address. Those after the first `count` are zero.
     SPROCKET_DEVICE static element_run load(const Word* from, int count)
     {
         if (moves_as_one(from, count)) {
@@ -27,32 +63,33 @@ struct alignas(16) element_run {
         }
         element_run loaded{};
         SPROCKET_UNROLL
-        for (int k = 0; k < run_size; ++k) {
-            loaded.words[k / in_word] |= k < count ? uint32_t{from[k]} << k % in_word * 16 : 0;
+        for (int k = 0; k < Size; ++k) {
+            loaded.cells[k / in_cell] |= k < count ? cell{from[k]} << shift_of(k) : 0;
         }
         return loaded;
     }
 
-    SPROCKET_DEVICE Word operator[](int k) const { return static_cast<Word>(words[k / in_word] >> k % in_word * 16); }
-
-    /// Zero in place of those whose bit is not set.
-    SPROCKET_DEVICE void store(Word* to, int count, uint32_t kept)
+    SPROCKET_DEVICE void store(Word* to, int count) const
     {
-        SPROCKET_UNROLL
-        for (int k = 0; k < run_size; ++k) {
-            words[k / in_word] &= (kept >> k & 1) != 0 ? UINT32_MAX : ~(uint32_t{Word(-1)} << k % in_word * 16);
-        }
         if (moves_as_one(to, count)) {
             *reinterpret_cast<element_run*>(to) = *this;
             return;
         }
         SPROCKET_UNROLL
-        for (int k = 0; k < run_size; ++k) {
+        for (int k = 0; k < Size; ++k) {
             if (k < count) {
                 // Volatile, or the compiler folds both ways into this slower one.
                 static_cast<volatile Word*>(to)[k] = (*this)[k];
             }
         }
+    }
+
+private:
+    SPROCKET_DEVICE static int shift_of(int k) { return k % in_cell * 32 / in_cell; }
+
+    SPROCKET_DEVICE static bool moves_as_one(const Word* address, int count)
+    {
+        return count >= Size && reinterpret_cast<std::uintptr_t>(address) % alignof(element_run) == 0;
     }
 };
 

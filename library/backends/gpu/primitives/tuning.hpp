@@ -81,18 +81,27 @@ using select_in_block = tile<1024, items_of<Word>(4)>;
 /// For several matrices in a launch. Items are 16 bytes. The count has so many times as many blocks as run at once.
 using count_chunks = tile<512, 4, 3>;
 constexpr int count_turns = 2;
-using zero_chunks = tile<256, 4>;
+/// A threshold is faster the less each block takes, down to this. Its items are 16 bytes, or else single elements.
+using zero_chunks = tile<128, 2>;
+template <class Word>
+using zero_singly = tile<zero_chunks::threads, items_of<Word>(8)>;
 
 /// A row of up to `items` << largest_team_bits entries is ranked by some lanes of a wave. A longer one is ranked by a
 /// block, and the longest are cut into pieces for the whole GPU.
 using select_by_team = tile<256, 16>;
 constexpr int largest_team_bits = 5;
+/// A team whose bisection has not ended by then probably has ties at its cut.
+constexpr int turns_before_tightening = 12;
 using select_by_block = tile<256, 8>;
 constexpr int64_t longest_row_for_block = 32768;
 constexpr int64_t select_piece = 8192;
 /// For dense rows: the threads of a block of teams, and the most in a block that gets less shared memory.
 constexpr int keep_largest_team_threads = 128;
 constexpr int keep_largest_small_block = 256;
+/// A dense row that no block holds is cut into pieces, for blocks of so many threads. More resident ones would spill.
+constexpr int dense_piece_threads = 256;
+constexpr int dense_piece_resident = 3;
+constexpr int shortest_dense_piece = 16384;
 /// N:M compares all pairs in a group up to this size. It ranks larger groups as rows, if they average so many entries.
 constexpr int largest_compared_group = 6;
 constexpr int fewest_entries_to_rank_groups = 4;
@@ -101,13 +110,13 @@ template <class Word>
 using two_of_four = tile<256, items_of<Word>(4)>;
 template <class Word>
 constexpr int n_of_m_threads = sizeof(Word) <= 4 ? 128 : 64;
+template <class Word>
+constexpr int n_of_m_resident = sizeof(Word) <= 4 ? 0 : 8;
 /// How many of a wave's lanes take groups, if each needs so much shared memory.
 SPROCKET_HOST_DEVICE constexpr int n_of_m_lanes(std::size_t lane_bytes)
 {
     return 32 * lane_bytes <= shared_bytes_budget / 4 ? 32 : 16;
 }
-template <class Word>
-using zero_dropped = tile<256, items_of<Word>(8)>;
 
 template <class Entry>
 using inspect = tile<512, items_of<Entry>(8), 3>;

@@ -21,6 +21,8 @@ struct key_bounds {
     Key low;
     Key high;
 
+    SPROCKET_DEVICE static key_bounds none() { return {~Key{0}, 0}; }
+
     /// A thread's part. If no more keys are wanted than threads hold any, the least of their largest is low enough.
     template <int Items>
     SPROCKET_DEVICE static key_bounds of(const Key (&keys)[Items], bool holds_any, bool few_are_wanted)
@@ -54,8 +56,9 @@ SPROCKET_DEVICE T team_sum(T value, int team_bits)
     return value;
 }
 
-/// By bisection. All teams of a wave have one size.
-template <class Key, int Items>
+/// By bisection. All teams of a wave have one size. A cut among ties takes a turn for each bit, unless it
+/// `Tightens`: both ends then move in to the nearest keys now and again, which costs other cuts a twentieth.
+template <bool Tightens, class Key, int Items>
 SPROCKET_DEVICE held_cut<Key> cut_in_team(const Key (&keys)[Items], key_bounds<Key> own, int wanted, int team_bits)
 {
     const key_bounds<Key> bounds = team_sum(own, team_bits);
@@ -64,7 +67,17 @@ SPROCKET_DEVICE held_cut<Key> cut_in_team(const Key (&keys)[Items], key_bounds<K
     Key low = bottom;
     Key high = bounds.high;
     int ties = wanted;
-    while (ballot(low < high) != 0) {
+    for (int turn = 0; ballot(low < high) != 0; ++turn) {
+        if (Tightens && turn >= tuning::turns_before_tightening && turn % 4 == 0) {
+            key_bounds<Key> inside{high, low};
+            SPROCKET_UNROLL
+            for (const Key key : keys) {
+                inside = inside + key_bounds<Key>{key >= low ? key : high, key <= high ? key : low};
+            }
+            inside = team_sum(inside, team_bits);
+            low = low == bottom ? low : inside.low;
+            high = inside.high;
+        }
         const Key probe = high - (high - low) / 2;
         int reach = 0;
         SPROCKET_UNROLL
@@ -113,11 +126,66 @@ struct alignas(16) held_bins {
     int counts[size];
 };
 
+/// The keys from `high` down by `span`, in bins of which the first holds the greatest.
+template <class Key>
+struct binned_keys {
+    Key high;
+    Key span;
+    int shift;
+
+    SPROCKET_DEVICE static binned_keys of(Key high, Key span, int bin_bits)
+    {
+        return {high, span, greater(highest_bit(uint64_t{span | 1}) + 1 - bin_bits, 0)};
+    }
+
+    /// The keys of one bin, without those beyond what was `seen`.
+    SPROCKET_DEVICE binned_keys within(Key bin, key_bounds<Key> seen, int bin_bits) const
+    {
+        const Key top = high - (bin << shift);
+        const Key bottom = top - lesser(span - (bin << shift), (Key{1} << shift) - 1);
+        return of(lesser(top, seen.high), lesser(top, seen.high) - greater(bottom, seen.low), bin_bits);
+    }
+
+    /// Adds to a histogram. Returns the bounds of the keys that it counted.
+    template <int Items>
+    SPROCKET_DEVICE key_bounds<Key> count(const Key (&keys)[Items], held_bins* histogram) const
+    {
+        key_bounds<Key> seen = key_bounds<Key>::none();
+        SPROCKET_UNROLL
+        for (const Key key : keys) {
+            if (high - key <= span) {
+                atomicAdd(reinterpret_cast<int*>(histogram) + static_cast<uint32_t>((high - key) >> shift), 1);
+                seen = seen + key_bounds<Key>{key, key};
+            }
+        }
+        return seen;
+    }
+};
+
+/// The bounds of all threads of a block. A barrier must separate two calls.
+template <class Key>
+SPROCKET_DEVICE key_bounds<Key> block_bounds(key_bounds<Key> own)
+{
+    return wave_reduce(from_each_wave(wave_reduce(own), key_bounds<Key>::none()));
+}
+
+/// A barrier after a histogram's counting. It also gathers the bounds on wide keys, among whose ties a cut would
+/// otherwise take many passes.
+template <class Key>
+SPROCKET_DEVICE key_bounds<Key> end_counting([[maybe_unused]] key_bounds<Key> seen)
+{
+    if constexpr (sizeof(Key) == 8) {
+        return block_bounds(seen);
+    } else {
+        __syncthreads();
+        return {0, ~Key{0}};
+    }
+}
+
 /// By histograms: the first spans the bounds, and each further one the bin in which the cut lies. `wanted` is positive.
-/// for_each_key(visit) gives `visit` this thread's keys.
-template <class ForEachKey>
-SPROCKET_DEVICE held_cut<uint32_t> cut_in_block(ForEachKey for_each_key, key_bounds<uint32_t> own, int wanted,
-                                                held_bins* histogram)
+template <class Key, int Items>
+SPROCKET_DEVICE held_cut<Key> cut_in_block(const Key (&keys)[Items], key_bounds<Key> own, int wanted,
+                                           held_bins* histogram)
 {
     struct found_bin {
         uint32_t number;
@@ -126,18 +194,14 @@ SPROCKET_DEVICE held_cut<uint32_t> cut_in_block(ForEachKey for_each_key, key_bou
     };
     auto& shared = block_shared<found_bin>();
     histogram[thread_index()] = {};
-    const key_bounds<uint32_t> bounds = wave_reduce(from_each_wave(wave_reduce(own), {UINT32_MAX, 0}));
+    const key_bounds<Key> bounds = block_bounds(own);
     const int bin_bits = highest_bit(uint64_t{blockDim.x} * held_bins::size);
-    uint32_t high = bounds.high;
-    uint32_t span = high - lesser(bounds.low, high);
+    auto window = binned_keys<Key>::of(bounds.high, bounds.high - lesser(bounds.low, bounds.high), bin_bits);
+    if constexpr (sizeof(Key) == 8) {
+        __syncthreads(); // the bounds are gathered again
+    }
     for (;;) {
-        const int shift = greater(highest_bit(uint64_t{span | 1}) + 1 - bin_bits, 0);
-        for_each_key([&](uint32_t key) {
-            if (high - key <= span) {
-                atomicAdd(reinterpret_cast<int*>(histogram) + ((high - key) >> shift), 1);
-            }
-        });
-        __syncthreads();
+        const key_bounds<Key> seen = end_counting(window.count(keys, histogram));
         const held_bins bins = histogram[thread_index()];
         histogram[thread_index()] = {};
         int count = 0;
@@ -161,11 +225,10 @@ SPROCKET_DEVICE held_cut<uint32_t> cut_in_block(ForEachKey for_each_key, key_bou
             return {0, wanted - waves.total};
         }
         const found_bin bin = shared;
-        high -= bin.number << shift;
-        span = lesser(span - (bin.number << shift), (1U << shift) - 1);
+        window = window.within(bin.number, seen, bin_bits);
         wanted = bin.wanted;
-        if (wanted == bin.count || span == 0) {
-            return {high - span, wanted == bin.count ? held_cut<uint32_t>::all : wanted};
+        if (wanted == bin.count || window.span == 0) {
+            return {window.high - window.span, wanted == bin.count ? held_cut<Key>::all : wanted};
         }
     }
 }

@@ -1,168 +1,28 @@
 // The largest of each row of a row-major matrix, or of each *group* of a row, in one pass. A team or a block holds the
 // group's keys in registers. Each group keeps a number that is known beforehand, so it knows where its entries go.
-#include "backends/gpu/primitives/divisor.hpp"
-#include "backends/gpu/primitives/element_run.hpp"
+// Longer groups take a few more passes first (largest_pieces.hip).
 #include "backends/gpu/primitives/mask.hpp"
-#include "backends/gpu/select/held_keys.hpp"
+#include "backends/gpu/select/largest_job.hpp"
 #include "backends/gpu/select/network.hpp"
 #include "backends/gpu/select/steps.hpp"
-#include "model/scores.hpp"
+
+#include <optional>
 
 namespace sprocket::detail {
 
+namespace largest {
 namespace {
 
-// A thread holds four *runs* of neighbouring elements. The lanes of a team take runs in turn, so that loads coalesce.
-constexpr int runs = 4;
-constexpr int items = runs * run_size;
-constexpr int longest_for_team = items << tuning::largest_team_bits;
-
-/// Who ranks a group. A small block has a kernel of its own, with less shared memory. A *looping* block cannot hold
-/// its group, and reads it piece by piece for each pass.
-enum class ranker { team, small_block, block, looping_block };
+/// Who ranks a group. A small block has a kernel of its own, with less shared memory.
+enum class ranker { team, small_block, block };
 
 template <ranker By>
 constexpr int most_threads = By == ranker::team          ? tuning::keep_largest_team_threads
                              : By == ranker::small_block ? tuning::keep_largest_small_block
-                             : By == ranker::block       ? largest_block
-                                                         : largest_roomy_block;
-
-struct largest_job {
-    dense_view a;
-    score_scales scales;
-    rank_keys keys; ///< of the scores
-    uint32_t greatest_key;
-    int count;
-    int group;
-    int team_bits;
-    divisor groups_in_row;
-    int64_t kept_in_row;
-    row_splitter rows;
-    coo_view c; ///< if it has no indices, the target is dense with `c_row_stride`
-    index_array c_offsets;
-    int64_t c_row_stride;
-};
-
-/// A thread's part of its group.
-struct group_part {
-    int64_t row;
-    int64_t column; ///< of its first run
-    int step;       ///< from one run to the next
-    int left;       ///< the elements from its first to the group's end
-    int length;     ///< of the group; 0 past the last row
-    int64_t target; ///< of the group's first entry
-
-    SPROCKET_DEVICE group_part(const largest_job& job, int64_t group, int first, int team_bits)
-    {
-        const auto [in_row, number] = job.groups_in_row.divide(group);
-        row = in_row;
-        column = number * job.group + first;
-        step = run_size << team_bits;
-        length = row < job.a.rows ? count_before(job.a.columns, number * job.group, job.group) : 0;
-        left = length - first;
-        target = row * job.kept_in_row + number * job.count;
-    }
-
-    SPROCKET_DEVICE group_part after(int skipped) const
-    {
-        group_part later = *this;
-        later.column += skipped;
-        later.left -= skipped;
-        return later;
-    }
-
-    /// One of this thread's runs of an array whose row starts at `row_first`.
-    template <class Word>
-    SPROCKET_DEVICE element_run<Word> load(const void* array, int64_t row_first, int run) const
-    {
-        return element_run<Word>::load(static_cast<const Word*>(array) + row_first + column + run * step,
-                                       left - run * step);
-    }
-
-    template <class Word>
-    SPROCKET_DEVICE void prefetch_runs(const dense_view& a) const
-    {
-        SPROCKET_UNROLL
-        for (int run = 0; run < runs; ++run) {
-            if (run * step < left) {
-                prefetch(static_cast<const Word*>(a.values.data) + row * a.row_stride + column + run * step);
-            }
-        }
-    }
-
-    template <class Word>
-    SPROCKET_DEVICE void load(const dense_view& a, element_run<Word> (&values)[runs]) const
-    {
-        SPROCKET_UNROLL
-        for (int run = 0; run < runs; ++run) {
-            values[run] = load<Word>(a.values.data, row * a.row_stride, run);
-        }
-    }
-};
-
-/// As score_scales::apply, on the bits of floats. Zeros past the group's end stay so, even if a scale is infinite.
-SPROCKET_DEVICE void scale(const score_scales& scales, const group_part& own, uint32_t (&scores)[items])
-{
-    const auto times = [](uint32_t a, uint32_t b) {
-        return bit_cast<uint32_t>(bit_cast<float>(a) * bit_cast<float>(b));
-    };
-    if (scales.columns != nullptr) {
-        SPROCKET_UNROLL
-        for (int run = 0; run < runs; ++run) {
-            const element_run<uint32_t> factors = own.load<uint32_t>(scales.columns, 0, run);
-            SPROCKET_UNROLL
-            for (int k = 0; k < run_size; ++k) {
-                scores[run * run_size + k] = times(scores[run * run_size + k], factors[k]);
-            }
-        }
-    }
-    if (scales.rows != nullptr && own.left > 0) {
-        const uint32_t factor = static_cast<const uint32_t*>(scales.rows)[own.row];
-        SPROCKET_UNROLL
-        for (int k = 0; k < items; ++k) {
-            scores[k] = k % run_size < own.left - k / run_size * own.step ? times(scores[k], factor) : 0;
-        }
-    }
-}
-
-/// Each type has a loop of its own, since instructions bound the kernel.
-template <class Word>
-SPROCKET_DEVICE void load_keys(const largest_job& job, const group_part& own, uint32_t (&keys)[items])
-{
-    element_run<Word> values[runs];
-    own.load(job.a, values);
-    const auto set_keys = [&](auto key_of_value) {
-        SPROCKET_UNROLL
-        for (int k = 0; k < items; ++k) {
-            keys[k] = key_of_value(values[k / run_size][k % run_size]);
-        }
-    };
-    const value_type type = job.a.values.type;
-    if (is_integer(type)) {
-        return set_keys(job.keys);
-    }
-    if (job.scales.rows == nullptr && job.scales.columns == nullptr) {
-        set_keys([](Word value) { return magnitude_key(value, SPROCKET_FLOAT32); });
-    } else {
-        if (type == SPROCKET_BFLOAT16) {
-            set_keys([](Word value) { return bit_cast<uint32_t>(real_value(value, SPROCKET_BFLOAT16)); });
-        } else {
-            set_keys([](Word value) { return bit_cast<uint32_t>(real_value(value, SPROCKET_FLOAT16)); });
-        }
-        scale(job.scales, own, keys);
-        SPROCKET_UNROLL
-        for (uint32_t& key : keys) {
-            key = magnitude_key(key, SPROCKET_FLOAT32);
-        }
-    }
-    const uint32_t nan = job.keys(UINT32_MAX);
-    SPROCKET_UNROLL
-    for (uint32_t& key : keys) {
-        key = lesser(key, nan);
-    }
-}
+                                                         : largest_block;
 
 /// Counts the set bits of a wave, which has one for each item, in the order of the elements.
+template <int RunSize>
 class item_ranks {
 public:
     SPROCKET_DEVICE item_ranks(uint32_t bits, int team_bits)
@@ -180,7 +40,10 @@ public:
         in_wave = sum_of(shuffle(through, wave_size - 1));
     }
 
-    SPROCKET_DEVICE static uint32_t of_run(uint32_t bits, int run) { return bits >> run * run_size & UINT8_MAX; }
+    SPROCKET_DEVICE static uint32_t of_run(uint32_t bits, int run)
+    {
+        return bits >> run * RunSize & ((1U << RunSize) - 1);
+    }
 
     /// Those of the team that come before a run of this lane.
     SPROCKET_DEVICE int before(int run) const { return static_cast<uint16_t>(within_team_ >> 16 * run); }
@@ -198,15 +61,15 @@ private:
 };
 
 /// A bit for each item that stays. A block takes its ties off the cut's.
-template <bool ByBlock>
-SPROCKET_DEVICE uint32_t kept_by(held_cut<uint32_t>& cut, const uint32_t (&keys)[items], int team_bits)
+template <bool ByBlock, class Key, int Items>
+SPROCKET_DEVICE uint32_t kept_by(held_cut<Key>& cut, const Key (&keys)[Items], int team_bits)
 {
-    uint32_t kept = bits_where([&](uint32_t key) { return key >= cut.least; }, keys);
+    uint32_t kept = bits_where([&](Key key) { return key >= cut.least; }, keys);
     if (ballot(cut.ties != cut.all) == 0) {
         return kept;
     }
-    const uint32_t tied = bits_where([&](uint32_t key) { return key == cut.least; }, keys);
-    const item_ranks ranks(tied, team_bits);
+    const uint32_t tied = bits_where([&](Key key) { return key == cut.least; }, keys);
+    const item_ranks<Items / runs> ranks(tied, team_bits);
     int room = cut.ties;
     if constexpr (ByBlock) {
         const partial_sum<int> waves = sum_over_any_waves(ranks.in_wave);
@@ -216,7 +79,7 @@ SPROCKET_DEVICE uint32_t kept_by(held_cut<uint32_t>& cut, const uint32_t (&keys)
     }
     SPROCKET_UNROLL
     for (int run = 0; run < runs; ++run) {
-        kept ^= without_first(item_ranks::of_run(tied, run), room - ranks.before(run)) << run * run_size;
+        kept ^= without_first(ranks.of_run(tied, run), room - ranks.before(run)) << run * (Items / runs);
     }
     return kept;
 }
@@ -225,22 +88,22 @@ SPROCKET_DEVICE uint32_t kept_by(held_cut<uint32_t>& cut, const uint32_t (&keys)
 template <class Word>
 SPROCKET_DEVICE void write_dense(const largest_job& job, const group_part& own, uint32_t kept)
 {
-    element_run<Word> values[runs];
+    held_run<Word> values[runs];
     own.load(job.a, values);
     Word* const to = static_cast<Word*>(job.c.values.data) + own.row * job.c_row_stride + own.column;
     SPROCKET_UNROLL
     for (int run = 0; run < runs; ++run) {
-        values[run].store(to + run * own.step, own.left - run * own.step, item_ranks::of_run(kept, run));
+        values[run].marked(kept >> run * run_size<Word>).store(to + run * own.step, own.left - run * own.step);
     }
 }
 
 /// Room to list half of a wave's elements.
-constexpr int listed_by_wave = wave_size * items / 2;
+constexpr int listed_by_wave = wave_size * runs * longest_run / 2;
 
 /// A wave's elements are neighbours, and so are its entries in the target. It lists them, so that its stores coalesce.
 template <class Word>
 SPROCKET_DEVICE void write_entries(const largest_job& job, const group_part& own, uint32_t kept,
-                                   const item_ranks& ranks, int64_t target, uint16_t* listed)
+                                   const item_ranks<run_size<Word>>& ranks, int64_t target, uint16_t* listed)
 {
     const int64_t own_first = own.row * job.a.columns + own.column;
     const int64_t wave_first = shuffle(own_first, 0);
@@ -251,7 +114,7 @@ SPROCKET_DEVICE void write_entries(const largest_job& job, const group_part& own
         for (int run = 0; run < runs; ++run) {
             auto slot = static_cast<uint32_t>(ranks.before_team + ranks.before(run) - done);
             const int first = static_cast<int>(own_first - wave_first) + run * own.step;
-            for (uint32_t bits = item_ranks::of_run(kept, run); bits != 0; bits &= bits - 1, ++slot) {
+            for (uint32_t bits = ranks.of_run(kept, run); bits != 0; bits &= bits - 1, ++slot) {
                 if (slot < listed_by_wave) {
                     listed[slot] = static_cast<uint16_t>(first + lowest_bit(bits));
                 }
@@ -272,6 +135,21 @@ SPROCKET_DEVICE void write_entries(const largest_job& job, const group_part& own
             });
         wave_sync();
     }
+}
+
+/// Returns how many entries a block wrote. A barrier must then separate two calls.
+template <class Word, bool ByBlock>
+SPROCKET_DEVICE int write_kept(const largest_job& job, const group_part& own, uint32_t kept, int team_bits,
+                               int64_t target, uint16_t* listed)
+{
+    if (!job.c.column_indices) {
+        write_dense<Word>(job, own, kept);
+        return 0;
+    }
+    const item_ranks<run_size<Word>> ranks(kept, team_bits);
+    const partial_sum<int> waves = ByBlock ? sum_over_any_waves(ranks.in_wave) : partial_sum<int>{};
+    write_entries<Word>(job, own, kept, ranks, target + waves.before, listed);
+    return waves.total;
 }
 
 SPROCKET_DEVICE void write_offset(const largest_job& job, const group_part& own)
@@ -297,105 +175,112 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(most_threads<By>, largest_block / most_th
     const int team_bits = by_block ? bits_for(wave_size) : job.team_bits;
     const int in_team = thread_index() & ((1 << team_bits) - 1);
     const int64_t group = by_block ? block_index() : (block_index() * most_threads<By> + thread_index()) >> team_bits;
-    const group_part own(job, group, (by_block ? wave_index() * wave_size * items : 0) + in_team * run_size, team_bits);
+    const group_part own(job, group, (by_block ? wave_index() * wave_size * items<Word> : 0) + in_team * run_size<Word>,
+                         run_size<Word> << team_bits);
     write_offset(job, own);
 
-    uint32_t keys[items];
-    const auto for_each_piece = [&](auto visit) {
-        if constexpr (By != ranker::looping_block) {
-            visit(own);
-        } else {
-            const int piece = static_cast<int>(blockDim.x) * items;
-            for (int skipped = 0; skipped < own.length; skipped += piece) {
-                own.after(skipped + piece).prefetch_runs<Word>(job.a);
-                load_keys<Word>(job, own.after(skipped), keys);
-                visit(own.after(skipped));
-            }
-        }
-    };
-
+    using Key = key_of<Word>;
+    Key keys[items<Word>];
+    load_keys<Word>(job, own, keys);
     const int wanted = lesser(job.count, own.length);
-    key_bounds<uint32_t> bounds{1, job.greatest_key}; // closer ones would cost a looping block a pass
-    if constexpr (By != ranker::looping_block) {
-        load_keys<Word>(job, own, keys);
-        bounds = key_bounds<uint32_t>::of(keys, own.left > 0, wanted <= own.length / items);
-    }
-    held_cut<uint32_t> cut;
+    const auto bounds = key_bounds<Key>::of(keys, own.left > 0, wanted <= own.length / items<Word>);
+    held_cut<Key> cut;
     if constexpr (by_block) {
-        const auto for_each_key = [&](auto visit) {
-            for_each_piece([&](const group_part& /*part*/) {
-                SPROCKET_UNROLL
-                for (const uint32_t key : keys) {
-                    visit(key);
-                }
-            });
-        };
-        cut = cut_in_block(for_each_key, bounds, wanted, shared.histogram);
+        cut = cut_in_block(keys, bounds, wanted, shared.histogram);
     } else {
-        cut = cut_in_team(keys, bounds, wanted, team_bits);
+        cut = cut_in_team<true>(keys, bounds, wanted, team_bits);
     }
+    write_kept<Word, by_block>(job, own, kept_by<by_block>(cut, keys, team_bits), team_bits, own.target,
+                               shared.listed[wave_index()]);
+}
 
-    int64_t target = own.target;
-    for_each_piece([&](const group_part& part) {
-        const uint32_t kept = kept_by<by_block>(cut, keys, team_bits);
-        if (!job.c.column_indices) {
-            return write_dense<Word>(job, part, kept);
-        }
-        const item_ranks ranks(kept, team_bits);
-        const partial_sum<int> waves = by_block ? sum_over_any_waves(ranks.in_wave) : partial_sum<int>{};
-        if constexpr (By == ranker::looping_block) {
+template <class Word>
+__global__ void SPROCKET_LAUNCH_BOUNDS(piece_threads, tuning::dense_piece_resident)
+    keep_in_pieces_kernel(largest_job job)
+{
+    struct storage {
+        uint16_t listed[piece_threads / wave_size][listed_by_wave];
+    };
+    constexpr int team_bits = bits_for(wave_size);
+    const own_piece<Word> piece(job);
+    write_offset(job, piece.start.after(piece.first));
+    await_previous_kernel();
+    const piece_cut known = job.pieces.cuts[block_index()];
+    held_cut<key_of<Word>> cut{static_cast<key_of<Word>>(known.cut.least), known.cut.ties};
+    int64_t target = piece.start.target + known.kept_before;
+    piece.for_each_part(job, [&](const group_part& part, const auto& keys) {
+        target += write_kept<Word, true>(job, part, kept_by<true>(cut, keys, team_bits), team_bits, target,
+                                         block_shared<storage>().listed[wave_index()]);
+        if (job.c.column_indices) {
             __syncthreads();
         }
-        write_entries<Word>(job, part, kept, ranks, target + waves.before, shared.listed[wave_index()]);
-        target += waves.total;
     });
 }
 
 template <class Word>
 void launch_groups(context& ctx, const largest_job& job, int64_t groups)
 {
-    const auto blocks_for = [&](int64_t piece) {
-        return grid{groups, static_cast<int>(round_up(divide_up(piece, items), widest_wave))};
-    };
-    if (constexpr int threads = most_threads<ranker::team>; job.group <= longest_for_team) {
+    const grid block_each{groups, static_cast<int>(round_up(divide_up(job.group, items<Word>), widest_wave))};
+    if (constexpr int threads = most_threads<ranker::team>; job.team_bits <= tuning::largest_team_bits) {
         launch(ctx, keep_largest_kernel<Word, ranker::team>, {divide_up(groups << job.team_bits, threads), threads},
                job);
-    } else if (job.group <= most_threads<ranker::small_block> * items) {
-        launch(ctx, keep_largest_kernel<Word, ranker::small_block>, blocks_for(job.group), job);
-    } else if (job.group <= most_threads<ranker::block> * items) {
-        launch(ctx, keep_largest_kernel<Word, ranker::block>, blocks_for(job.group), job);
+    } else if (block_each.threads <= most_threads<ranker::small_block>) {
+        launch(ctx, keep_largest_kernel<Word, ranker::small_block>, block_each, job);
+    } else if (job.pieces.in_group == 0) {
+        launch(ctx, keep_largest_kernel<Word, ranker::block>, block_each, job);
     } else {
-        // Two blocks to a multiprocessor, if there are as many, so that one loads while the other counts.
-        const int longest_piece = items * (groups > ctx.multiprocessors() ? largest_block / 2 : largest_roomy_block);
-        launch(ctx, keep_largest_kernel<Word, ranker::looping_block>,
-               blocks_for(divide_up(job.group, divide_up(job.group, longest_piece))), job);
+        cut_pieces(ctx, job, groups);
+        launch(ctx, keep_in_pieces_kernel<Word>, grid{groups * job.pieces.in_group, piece_threads}.early(), job);
     }
 }
 
+bool is_in_pieces(const step& work)
+{
+    return group_of(work) > largest_block * items_for(bytes_of(work.in.type));
+}
+
+int64_t groups_of(const step& work)
+{
+    return work.in.rows * divide_up(work.in.columns, group_of(work));
+}
+
 } // namespace
+} // namespace largest
+
+std::size_t keep_largest_bytes(const step& work)
+{
+    using namespace largest;
+    return is_in_pieces(work) ? bytes_for<group_pieces>(groups_of(work), group_of(work)) : 0;
+}
 
 void keep_largest(context& ctx, const step& work)
 {
+    using namespace largest;
     const dense_view a = dense_of(work.in);
     const int64_t group = group_of(work);
     const int64_t count = lesser(work.keep.count, group);
     const int64_t in_row = divide_up(a.columns, group);
     const bool is_scaled = work.row_scale != nullptr || work.column_scale != nullptr;
     const value_type scores = is_scaled ? SPROCKET_FLOAT32 : a.values.type;
-    const largest_job job{a,
-                          {work.row_scale, work.column_scale},
-                          rank_keys(scores),
-                          static_cast<uint32_t>(low_bits(key_bits(scores))),
-                          static_cast<int>(count),
-                          static_cast<int>(group),
-                          bits_for(divide_up(group, items)),
-                          divisor(in_row),
-                          a.columns / group * count + lesser(a.columns % group, count),
-                          row_splitter(a.columns),
-                          coo_of(work.out),
-                          work.out.offsets,
-                          work.out.leading_dimension};
-    (bytes_of(a.values.type) == 2 ? launch_groups<uint16_t> : launch_groups<uint32_t>)(ctx, job, a.rows * in_row);
+    largest_job job{a,
+                    {work.row_scale, work.column_scale},
+                    rank_keys(scores),
+                    key_bits(scores),
+                    static_cast<int>(count),
+                    static_cast<int>(group),
+                    bits_for(divide_up(group, items_for(bytes_of(a.values.type)))),
+                    divisor(in_row),
+                    a.columns / group * count + lesser(a.columns % group, count),
+                    row_splitter(a.columns),
+                    coo_of(work.out),
+                    work.out.offsets,
+                    work.out.leading_dimension,
+                    {}};
+    std::optional<scratch<group_pieces>> pieces;
+    if (is_in_pieces(work)) {
+        job.pieces = *pieces.emplace(ctx, work.scratch, groups_of(work), group);
+    }
+    with_held_word(a.values.type, [&](auto word) { launch_groups<decltype(word)>(ctx, job, groups_of(work)); });
 }
 
 } // namespace sprocket::detail

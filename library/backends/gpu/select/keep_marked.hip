@@ -1,5 +1,6 @@
 // Dense to dense by a mask. No element changes its place, so the target may be the source.
 #include "backends/gpu/primitives/divisor.hpp"
+#include "backends/gpu/primitives/element_run.hpp"
 #include "backends/gpu/primitives/for_each.hpp"
 #include "backends/gpu/select/marks.hpp"
 #include "backends/gpu/select/steps.hpp"
@@ -10,30 +11,24 @@ namespace sprocket::detail {
 
 namespace {
 
-/// Sixteen bytes of values, and their bits of the mask.
-struct chunk {
-    uint64_t low;
-    uint64_t high;
+template <class Word>
+struct marked_chunk {
+    element_run<Word> values;
     uint32_t kept;
 };
 
 template <class Word>
-constexpr int in_chunk = 16 / sizeof(Word);
-
-template <class Word>
 struct load_chunk {
     mask_view mask;
-    const word128* from; ///< null for `ones`
-    word128 ones;
+    const element_run<Word>* from; ///< null for `ones`
+    element_run<Word> ones;
 
-    SPROCKET_DEVICE chunk operator()(int64_t i) const
+    SPROCKET_DEVICE marked_chunk<Word> operator()(int64_t i) const
     {
-        const int64_t first = i * in_chunk<Word>;
-        chunk loaded{ones.low, ones.high, mask.words<uint32_t>()[first >> 5] >> (first & 31)};
+        const int64_t first = i * element_run<Word>::size;
+        marked_chunk<Word> loaded{ones, mask.words<uint32_t>()[first >> 5] >> (first & 31)};
         if (from != nullptr) {
-            const word128 values = from[i];
-            loaded.low = values.low;
-            loaded.high = values.high;
+            loaded.values = from[i];
         }
         return loaded;
     }
@@ -41,23 +36,11 @@ struct load_chunk {
 
 template <class Word>
 struct store_chunk {
-    word128* to;
+    element_run<Word>* to;
 
-    /// All bits of the kept values among eight bytes.
-    SPROCKET_DEVICE static uint64_t spread(uint32_t kept)
+    SPROCKET_DEVICE void operator()(int64_t i, marked_chunk<Word> loaded) const
     {
-        constexpr int bits = 8 * lesser<int>(sizeof(Word), 8);
-        uint64_t result = 0;
-        SPROCKET_UNROLL
-        for (int k = 0; k < 64 / bits; ++k) {
-            result |= (kept >> k & 1) != 0 ? UINT64_MAX >> (64 - bits) << k * bits : 0;
-        }
-        return result;
-    }
-
-    SPROCKET_DEVICE void operator()(int64_t i, chunk loaded) const
-    {
-        to[i] = {loaded.low & spread(loaded.kept), loaded.high & spread(loaded.kept >> in_chunk<Word> / 2)};
+        to[i] = loaded.values.marked(loaded.kept);
     }
 };
 
@@ -78,17 +61,18 @@ void keep_marked(context& ctx, const step& work)
     const dense_view a = dense_of(work.in);
     const dense_view c = dense_of(work.out);
     const auto is_in_chunks = [](const dense_view& d) {
-        return d.values.data == nullptr ||
-               (d.row_stride == d.columns && reinterpret_cast<std::uintptr_t>(d.values.data) % sizeof(word128) == 0);
+        return d.values.data == nullptr || (d.row_stride == d.columns && starts_chunk(d.values.data));
     };
     int64_t done = 0;
     if (is_in_chunks(a) && is_in_chunks(c)) {
         with_word(c.values.type, [&](auto word) {
             using Word = decltype(word);
-            const load_chunk<Word> load{mask, static_cast<const word128*>(a.values.data), chunk_of_ones(c.values.type)};
-            for_each_loaded(ctx, c.elements() / in_chunk<Word>, load,
-                            store_chunk<Word>{static_cast<word128*>(c.values.data)});
-            done = c.elements() / in_chunk<Word> * in_chunk<Word>;
+            using chunk = element_run<Word>;
+            const load_chunk<Word> load{mask, static_cast<const chunk*>(a.values.data),
+                                        bit_cast<chunk>(chunk_of_ones(c.values.type))};
+            for_each_loaded(ctx, c.elements() / chunk::size, load,
+                            store_chunk<Word>{static_cast<chunk*>(c.values.data)});
+            done = c.elements() / chunk::size * chunk::size;
         });
     }
     for_each<1>(ctx, c.elements() - done,

@@ -1,7 +1,8 @@
-// Pruning a row-major matrix in one pass, where each element's place in the target is known beforehand: N:M for small
-// groups, and a threshold from dense to dense.
+// N:M for small groups of a row-major matrix, in one pass: each group's place in the target is known beforehand.
 #include "backends/gpu/platform/halves.hpp"
-#include "backends/gpu/primitives/elements.hpp"
+#include "backends/gpu/primitives/block.hpp"
+#include "backends/gpu/primitives/divisor.hpp"
+#include "backends/gpu/primitives/element_run.hpp"
 #include "backends/gpu/primitives/mask.hpp"
 #include "backends/gpu/select/network.hpp"
 #include "backends/gpu/select/steps.hpp"
@@ -18,12 +19,12 @@ struct compared_keys {
     uint32_t tied;
 };
 
-template <class Key, int Width>
-SPROCKET_DEVICE compared_keys compare_with_rank(const Key (&keys)[Width], int rank)
+template <int Width>
+SPROCKET_DEVICE compared_keys compare_with_rank(const uint32_t (&keys)[Width], int rank)
 {
-    const Key least = key_of_rank(keys, rank);
-    return {bits_where([&](Key key) { return key > least; }, keys),
-            bits_where([&](Key key) { return key == least; }, keys)};
+    const uint32_t least = key_of_rank(keys, rank);
+    return {bits_where([&](uint32_t key) { return key > least; }, keys),
+            bits_where([&](uint32_t key) { return key == least; }, keys)};
 }
 
 /// The same in half the instructions. The first keys of the group are the low halves, and the others the high.
@@ -57,43 +58,121 @@ SPROCKET_DEVICE compared_keys compare_with_rank(const halves (&keys)[Width], int
     return {joined(above), ~joined({above.bits | below.bits})};
 }
 
-/// Reads a group that is wider than `Narrower` from shared memory, and pads it with zeros. If groups are whole chunks
-/// of 16 bytes, single values would come from the same few banks. So would chunks, if their number is a power of two:
-/// lanes then start at different ones and wrap around. Returns the place in the group of the first value.
-template <int Narrower, class Word, int Width>
-SPROCKET_DEVICE int load_group(const Word* staged, int group, Word (&values)[Width])
+/// The same by the high words, which mostly decide it, and then by the low words of those that tie.
+template <int Width>
+SPROCKET_DEVICE compared_keys compare_with_rank(const uint64_t (&keys)[Width], int rank)
 {
-    constexpr int in_chunk = sizeof(word128) / sizeof(Word);
-    constexpr int chunks = Width / in_chunk;
+    uint32_t words[Width];
+    SPROCKET_UNROLL
+    for (int k = 0; k < Width; ++k) {
+        words[k] = static_cast<uint32_t>(keys[k] >> 32);
+    }
+    compared_keys found{0, UINT32_MAX};
+    SPROCKET_KEEP_ROLLED
+    for (bool is_last = false;; is_last = true) {
+        uint32_t any = 0;
+        SPROCKET_UNROLL
+        for (const uint32_t word : words) {
+            any |= word;
+        }
+        if (any != 0) {
+            const compared_keys next = compare_with_rank(words, rank - popcount(found.above));
+            found = {found.above | next.above, found.tied & next.tied};
+        }
+        if (is_last || popcount(found.above | found.tied) == rank + 1) {
+            return found;
+        }
+        SPROCKET_UNROLL
+        for (int k = 0; k < Width; ++k) {
+            words[k] = (found.tied >> k & 1) != 0 ? static_cast<uint32_t>(keys[k]) : 0;
+        }
+    }
+}
+
+/// Up to so many keys, comparing every pair costs less than a network and its ties.
+constexpr int widest_by_pairs = 4;
+
+/// A bit for each key that fewer than `count` others beat. The earlier of equals wins.
+template <class Key, int Width>
+SPROCKET_DEVICE uint32_t largest_by_pairs(const Key (&keys)[Width], int count)
+{
+    int losses[Width] = {};
+    SPROCKET_UNROLL
+    for (int later = 1; later < Width; ++later) {
+        SPROCKET_UNROLL
+        for (int earlier = 0; earlier < later; ++earlier) {
+            const int upset = keys[later] > keys[earlier] ? 1 : 0;
+            losses[earlier] += upset;
+            losses[later] += 1 - upset;
+        }
+    }
+    return bits_where([&](int lost) { return lost < count; }, losses);
+}
+
+/// visit(place) for each bit that is set, from the lowest.
+template <int Width, class Visit>
+SPROCKET_DEVICE void for_each_bit(uint32_t bits, Visit visit)
+{
+    if constexpr (Width <= 6) {
+        SPROCKET_UNROLL
+        for (int k = 0; k < Width; ++k) {
+            if ((bits >> k & 1) != 0) {
+                visit(k);
+            }
+        }
+    } else {
+        for (; bits != 0; bits &= bits - 1) {
+            visit(lowest_bit(bits));
+        }
+    }
+}
+
+/// Where in its group a lane starts to read, and then wraps around. Groups of a power of two of chunks would otherwise
+/// all come from the same few banks of shared memory.
+template <class Word, int Width>
+SPROCKET_DEVICE int first_read(int group)
+{
+    constexpr int chunks = Width / element_run<Word>::size;
+    constexpr int chunks_across_banks = 8;
+    if constexpr (Width > widest_by_pairs && chunks >= 2 && (Width & (Width - 1)) == 0) {
+        return group == Width
+                   ? lane_index() / greater(chunks_across_banks / chunks, 1) % chunks * element_run<Word>::size
+                   : 0;
+    } else {
+        return 0;
+    }
+}
+
+/// Reads a group that is wider than `Narrower` from shared memory, and pads it with zeros.
+template <int Narrower, class Word, int Width>
+SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool is_in_chunks, Word (&values)[Width])
+{
+    using chunk = element_run<Word>;
     const auto has = [&](int k) { return k <= Narrower || k < group; };
-    if constexpr (Width % in_chunk == 0) {
-        if (group % in_chunk == 0) {
-            constexpr int chunks_across_banks = 8;
-            constexpr bool may_wrap = chunks > 2 && (chunks & (chunks - 1)) == 0;
-            const int first =
-                may_wrap && group == Width ? lane_index() / greater(chunks_across_banks / chunks, 1) % chunks : 0;
+    const auto place = [&](int k) {
+        constexpr int wrap = (Width & (Width - 1)) == 0 ? Width - 1 : -1;
+        return ((first + k / chunk::size * chunk::size) & wrap) + k % chunk::size;
+    };
+    if constexpr (Width % chunk::size == 0) {
+        if (is_in_chunks) {
             SPROCKET_UNROLL
-            for (int i = 0; i < chunks; ++i) {
-                const int number = may_wrap ? (first + i) & (chunks - 1) : i;
-                wide_word chunk{};
-                if (has(i * in_chunk)) {
-                    chunk = reinterpret_cast<const wide_word*>(staged)[number];
+            for (int i = 0; i < Width; i += chunk::size) {
+                wide_word bits{};
+                if (has(i)) {
+                    bits = *reinterpret_cast<const wide_word*>(staged + place(i));
                 }
-                const auto [low, high] = bit_cast<word128>(chunk);
                 SPROCKET_UNROLL
-                for (int k = 0; k < in_chunk; ++k) {
-                    values[i * in_chunk + k] =
-                        static_cast<Word>((2 * k < in_chunk ? low : high) >> k * 8 * sizeof(Word) % 64);
+                for (int k = 0; k < chunk::size; ++k) {
+                    values[i + k] = bit_cast<chunk>(bits)[k];
                 }
             }
-            return first * in_chunk;
+            return;
         }
     }
     SPROCKET_UNROLL
     for (int k = 0; k < Width; ++k) {
-        values[k] = has(k) ? staged[k] : Word{};
+        values[k] = has(k) ? staged[place(k)] : Word{};
     }
-    return 0;
 }
 
 template <int Width>
@@ -103,7 +182,6 @@ SPROCKET_DEVICE uint32_t rotated(uint32_t bits, int by)
     return (bits << by | (bits & all) >> 1 >> (Width - 1 - by)) & all;
 }
 
-/// Rows are padded to whole groups with zeros, which come last and so lose every tie.
 struct group_job {
     dense_view a;
     rank_keys keys;
@@ -111,14 +189,15 @@ struct group_job {
     int group;
     int tile_groups; ///< how many neighbouring groups a wave takes
     int64_t all_groups;
-    int64_t padded_columns;
     row_splitter rows;
+    row_splitter rows_of_groups;
     int64_t kept_in_row;
-    int64_t kept_padding; ///< how much of a row's padding is among the `count` of its last group
+    int missing;      ///< by how much the last group of a row falls short of `group`
+    int missing_kept; ///< and of `count`
 
-    /// By a network for `Width` keys.
-    template <int Width, class Word>
-    SPROCKET_DEVICE compared_keys compare(const Word (&values)[Width]) const
+    /// A bit for each value that stays. They were read from place `first` on. Zeros at the end lose every tie.
+    template <int Narrower, int Width, class Word>
+    SPROCKET_DEVICE uint32_t largest(const Word (&values)[Width], int first) const
     {
         const auto key = [&](int k) { return keys(values[k]); };
         const auto fill = [](auto& array, auto element) {
@@ -127,10 +206,15 @@ struct group_job {
                 array[k] = element(k);
             }
         };
+        const auto by_network = [&](const auto& own) {
+            const compared_keys found = compare_with_rank(own, count - 1);
+            const uint32_t tied = rotated<Width>(found.tied, first);
+            return rotated<Width>(found.above, first) | (tied ^ without_first(tied, count - popcount(found.above)));
+        };
         // The keys of these take a third of the instructions.
         const bool is_real = !is_integer(a.values.type) && !is_complex(a.values.type);
         const key_of<Word> nan = keys(static_cast<Word>(-1));
-        if constexpr (compares_halves && sizeof(Word) <= 2) {
+        if constexpr (compares_halves && sizeof(Word) <= 2 && Width > widest_by_pairs) {
             constexpr int half = Width / 2;
             constexpr uint32_t unsigned_bits = static_cast<Word>(-1) >> 1;
             halves own[half];
@@ -142,151 +226,282 @@ struct group_job {
             } else {
                 fill(own, [&](int k) { return halves::of(key(k), key(k + half)); });
             }
-            return compare_with_rank(own, count - 1);
+            return by_network(own);
         } else {
             key_of<Word> own[Width];
             if (is_real) {
                 fill(own, [&](int k) { return lesser(magnitude_key(values[k], SPROCKET_FLOAT32), nan); });
+            } else if (sizeof(Word) == 8 && is_complex(a.values.type)) {
+                // The modulus of zero is slow to compute.
+                fill(own, [&](int k) { return k <= Narrower || k < group ? key(k) << 4 * sizeof(Word) : 0; });
+            } else if (sizeof(Word) == 8 && !is_unsigned(a.values.type)) {
+                fill(own, [&](int k) { return magnitude_key(values[k], SPROCKET_INT64); });
             } else {
-                fill(own, key);
+                fill(own, [&](int k) { return sizeof(Word) == 8 ? values[k] : key(k); });
             }
-            return compare_with_rank(own, count - 1);
+            if constexpr (Width > widest_by_pairs) {
+                return by_network(own);
+            } else {
+                return largest_by_pairs(own, count);
+            }
         }
-    }
-
-    /// visit(number, a bit for each element that stays) for this lane's share of so many groups.
-    template <int Narrower, int Width, class Word, class Visit>
-    SPROCKET_DEVICE void rank_by_network(const Word* staged, int groups, Visit visit) const
-    {
-        SPROCKET_KEEP_ROLLED
-        for (int number = lane_index(); number < groups; number += wave_size) {
-            Word values[Width];
-            const int first = load_group<Narrower>(staged + number * group, group, values);
-            const compared_keys found = compare(values);
-            const uint32_t tied = rotated<Width>(found.tied, first);
-            visit(number,
-                  rotated<Width>(found.above, first) | (tied ^ without_first(tied, count - popcount(found.above))));
-        }
-    }
-
-    template <class Word, class Visit>
-    SPROCKET_DEVICE void rank(const Word* staged, int groups, Visit visit) const
-    {
-        group <= 2    ? rank_by_network<0, 2>(staged, groups, visit)
-        : group <= 4  ? rank_by_network<2, 4>(staged, groups, visit)
-        : group <= 6  ? rank_by_network<4, 6>(staged, groups, visit)
-        : group <= 8  ? rank_by_network<6, 8>(staged, groups, visit)
-        : group <= 12 ? rank_by_network<8, 12>(staged, groups, visit)
-        : group <= 16 ? rank_by_network<12, 16>(staged, groups, visit)
-        : group <= 24 ? rank_by_network<16, 24>(staged, groups, visit)
-                      : rank_by_network<24, widest_fused_group>(staged, groups, visit);
     }
 };
 
 /// The elements of one wave, and a list of those that stay.
 template <class Word>
 struct alignas(16) staged_groups {
+    static constexpr std::size_t lane_bytes = widest_fused_group * (sizeof(Word) + sizeof(uint16_t));
     /// Its groups are a multiple of this.
-    static constexpr int lanes = tuning::n_of_m_lanes(widest_fused_group * (sizeof(Word) + sizeof(uint16_t)));
-    static constexpr int size = lanes * widest_fused_group * (sizeof(Word) <= 2 ? 2 : 1);
+    static constexpr int lanes = tuning::n_of_m_lanes(lane_bytes);
+    /// Small values get twice the room, if four waves still stay under the budget.
+    static constexpr bool is_doubled = sizeof(Word) <= 2 && 8 * lanes * lane_bytes < shared_bytes_budget;
+    static constexpr int size = lanes * widest_fused_group * (is_doubled ? 2 : 1);
 
-    union {
-        Word values[size];
-        word128 chunks[size * sizeof(Word) / sizeof(word128)];
-    };
+    /// With room to start anywhere in a chunk.
+    Word values[size + element_run<Word>::size];
     uint16_t kept[size];
 };
 
-/// By one wave. It copies its elements to shared memory, where each lane finds whole groups.
+/// The groups of one wave. It copies their elements to shared memory, without gaps, where each lane finds whole groups.
 template <class Word>
-SPROCKET_DEVICE void prune_groups(const group_job& job, int64_t first_group, staged_groups<Word>& shared,
-                                  const coo_view& c, int64_t c_row_stride)
-{
-    constexpr int in_chunk = sizeof(word128) / sizeof(Word);
-    constexpr int rounds = staged_groups<Word>::size / in_chunk / wave_size;
-    const dense_view& a = job.a;
-    const int64_t first = first_group * job.group;
-    const int elements = count_before(a.rows * job.padded_columns, first, job.tile_groups * job.group);
-    const int groups = count_before(job.all_groups, first_group, job.tile_groups);
-    const row_splitter::origin start = job.rows.at(first);
+class group_tile {
+public:
+    SPROCKET_DEVICE group_tile(const group_job& job, int64_t first_group, staged_groups<Word>& shared)
+        : job_(job), shared_(shared), groups_(count_before(job.all_groups, first_group, job.tile_groups))
+    {
+        const row_splitter::origin group = job.rows_of_groups.at(first_group);
+        group_lead_ = group.lead;
+        start_ = job.rows.at(group.row, group.column * job.group);
+        target_ = group.row * job.kept_in_row + group.column * job.count;
+        elements_ = groups_ * job.group - rows_before(groups_) * job.missing;
+        lead_ = offset_in_chunk(first_of(job.a.values.data, job.a.row_stride));
+    }
 
-    const bool is_unpadded = a.columns == job.padded_columns;
-    const auto is_in_chunks = [&](const void* values, int64_t row_stride) {
-        return is_unpadded && row_stride == a.columns && elements % in_chunk == 0 &&
-               reinterpret_cast<std::uintptr_t>(values) % sizeof(word128) == 0;
-    };
-    const auto chunks = wave_slice<rounds>::of(first / in_chunk, elements / in_chunk);
-    if (is_in_chunks(a.values.data, a.row_stride)) {
+    SPROCKET_DEVICE void load() const
+    {
+        Word* const from = first_of(job_.a.values.data, job_.a.row_stride);
+        if (!is_one_stretch(job_.a.row_stride)) {
+            return move_singly<true>(from, job_.a.row_stride);
+        }
+        const stretch part = split();
+        const Word edge = part.edge >= 0 ? from[part.edge] : Word{};
         word128 loaded[rounds];
-        chunks.load(loaded, [&](int64_t i) { return a.values.get<word128>(i); });
-        chunks.for_each([&](int round) { shared.chunks[chunks.offset(round)] = loaded[round]; });
-    } else {
-        batched<2 * tuning::batch>(
-            lane_index(), elements, wave_size,
-            [&](int element) {
-                const auto [row, column] = job.rows.after<int64_t>(start, element);
-                return column < a.columns ? a.values.get<Word>(row * a.row_stride + column) : Word{};
-            },
-            [&](int element, Word value) { shared.values[element] = value; });
-    }
-    wave_sync();
-
-    job.rank(shared.values, groups, [&](int number, uint32_t kept) {
-        if (c.column_indices) {
-            uint16_t* listed = shared.kept + number * job.count;
-            for (uint32_t left = kept; left != 0; left &= left - 1) {
-                *listed++ = static_cast<uint16_t>(number * job.group + lowest_bit(left));
-            }
-        } else {
-            for (uint32_t left = ~kept & UINT32_MAX >> (32 - job.group); left != 0; left &= left - 1) {
-                shared.values[number * job.group + lowest_bit(left)] = 0;
-            }
+        part.chunks.load(loaded, [&](int64_t i) { return reinterpret_cast<const word128*>(from + part.head)[i]; });
+        part.chunks.for_each([&](int round) {
+            reinterpret_cast<word128*>(staged() + part.head)[part.chunks.offset(round)] = loaded[round];
+        });
+        if (part.edge >= 0) {
+            staged()[part.edge] = edge;
         }
-    });
-    wave_sync();
-
-    const int64_t first_target = first_group * job.count;
-    const int written = c.column_indices ? groups * job.count : elements;
-    // Instructions bound the kernel, so the two common targets have loops of their own.
-    if (!c.column_indices && is_in_chunks(c.values.data, c_row_stride)) {
-        chunks.for_each([&](int round) { c.values.set(chunks.position(round), shared.chunks[chunks.offset(round)]); });
-        return;
     }
-    if (is_unpadded && c.column_indices && !c.column_indices.wide && !c.row_indices &&
-        c.values.type != SPROCKET_PATTERN) {
-        constexpr int batch = 2 * tuning::batch;
-        SPROCKET_KEEP_ROLLED
-        for (int done = 0; done < written; done += batch * wave_size) {
-            const auto targets = wave_slice<batch>::of(first_target + done, written - done);
-            int listed[batch];
-            SPROCKET_UNROLL
-            for (int round = 0; round < batch; ++round) {
-                listed[round] = targets.has(round) ? shared.kept[done + targets.offset(round)] : 0;
-            }
-            targets.for_each([&](int round) {
-                c.column_indices.set<int32_t>(targets.position(round),
-                                              job.rows.after<int32_t>(start, listed[round]).column);
-                c.values.set(targets.position(round), shared.values[listed[round]]);
+
+    /// Lists the elements that stay, or else zeroes the others.
+    SPROCKET_DEVICE void rank(bool lists) const
+    {
+        const int group = job_.group;
+        group <= 2    ? rank<0, 2>(lists)
+        : group <= 4  ? rank<2, 4>(lists)
+        : group <= 6  ? rank<4, 6>(lists)
+        : group <= 8  ? rank<6, 8>(lists)
+        : group <= 12 ? rank<8, 12>(lists)
+        : group <= 16 ? rank<12, 16>(lists)
+        : group <= 20 ? rank<16, 20>(lists)
+        : group <= 24 ? rank<20, 24>(lists)
+                      : rank<24, widest_fused_group>(lists);
+    }
+
+    SPROCKET_DEVICE void write_dense(void* values, int64_t row_stride) const
+    {
+        Word* const to = first_of(values, row_stride);
+        if (!is_one_stretch(row_stride) || offset_in_chunk(to) != lead_) {
+            return move_singly<false>(to, row_stride);
+        }
+        const stretch part = split();
+        part.chunks.for_each([&](int round) {
+            const int i = part.chunks.offset(round);
+            reinterpret_cast<word128*>(to + part.head)[i] = reinterpret_cast<const word128*>(staged() + part.head)[i];
+        });
+        if (part.edge >= 0) {
+            to[part.edge] = staged()[part.edge];
+        }
+    }
+
+    SPROCKET_DEVICE void write_entries(const coo_view& c) const
+    {
+        // Instructions bound the kernel, so CSR has a loop for each width of index.
+        const auto write_csr = [&](auto index) {
+            using Index = decltype(index);
+            const index_array columns(c.column_indices.data, sizeof(Index) == 8, c.column_indices.base);
+            for_each_listed<2 * tuning::batch>([&](int64_t at, int element) {
+                columns.set<Index>(at, job_.rows.after<Index>(start_, element).column);
+                c.values.set(at, staged()[element]);
             });
+        };
+        if (!c.row_indices && c.values.type != SPROCKET_PATTERN) {
+            return c.column_indices.wide ? write_csr(int64_t{}) : write_csr(int32_t{});
         }
-        return;
+        for_each_listed<tuning::batch>([&](int64_t at, int element) {
+            const auto [row, column] = job_.rows.after<int64_t>(start_, element);
+            c.values.type == SPROCKET_PATTERN ? set_entry(c, at, row, column, no_word{})
+                                              : set_entry(c, at, row, column, staged()[element]);
+        });
     }
-    for (int i = lane_index(); i < written; i += wave_size) {
-        const int element = c.column_indices ? shared.kept[i] : i;
-        const auto [row, column] = job.rows.after<int64_t>(start, element);
-        if (column < a.columns && !c.column_indices) {
-            c.values.set(row * c_row_stride + column, shared.values[element]);
-        } else if (column < a.columns && c.values.type == SPROCKET_PATTERN) {
-            set_entry(c, first_target + i - row * job.kept_padding, row, column, no_word{});
-        } else if (column < a.columns) {
-            set_entry(c, first_target + i - row * job.kept_padding, row, column, shared.values[element]);
+
+private:
+    static constexpr int in_chunk = element_run<Word>::size;
+    static constexpr int rounds = staged_groups<Word>::size / in_chunk / wave_size;
+
+    /// Whole chunks from element `head` on. A lane also moves one `edge` before or after those, unless it is negative.
+    struct stretch {
+        int head;
+        wave_slice<rounds> chunks;
+        int edge;
+    };
+
+    SPROCKET_DEVICE stretch split() const
+    {
+        static_assert(2 * in_chunk <= wave_size);
+        const int head = lesser(-lead_ & (in_chunk - 1), elements_);
+        const int chunks = (elements_ - head) >> bits_for(in_chunk);
+        const int edge = lane_index() + (lane_index() < head ? 0 : chunks * in_chunk);
+        return {head, wave_slice<rounds>::of(0, chunks), edge < elements_ ? edge : -1};
+    }
+
+    SPROCKET_DEVICE static int offset_in_chunk(const Word* address)
+    {
+        return static_cast<int>(reinterpret_cast<std::uintptr_t>(address) % chunk_bytes / sizeof(Word));
+    }
+
+    SPROCKET_DEVICE Word* staged() const { return shared_.values + lead_; }
+
+    SPROCKET_DEVICE Word* first_of(void* values, int64_t row_stride) const
+    {
+        return static_cast<Word*>(values) + start_.row * row_stride + start_.column;
+    }
+
+    /// How many rows end before one of its groups.
+    SPROCKET_DEVICE int rows_before(int number) const
+    {
+        return static_cast<int>(job_.rows_of_groups.rows_after(group_lead_, number));
+    }
+
+    SPROCKET_DEVICE bool is_one_stretch(int64_t row_stride) const
+    {
+        return row_stride == job_.a.columns || rows_before(groups_ - 1) == 0;
+    }
+
+    /// Into shared memory or out of it, with many loads in flight.
+    template <bool Inward>
+    SPROCKET_DEVICE void move_singly(Word* first, int64_t row_stride) const
+    {
+        constexpr int batch = tuning::items_of<Word>(4 * tuning::batch);
+        constexpr int prefetched = prefetch_bytes / sizeof(Word);
+        const int64_t gap = row_stride - job_.a.columns;
+        const auto rows_ended = [&](int element) { return job_.rows.rows_after(start_.lead, element); };
+        for (int element = lane_index() * prefetched; Inward && element < elements_;
+             element += wave_size * prefetched) {
+            prefetch(first + element + rows_ended(element) * gap);
+        }
+        SPROCKET_KEEP_ROLLED
+        for (int done = 0; done < elements_; done += batch * wave_size) {
+            const auto slice = wave_slice<batch>::of(0, elements_ - done);
+            const auto move = [&](auto rows_in) {
+                const auto place = [&](int round, bool is_staged) {
+                    Word* const origin =
+                        is_staged ? staged() + done + lane_index() : first + done + lane_index() + rows_in(round) * gap;
+                    return origin + round * wave_size;
+                };
+                key_of<Word> loaded[batch];
+                SPROCKET_UNROLL
+                for (int round = 0; round < batch; ++round) {
+                    const Word* const from = place(round, !Inward);
+                    loaded[round] = slice.has(round) ? *from : 0;
+                }
+                SPROCKET_UNROLL
+                for (int round = 0; round < batch; ++round) {
+                    if (Word* const to = place(round, Inward); slice.has(round)) {
+                        *to = static_cast<Word>(loaded[round]);
+                    }
+                }
+            };
+            // Between two gaps, an element costs little more than its load and its store.
+            if (const uint32_t rows = rows_ended(done); gap == 0 || rows == rows_ended(done + batch * wave_size - 1)) {
+                move([&](int /*round*/) { return rows; });
+            } else {
+                move([&](int round) { return rows_ended(done + slice.offset(round)); });
+            }
         }
     }
-}
+
+    template <int Narrower, int Width>
+    SPROCKET_DEVICE void rank(bool lists) const
+    {
+        const int group = job_.group;
+        const bool has_short_groups = elements_ != groups_ * group;
+        const bool is_in_chunks = ((lead_ | group | (has_short_groups ? job_.missing : 0)) & (in_chunk - 1)) == 0;
+        const int first = first_read<Word, Width>(group);
+        SPROCKET_KEEP_ROLLED
+        for (int number = lane_index(); number < groups_; number += wave_size) {
+            int element = number * group;
+            uint16_t* listed = shared_.kept + number * job_.count;
+            uint32_t held = UINT32_MAX >> (32 - group);
+            bool is_short = false;
+            if (has_short_groups) {
+                const int rows = rows_before(number);
+                element -= rows * job_.missing;
+                listed -= rows * job_.missing_kept;
+                is_short = rows_before(number + 1) != rows;
+            }
+            Word values[Width];
+            load_group<Narrower>(staged() + element, group, first, is_in_chunks, values);
+            if (is_short) {
+                held >>= job_.missing;
+                const uint32_t own = rotated<Width>(held, first == 0 ? 0 : Width - first);
+                SPROCKET_UNROLL
+                for (int k = 0; k < Width; ++k) {
+                    values[k] = (own >> k & 1) != 0 ? values[k] : Word{};
+                }
+            }
+            const uint32_t kept = job_.largest<Narrower>(values, first);
+            if (lists) {
+                for_each_bit<Width>(kept & held, [&](int k) { *listed++ = static_cast<uint16_t>(element + k); });
+            } else {
+                for_each_bit<Width>(~kept & held, [&](int k) { staged()[element + k] = 0; });
+            }
+        }
+    }
+
+    /// write(place in the target, element) for each entry.
+    template <int Batch, class Write>
+    SPROCKET_DEVICE void for_each_listed(Write write) const
+    {
+        const int entries = groups_ * job_.count - rows_before(groups_) * job_.missing_kept;
+        SPROCKET_KEEP_ROLLED
+        for (int done = 0; done < entries; done += Batch * wave_size) {
+            const auto targets = wave_slice<Batch>::of(target_ + done, entries - done);
+            int listed[Batch];
+            SPROCKET_UNROLL
+            for (int round = 0; round < Batch; ++round) {
+                listed[round] = targets.has(round) ? shared_.kept[done + targets.offset(round)] : 0;
+            }
+            targets.for_each([&](int round) { write(targets.position(round), listed[round]); });
+        }
+    }
+
+    const group_job& job_;
+    staged_groups<Word>& shared_;
+    int groups_;
+    int elements_;
+    int lead_; ///< of its first element in shared memory, so that chunks line up with the source's
+    uint32_t group_lead_;
+    row_splitter::origin start_;
+    int64_t target_;
+};
 
 /// The target is `c` or, if that has no indices, dense with `c_row_stride`.
 template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::n_of_m_threads<Word>, 0)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::n_of_m_threads<Word>, tuning::n_of_m_resident<Word>)
     n_of_m_kernel(group_job job, coo_view c, index_array c_offsets, int64_t c_row_stride)
 {
     constexpr int waves = tuning::n_of_m_threads<Word> / wave_size;
@@ -302,36 +517,17 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::n_of_m_threads<Word>, 0)
     SPROCKET_KEEP_ROLLED
     for (int turn = 0; turn < turns; ++turn) {
         const int64_t share = (block_index() * waves + wave_uniform(wave_index())) * turns + turn;
-        prune_groups(job, share * job.tile_groups, block_shared<storage>().of_wave[wave_index()], c, c_row_stride);
+        if (share * job.tile_groups >= job.all_groups) {
+            return;
+        }
+        const group_tile<Word> tile(job, share * job.tile_groups, block_shared<storage>().of_wave[wave_index()]);
+        tile.load();
+        wave_sync();
+        tile.rank(static_cast<bool>(c.column_indices));
+        wave_sync();
+        c.column_indices ? tile.write_entries(c) : tile.write_dense(c.values.data, c_row_stride);
         wave_sync();
     }
-}
-
-/// Both matrices are row-major.
-template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::zero_dropped<Word>::threads, 0)
-    zero_dropped_kernel(element_sequence source, key_range rule, dense_view c, row_splitter rows)
-{
-    using tile = tuning::zero_dropped<Word>;
-    const wave_slice<tile::items> slice(block_index() * tile::size, c.elements());
-    Word values[tile::items];
-    source.load(slice, values, true);
-    const keep_test<Word> keeps(rule, source.values.type);
-    SPROCKET_UNROLL
-    for (Word& value : values) {
-        if (!keeps(value)) {
-            value = Word{};
-        }
-    }
-    if (c.row_stride == c.columns) {
-        slice.for_each([&](int round) { c.values.set(slice.position(round), values[round]); });
-        return;
-    }
-    const row_splitter::origin start = rows.at(slice.first);
-    slice.for_each([&](int round) {
-        const auto [row, column] = rows.after<int64_t>(start, slice.offset(round));
-        c.values.set(row * c.row_stride + column, values[round]);
-    });
 }
 
 } // namespace
@@ -342,7 +538,8 @@ void n_of_m(context& ctx, const step& work)
     const auto group = static_cast<int>(group_of(work));
     const auto count = static_cast<int>(lesser<int64_t>(work.keep.count, group));
     const int64_t in_row = divide_up(a.columns, group);
-    const int64_t kept_padding = greater<int64_t>(count - (a.columns - (in_row - 1) * group), 0);
+    const auto missing = static_cast<int>(in_row * group - a.columns);
+    const int missing_kept = greater(count - (group - missing), 0);
     with_word(a.values.type, [&](auto word) {
         if constexpr (sizeof word <= 8) {
             using staged = staged_groups<decltype(word)>;
@@ -354,27 +551,17 @@ void n_of_m(context& ctx, const step& work)
                                 group,
                                 tile_groups,
                                 a.rows * in_row,
-                                in_row * group,
-                                row_splitter(in_row * group),
-                                in_row * count - kept_padding,
-                                kept_padding};
+                                row_splitter(a.columns),
+                                row_splitter(in_row),
+                                in_row * count - missing_kept,
+                                missing,
+                                missing_kept};
             launch(ctx, n_of_m_kernel<decltype(word)>,
                    {divide_up(job.all_groups, threads / narrowest_wave * tile_groups), threads}, job, coo_of(work.out),
                    work.out.offsets, work.out.leading_dimension);
         } else {
             throw error(SPROCKET_INTERNAL_ERROR, "N:M in one pass takes values of up to 8 bytes");
         }
-    });
-}
-
-void zero_dropped(context& ctx, const step& work)
-{
-    const auto by_rows = [](const matrix_view& a) { return dense_of(a.column_major ? a.transposed() : a); };
-    const dense_view c = by_rows(work.out);
-    with_word(c.values.type, [&](auto word) {
-        using tile = tuning::zero_dropped<decltype(word)>;
-        launch(ctx, zero_dropped_kernel<decltype(word)>, {divide_up(c.elements(), tile::size), tile::threads},
-               element_sequence(by_rows(work.in)), work.keep.keys, c, row_splitter(c.columns));
     });
 }
 

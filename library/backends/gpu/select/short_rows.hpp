@@ -46,7 +46,7 @@ SPROCKET_DEVICE uint32_t dropped_in_team(const Key (&keys)[team_tile::items], in
     if (team_bits <= 1) {
         cut.least = least_by_network(keys, wanted, team_bits);
     } else {
-        cut = cut_in_team(keys, key_bounds<Key>::of(keys, held > 0, few_are_wanted), wanted, team_bits);
+        cut = cut_in_team<false>(keys, key_bounds<Key>::of(keys, held > 0, few_are_wanted), wanted, team_bits);
     }
     const uint32_t own = (1U << held) - 1;
     uint32_t dropped = bits_where([&](Key key) { return key < cut.least; }, keys) & own;

@@ -26,6 +26,7 @@ void merge(context& ctx, const step& work);
 
 void two_of_four(context& ctx, const step& work);
 void n_of_m(context& ctx, const step& work);
+std::size_t keep_largest_bytes(const step& work);
 void keep_largest(context& ctx, const step& work);
 void zero_dropped(context& ctx, const step& work);
 
