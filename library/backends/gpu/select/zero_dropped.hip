@@ -95,9 +95,11 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(chunk_tile::threads, chunk_tile::resident
     zero_singly<Word>(own, type, own.chunks * element_run<Word>::size + block * single_tile<Word>::size);
 }
 
+/// Matrices that together have more tiles than a grid holds take several launches.
 template <class Word>
 void launch_matrices(context& ctx, const step* steps, int count)
 {
+    constexpr int64_t most_blocks = UINT32_MAX / chunk_tile::threads;
     const auto by_rows = [](const matrix_view& a) { return dense_of(a.column_major ? a.transposed() : a); };
     const auto is_in_chunks = [](const dense_view& a) {
         return (a.row_stride == a.columns || a.rows == 1) && starts_chunk(a.values.data);
@@ -108,10 +110,15 @@ void launch_matrices(context& ctx, const step* steps, int count)
         const dense_view a = by_rows(steps[i].in);
         const dense_view c = by_rows(steps[i].out);
         const int64_t chunks = is_in_chunks(a) && is_in_chunks(c) ? a.elements() / element_run<Word>::size : 0;
+        const int64_t own_blocks = divide_up(chunks, chunk_tile::size) +
+                                   divide_up(a.elements() - chunks * element_run<Word>::size, single_tile<Word>::size);
+        if (i > 0 && blocks + own_blocks > most_blocks) {
+            launch_matrices<Word>(ctx, steps + i, count - i);
+            break;
+        }
         all.at[i] = {blocks,       a.values.data, c.values.data, steps[i].keep.keys, chunks,
                      a.elements(), a.columns,     a.row_stride,  c.row_stride,       row_splitter(a.columns)};
-        blocks += divide_up(chunks, chunk_tile::size) +
-                  divide_up(a.elements() - chunks * element_run<Word>::size, single_tile<Word>::size);
+        blocks += own_blocks;
     }
     launch(ctx, zero_dropped_kernel<Word>, {blocks, chunk_tile::threads}, all, steps[0].in.type);
 }
