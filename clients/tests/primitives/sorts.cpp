@@ -318,6 +318,26 @@ TEST(Patches, StayInsideTheirArraysIfTheSourceIsDamaged)
     }
 }
 
+/// Several blocks count the band, so each searches the rows for its share.
+TEST(Patches, StayInsideTheirArraysIfTheOffsetsAreDamaged)
+{
+    const matrix a = evenly_filled(4, 9000, 20);
+    const auto count = static_cast<int32_t>(a.entries.size());
+    const stored target(a.transposed().grouped_by_row(), {}, true);
+    const device_array<uint8_t> buffer(patch_transpose_bytes(a.rows, a.columns, count, SPROCKET_FLOAT32));
+    const device_array<int32_t> moved(1);
+    context ctx;
+    for (const int32_t wrong : {-1, count / 3, INT32_MAX}) {
+        for (const int32_t row : {0, 2, 4}) {
+            const stored source(a, {}, true);
+            fill_sequence(ctx, source.csr().offsets.from(row), 1, wrong, 0);
+            patch_transpose(ctx, source.csr(), target.csr(), buffer.data());
+            copy_indices(ctx, target.csr().offsets.from(a.columns), index_array(moved.data()), 1);
+            EXPECT_LE(moved.download()[0], count);
+        }
+    }
+}
+
 TEST(Sorts, TransposeByEveryRoute)
 {
     expect_transposed(matrix::drawn(1 << 18, 1 << 18, 66 * tile, 5)); // more than a band of tiles
