@@ -192,10 +192,10 @@ constexpr int most_buckets = 8192;
 /// With more entries than those buckets hold, each gets up to 1024 columns, as long as there are 256 buckets.
 constexpr int fewest_cut_buckets = 256;
 constexpr int widest_cut_bucket = 1024;
-/// With values of over 4 bytes or more buckets than this, columns of at least this mean length get wider buckets.
+/// If values have over 4 bytes, or there would be more buckets than this, long columns get wider buckets.
 constexpr int most_buckets_with_long_runs = 4096;
-constexpr int shortest_column_to_cut = 2000;
-constexpr int long_columns_in_bucket = 64;
+constexpr int shortest_column_to_cut = 2000; ///< the mean length from which columns are long
+constexpr int long_columns_in_bucket = 64;   ///< the most in such a wider bucket
 constexpr int most_counting_teams = 5;
 /// Digits of so few bits are ranked by ballots.
 constexpr int most_balloted_bits = 3;

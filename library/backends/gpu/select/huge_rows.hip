@@ -5,7 +5,7 @@ namespace sprocket::detail {
 
 namespace {
 
-/// Whether any entry of a piece agrees with the digits of the place that have been found.
+/// Whether any entry of a piece has a place, counted back from the row's end, that starts with the digits found so far.
 SPROCKET_DEVICE bool may_hold_cut(const one_row& row, interval part, row_cut cut, cut_digit by)
 {
     const int64_t end = row.last - static_cast<int64_t>(cut.place);

@@ -211,7 +211,7 @@ struct group_job {
             const uint32_t tied = rotated<Width>(found.tied, first);
             return rotated<Width>(found.above, first) | (tied ^ without_first(tied, count - popcount(found.above)));
         };
-        // The keys of these take a third of the instructions.
+        // A float needs only its sign dropped and NaN capped, which takes a third of the instructions of `keys`.
         const bool is_real = !is_integer(a.values.type) && !is_complex(a.values.type);
         const key_of<Word> nan = keys(static_cast<Word>(-1));
         if constexpr (compares_halves && sizeof(Word) <= 2 && Width > widest_by_pairs) {
@@ -232,7 +232,7 @@ struct group_job {
             if (is_real) {
                 fill(own, [&](int k) { return lesser(magnitude_key(values[k], SPROCKET_FLOAT32), nan); });
             } else if (sizeof(Word) == 8 && is_complex(a.values.type)) {
-                // The modulus of zero is slow to compute.
+                // The key goes in the high word, which is ranked first. The padding is skipped: its modulus is slow.
                 fill(own, [&](int k) { return k <= Narrower || k < group ? key(k) << 4 * sizeof(Word) : 0; });
             } else if (sizeof(Word) == 8 && !is_unsigned(a.values.type)) {
                 fill(own, [&](int k) { return magnitude_key(values[k], SPROCKET_INT64); });
@@ -434,6 +434,7 @@ private:
         }
     }
 
+    /// For groups of over `Narrower` elements and up to `Width`.
     template <int Narrower, int Width>
     SPROCKET_DEVICE void rank(bool lists) const
     {

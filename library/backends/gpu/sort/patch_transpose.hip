@@ -17,7 +17,8 @@ constexpr int side = tuning::patch_side;
 constexpr int counted_strips = narrowest_wave;
 
 struct patch_tables {
-    /// Exact for the columns that one block counts, and small enough that the lanes past those do not overflow.
+    /// The bits of `reciprocal`'s fraction: enough to divide any of a block's columns by `width` exactly, and few
+    /// enough that no product overflows, even for a lane past the end of a row.
     static constexpr int precision = 22;
 
     int width; ///< of a strip
@@ -34,7 +35,7 @@ struct patch_tables {
     {
     }
 
-    /// Among the strips that one block counts. The last takes all that lies beyond.
+    /// The column and the strip are numbered within a counting block, whose last strip takes all that lies beyond.
     SPROCKET_DEVICE int strip_of(int column) const
     {
         return lesser(static_cast<int>(reciprocal * column >> precision), counted_strips - 1);

@@ -12,7 +12,7 @@
 
 namespace sprocket::detail {
 
-/// If so, then also with more entries.
+/// Whether a matrix is large and dense enough for patches to beat the bucket sort. If so, then also with more entries.
 bool fills_patches(int64_t rows, int64_t columns, int64_t entries);
 
 /// Enough for fewer entries too. The matrix must be one that the bucket sort takes.
