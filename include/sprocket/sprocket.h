@@ -9,7 +9,7 @@
  * A sparse matrix may be in any order and hold duplicates, which mean their sum. Calls check its order and its indices,
  * unless its `known` field vouches for them. A bad offset or index gives SPROCKET_INVALID_MATRIX. A call that does not
  * wait cannot return that. It writes the defect to the `defect` pointer of its rule or options or, if that is null,
- * leaves it for the context's next call that waits to return.
+ * leaves it for the context's next call that waits to return. A selection may check only the rows that it takes.
  *
  * A struct that the caller fills starts with its own size, so that later releases can add fields. All other fields
  * default to zero: `sprocket_matrix a = {.struct_size = sizeof a, .format = SPROCKET_CSR, ...};`
@@ -288,9 +288,12 @@ typedef struct sprocket_rule {
      * Null, or the source's rows to take, in any order and with any repeats, as in NumPy's a[rows]. The target's shape
      * gives their number, and they count from a sparse source's `base`. One out of range is a defect of the source; a
      * call that cannot wait takes an empty row for it. Of a `known` CSR source, only the chosen rows are read.
+     *
+     * Of any other CSR source, a count or fill of under half the rows may check only those, and the first and last
+     * offset. Damage elsewhere then goes unreported, and does not affect the result. sprocket_validate() checks it all.
      */
     const void* selected_rows;
-    const void* selected_columns; /**< The same for columns. The result of a selection is sorted. */
+    const void* selected_columns; /**< The same for columns, and CSC. The result of a selection is sorted. */
     sprocket_index_type selection_type;
 
     /**
@@ -442,7 +445,10 @@ SPROCKET_API void sprocket_plan_destroy(sprocket_plan* plan);
 SPROCKET_API sprocket_status sprocket_plan_set_source(sprocket_plan* plan, const sprocket_matrix* source,
                                                       const void* mask);
 
-/** The steps that the plan runs, as lines of text for people to read. They stay valid until the plan is destroyed. */
+/**
+ * The steps that the plan runs, as lines of text for people to read. They stay valid until the plan is destroyed.
+ * A count may find that it can skip some, such as the sorts for a list of columns that rises.
+ */
 SPROCKET_API sprocket_status sprocket_plan_explain(sprocket_plan* plan, const char** text);
 
 /**

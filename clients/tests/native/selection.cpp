@@ -261,6 +261,18 @@ TEST_F(native_selection, a_row_that_outgrows_the_first_room_is_checked_to_its_en
     }
 }
 
+TEST_F(native_selection, offsets_of_other_rows_may_fall_or_leave_the_arrays)
+{
+    const guarded list(index_image({5, 1}));
+    for (const int64_t bad : {int64_t{-1}, int64_t{0}, int64_t{5}, int64_t{INT32_MAX}}) {
+        const reference::stored_matrix arrays{4, {0, 1, 2, bad, bad, 2, 4, 4}, {}, {0, 1, 0, 2}, {1, 2, 3, 4}};
+        const device_matrix source(7, 3, arrays, form(SPROCKET_CSR));
+        const device_matrix target(2, 3, form(SPROCKET_CSR), 3);
+        sprocket::plan(test_context(), source.view, rule().select<int>(list, nullptr), target.view).fill(target.view);
+        EXPECT_TRUE(target.holds({2, 3, {0, 0, 1}, {0, 2, 1}, {3, 4, 2}}));
+    }
+}
+
 TEST(native_mirroring, names_a_bad_index)
 {
     constexpr int64_t entries = 21;
