@@ -347,10 +347,12 @@ private:
         const bool is_in_chunks = ((lead_ | group | (has_short_groups ? job_.missing : 0)) & (in_chunk - 1)) == 0;
         const int first = first_read<Word, Width>(group);
         SPROCKET_KEEP_ROLLED
-        for (int number = lane_index(); number < groups_; number += wave_size) {
+        for (int done = 0; done < groups_; done += wave_size) {
+            // Spare lanes rank the last group again, and hold none of it.
+            const int number = lesser(done + lane_index(), groups_ - 1);
             int element = number * group;
             uint16_t* listed = shared_.kept + number * job_.count;
-            uint32_t held = UINT32_MAX >> (32 - group);
+            uint32_t held = done + lane_index() < groups_ ? UINT32_MAX >> (32 - group) : 0;
             bool is_short = false;
             if (has_short_groups) {
                 const int rows = rows_before(number);
@@ -372,6 +374,7 @@ private:
             if (lists) {
                 for_each_bit<Width>(kept & held, [&](int k) { *listed++ = static_cast<uint16_t>(element + k); });
             } else {
+                wave_sync(); // the lane of a short group has read into the next one
                 for_each_bit<Width>(~kept & held, [&](int k) { staged()[element + k] = 0; });
             }
         }
