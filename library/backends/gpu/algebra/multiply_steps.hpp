@@ -101,6 +101,12 @@ SPROCKET_DEVICE Index matrix_column(index_array indices, int64_t i)
     }
 }
 
+/// The teams up to `last_team` share a wave's lanes equally, and each has 2^team_bits of them.
+SPROCKET_DEVICE int team_bits_for(int last_team)
+{
+    return bits_for(wave_size) - highest_bit(2U * lesser(last_team, wave_size - 1) + 1);
+}
+
 /// read_x(column) takes a column with its base. `terms` is the wave's shared memory, for one round of its loads.
 template <class Index, class Number, class ReadX>
 SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const product& p, merge_point first,
@@ -176,7 +182,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         }
         wave_sync();
 
-        // Each lane stands for a row. Those with terms in this chunk share the lanes out, as teams of equal size.
+        // The rows that end in this chunk and the one that stays open each get a team, as large as their number allows.
         const int stop = lesser(start + chunk, end);
         for (int ended = wave_size; ended == wave_size;) {
             if (ballot(ends > summed) == 0) { // a wave of empty rows
@@ -186,33 +192,43 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
                 continue;
             }
             ended = popcount(ballot(ends <= stop));
-            const int own_end = lesser(ends, stop);
+            int last_team = ended;
+            int team_bits = team_bits_for(last_team);
+            int served = lane_index() >> team_bits;
+            // Empty rows would leave a single lane for a long one among them, so they get no team.
+            if (ended >= wave_size / 2) {
+                const bool is_empty =
+                    shuffle(ends, lane_index() - 1) == ends && lane_index() > 0 && lane_index() < ended;
+                if (is_empty) {
+                    write_row(row + lane_index(), {});
+                }
+                const lane_mask with_team = ballot(!is_empty && lane_index() <= ended);
+                last_team = popcount(with_team) - 1;
+                team_bits = team_bits_for(last_team);
+                const int team = lane_index() >> team_bits;
+                served = team <= last_team ? nth_lane(with_team, team) : wave_size;
+            }
+            const int member = lane_index() & ((1 << team_bits) - 1);
+            const int earlier_end = lesser(shuffle(ends, served - 1), stop);
+            const int own_end = lesser(shuffle(ends, served), stop) - start;
+            const int last_end = shuffle(ends, wave_size - 1);
             ends = row_end(row + ended + lane_index());
-            const int earlier_end = shuffle(own_end, lane_index() - 1);
-            const int own_first = lane_index() == 0 ? summed : earlier_end;
-            const lane_mask busy = ballot(own_first < own_end) | 1;
-            const int team_bits = bits_for(wave_size) - highest_bit(2U * popcount(busy) - 1);
-            const int step = 1 << team_bits;
-            const int served = nth_lane(busy, lane_index() >> team_bits);
-            const int team_end = shuffle(own_end, served) - start;
             Number sum = lane_index() == 0 ? open_sum : Number{};
+            const int step = 1 << team_bits;
             SPROCKET_KEEP_ROLLED
-            for (int i = shuffle(own_first, served) - start + (lane_index() & (step - 1)); i < team_end;
-                 i += 4 * step) {
-                const auto term = [&](int k) { return i + k * step < team_end ? terms[i + k * step] : Number{}; };
+            for (int i = (served == 0 ? summed : earlier_end) - start + member; i < own_end; i += 4 * step) {
+                const auto term = [&](int k) { return i + k * step < own_end ? terms[i + k * step] : Number{}; };
                 sum = sum + ((terms[i] + term(1)) + (term(2) + term(3)));
             }
-            for (int distance = 1; distance < step; distance *= 2) {
+            for (int distance = 1; distance < 1 << team_bits; distance *= 2) {
                 sum = sum + shuffle(sum, lane_index() ^ distance);
             }
-            sum = shuffle(sum, popcount(busy & lanes_before()) << team_bits);
-            sum = (busy >> lane_index() & 1) != 0 ? sum : Number{};
-            if (lane_index() < ended) {
-                write_row(row + lane_index(), sum);
+            if (served < ended && member == 0) {
+                write_row(row + served, sum);
             }
             row += ended;
-            open_sum = ended < wave_size ? shuffle(sum, ended) : Number{};
-            summed = shuffle(own_end, wave_size - 1);
+            open_sum = ended < wave_size ? shuffle(sum, last_team << team_bits) : Number{};
+            summed = lesser(last_end, stop);
         }
         wave_sync();
     }

@@ -26,7 +26,7 @@ SPROCKET_DEVICE lane_mask lanes_through()
     return lanes_before() << 1 | 1;
 }
 
-/// The member of `lanes` that has `n` members before it. If there are too few, the answer is some lane.
+/// The member of `lanes` that has `n` members before it.
 SPROCKET_DEVICE int nth_lane(lane_mask lanes, int n)
 {
     if ((lanes & (lanes + 1)) == 0) { // no gaps
