@@ -64,6 +64,12 @@ SPROCKET_DEVICE compared_keys compare_with_rank(const uint64_t (&keys)[Width], i
     compared_keys found{0, UINT32_MAX};
     SPROCKET_KEEP_ROLLED
     for (bool is_last = false;; is_last = true) {
+        if (is_last) {
+            SPROCKET_UNROLL
+            for (int k = 0; k < Width; ++k) {
+                words[k] = (found.tied >> k & 1) != 0 ? static_cast<uint32_t>(keys[k]) : 0;
+            }
+        }
         uint32_t any = 0;
         SPROCKET_UNROLL
         for (const uint32_t word : words) {
@@ -75,10 +81,6 @@ SPROCKET_DEVICE compared_keys compare_with_rank(const uint64_t (&keys)[Width], i
         }
         if (is_last || popcount(found.above | found.tied) == rank + 1) {
             return found;
-        }
-        SPROCKET_UNROLL
-        for (int k = 0; k < Width; ++k) {
-            words[k] = (found.tied >> k & 1) != 0 ? static_cast<uint32_t>(keys[k]) : 0;
         }
     }
 }
