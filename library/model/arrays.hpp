@@ -38,10 +38,17 @@ struct index_array {
     SPROCKET_DEVICE Index get(int64_t i) const
     {
         if constexpr (sizeof(Index) == 8) {
-            return (wide ? static_cast<const int64_t*>(data)[i] : static_cast<const int32_t*>(data)[i]) - base;
+            return less_base(wide ? static_cast<const int64_t*>(data)[i] : static_cast<const int32_t*>(data)[i]);
         } else {
-            return static_cast<const int32_t*>(data)[i] - base;
+            return less_base(static_cast<const int32_t*>(data)[i]);
         }
+    }
+
+    /// It wraps around, since a damaged element may be the least of its type.
+    template <class Index>
+    SPROCKET_DEVICE Index less_base(Index stored) const
+    {
+        return static_cast<Index>(static_cast<std::make_unsigned_t<Index>>(stored) - base);
     }
 
     template <class Index = int64_t>

@@ -67,10 +67,11 @@ reference::stored_matrix random_arrays(const form& how, int64_t entries, disorde
 
 sprocket_defect damage(reference::stored_matrix& a, const form& how, dice& roll)
 {
+    const int64_t least = int64_t{INT32_MIN} - how.base; // stored as INT32_MIN, from which the base cannot be taken
     if (!a.offsets.empty() && roll.one_in(2)) {
         const int64_t where = roll.pick<int64_t>(
             {0, roll.below(static_cast<int64_t>(a.offsets.size())), static_cast<int64_t>(a.offsets.size()) - 1});
-        a.offsets[where] = roll.pick<int64_t>({-3, a.entries + 1, a.entries + 100'000, INT32_MAX - 1, INT32_MIN});
+        a.offsets[where] = roll.pick<int64_t>({-3, a.entries + 1, a.entries + 100'000, INT32_MAX - 1, least});
         return SPROCKET_BAD_OFFSET;
     }
     const bool in_rows = a.column_indices.empty() || (!a.row_indices.empty() && roll.one_in(2));
@@ -78,7 +79,7 @@ sprocket_defect damage(reference::stored_matrix& a, const form& how, dice& roll)
     const int64_t end = in_rows ? how.rows : (how.columns + width - 1) / width;
     const int64_t far = how.index_type == SPROCKET_INDEX64 ? int64_t{1} << 32 : INT32_MAX - 1;
     (in_rows ? a.row_indices : a.column_indices)[roll.pick<int64_t>({0, roll.below(a.entries), a.entries - 1})] =
-        roll.pick<int64_t>({end, end + 100'000, far, -4, INT32_MIN});
+        roll.pick<int64_t>({end, end + 100'000, far, -4, least});
     return SPROCKET_BAD_INDEX;
 }
 

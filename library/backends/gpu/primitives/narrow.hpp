@@ -11,7 +11,7 @@ template <class Index, class Number>
 SPROCKET_DEVICE Number get_as(index_array array, int64_t i)
 {
     if constexpr (sizeof(Number) < sizeof(Index)) {
-        return *static_cast<const int32_t*>(array.from(i).data) - array.base;
+        return array.less_base(*static_cast<const int32_t*>(array.from(i).data));
     } else {
         return array.get<Index>(i);
     }
