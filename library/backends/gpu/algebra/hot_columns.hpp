@@ -22,7 +22,7 @@ constexpr std::size_t hot_slot_bytes(value_type type)
     return bytes_of(type) + sizeof(uint32_t);
 }
 
-/// Elements of x, each in the one slot that its column can have. `x` and columns are with their base.
+/// Elements of x, each in the one slot that its column can have. Columns are zero-based.
 template <class Number>
 struct hot_table {
     static constexpr uint32_t vacant = UINT32_MAX;
@@ -30,27 +30,26 @@ struct hot_table {
     Number* values;
     uint32_t* columns;
     int slots;
-    int32_t base;
 
-    SPROCKET_HOST_DEVICE static hot_table at(void* memory, int slots, int32_t base)
+    SPROCKET_HOST_DEVICE static hot_table at(void* memory, int slots)
     {
         auto* const values = static_cast<Number*>(memory);
-        return {values, reinterpret_cast<uint32_t*>(values + slots), slots, base};
+        return {values, reinterpret_cast<uint32_t*>(values + slots), slots};
     }
 
-    /// `chosen` is zero-based, and not trusted.
+    /// `chosen` is not trusted.
     SPROCKET_DEVICE void fill(int slot, uint32_t chosen, const csr_view& a, const Number* x) const
     {
         const bool exists = chosen < a.columns;
-        columns[slot] = exists ? chosen + base : vacant;
-        values[slot] = exists ? x[chosen + base] : Number{};
+        columns[slot] = exists ? chosen : vacant;
+        values[slot] = exists ? x[chosen] : Number{};
     }
 
     /// By the whole block.
     template <int Threads>
     SPROCKET_DEVICE hot_table copied_to(void* shared) const
     {
-        const hot_table copy = at(shared, slots, base);
+        const hot_table copy = at(shared, slots);
         struct held {
             Number value;
             uint32_t column;
@@ -68,7 +67,7 @@ struct hot_table {
     template <class Index>
     SPROCKET_DEVICE Number read(const Number* x, Index column) const
     {
-        const uint32_t slot = place_of(static_cast<uint32_t>(column) - base, slots);
+        const uint32_t slot = place_of(static_cast<uint32_t>(column), slots);
         Number value = values[slot];
         if (columns[slot] != static_cast<uint32_t>(column)) {
             value = x[column];

@@ -31,7 +31,6 @@ SPROCKET_DEVICE const merge_point* split_among_waves(const csr_view& a, step_sch
     return shared.points;
 }
 
-/// `x` is indexed by columns with their base.
 template <class Index, class Number, class Factor>
 __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::resident)
     multiply_rows_kernel(csr_view a, const Factor* x, product p, step_schedule schedule, const int64_t* hints,
@@ -48,7 +47,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(threads, tuning::multiply_rows<Number>::r
         return;
     }
     const merge_point* const points = split_among_waves(a, schedule, hints) + range % waves;
-    multiply_steps<Index>(a, [&](Index column) { return x[column]; }, p, points[0], points[1], terms, carries + range);
+    multiply_steps<Index>(a, [&](auto column) { return x[column]; }, p, points[0], points[1], terms, carries + range);
 }
 
 /// The same ranges of steps, and so the same sums. A block fills its multiprocessor and stays, to keep its table.
@@ -73,7 +72,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_hot_rows_threads, 1)
         const merge_point found =
             find_start(a, schedule, hints, range / ranges_in_block, static_cast<int>(range % ranges_in_block) + end);
         multiply_steps<Index>(
-            a, [&](Index column) { return on_chip.read(x, column); }, p, shuffle(found, 0),
+            a, [&](auto column) { return on_chip.read(x, column); }, p, shuffle(found, 0),
             shuffle(found, wave_size - 1), terms + wave * chunk, carries + range);
         range = block_count() * waves + shuffle(lane_index() == 0 ? atomic_add(ranges_taken, 1) : 0, 0);
     }
@@ -198,7 +197,7 @@ bool multiply_with_table(context& ctx, const csr_view& a, const Number* x, const
         return false;
     }
     if constexpr (std::is_floating_point_v<Number>) {
-        const auto table = hot_table<Number>::at(work->table, slots, a.indices.base);
+        const auto table = hot_table<Number>::at(work->table, slots);
         launch(ctx, fill_table_kernel<Number>, {divide_up(slots, threads), threads}, table, work->hot.chosen(), a, x,
                work->ranges_taken);
         const grid shape{ctx.multiprocessors(), tuning::multiply_hot_rows_threads,
@@ -241,7 +240,7 @@ void multiply_rows(context& ctx, const csr_view& a, const product& p, void* buff
     with_factor(p.x.type, p.y.type, [&](auto number, auto factor) {
         using Number = decltype(number);
         using Factor = decltype(factor);
-        const Factor* const x = static_cast<const Factor*>(p.x.data) - a.indices.base;
+        const auto* const x = static_cast<const Factor*>(p.x.data);
         auto* const carries = static_cast<carry<Number>*>(work->carries);
         // A grid's hints slow its launch down, which a small matrix would feel.
         const bool is_large = work->schedule.blocks > step_schedule::generation;

@@ -101,13 +101,46 @@ SPROCKET_DEVICE Index matrix_column(index_array indices, int64_t i)
     }
 }
 
+/// Takes the base off columns and keeps them inside x. As an unsigned number, a negative one is too large.
+template <class Index>
+class column_guard {
+public:
+    using Column = std::make_unsigned_t<Index>;
+
+    SPROCKET_DEVICE explicit column_guard(const csr_view& a)
+        : base_(a.indices.base), last_(lesser(a.columns - 1, sizeof(Index) == 4 ? a.indices.limit() : INT64_MAX))
+    {
+    }
+
+    SPROCKET_DEVICE Column operator()(Index stored)
+    {
+        const Column column = static_cast<Column>(stored) - base_;
+        // A maximum is one instruction at 32 bits, and two registers at 64.
+        if constexpr (sizeof(Index) == 4) {
+            largest_ = greater(largest_, column);
+            return lesser(column, last_);
+        } else {
+            is_outside_ |= column > last_;
+            return column > last_ ? 0 : column;
+        }
+    }
+
+    SPROCKET_DEVICE bool has_met_bad_index() const { return is_outside_ || largest_ > last_; }
+
+private:
+    Column base_;
+    Column last_;
+    Column largest_ = 0;
+    bool is_outside_ = false;
+};
+
 /// The teams up to `last_team` share a wave's lanes equally, and each has 2^team_bits of them.
 SPROCKET_DEVICE int team_bits_for(int last_team)
 {
     return bits_for(wave_size) - highest_bit(2U * lesser(last_team, wave_size - 1) + 1);
 }
 
-/// read_x(column) takes a column with its base. `terms` is the wave's shared memory, for one round of its loads.
+/// read_x(column) takes a zero-based column. `terms` is the wave's shared memory, for one round of its loads.
 template <class Index, class Number, class ReadX>
 SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const product& p, merge_point first,
                                     merge_point last, Number* terms, carry<Number>* left_over)
@@ -121,26 +154,22 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
     const int end = wave_uniform(static_cast<int>(last.entry - first.entry));
     const auto row_end = [&](int row) {
         // The low half of a wide offset, which is first in memory, is enough for a difference this small.
-        const auto* const halves = static_cast<const uint32_t*>(a.offsets.from(first.row + 1).data);
-        const auto origin = static_cast<uint32_t>(first.entry + a.offsets.base);
-        return row < rows ? static_cast<int>(halves[row << int{a.offsets.wide}] - origin) : INT32_MAX;
+        const int64_t place = (first.row + 1 + lesser(row, rows - 1)) << int{a.offsets.wide};
+        const uint32_t half = static_cast<const uint32_t*>(a.offsets.data)[place];
+        return row < rows ? static_cast<int>(half - static_cast<uint32_t>(first.entry + a.offsets.base)) : INT32_MAX;
     };
     Number* const y = static_cast<Number*>(p.y.data) + first.row;
+    // After a shuffle the compiler keeps them. Otherwise it would read them anew for each row.
+    const Number alpha = shuffle(value_of<Number>(p.alpha), 0);
+    const Number beta = shuffle(value_of<Number>(p.beta), 0);
     const auto write_row = [&](int row, Number sum) {
-        const Number scaled = value_of<Number>(p.alpha) * sum;
-        const auto beta = value_of<Number>(p.beta);
+        const Number scaled = alpha * sum;
         y[row] = beta == Number{} ? scaled : multiply_add(beta, y[row], scaled);
     };
     Number open_sum{};
     int row = 0;
     int summed = 0;
-    bool has_bad_index = false;
-    const auto checked = [&](Index column) {
-        using Unsigned = std::make_unsigned_t<Index>;
-        const bool is_inside = static_cast<Unsigned>(column) - a.indices.base < static_cast<Unsigned>(a.columns);
-        has_bad_index |= !is_inside;
-        return is_inside ? column : Index{a.indices.base};
-    };
+    column_guard<Index> checked(a);
     Index columns[items];
     Factor values[items];
     const auto load_chunk = [&](int start) {
@@ -232,7 +261,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         }
         wave_sync();
     }
-    p.report_if(has_bad_index);
+    p.report_if(checked.has_met_bad_index());
     if (lane_index() == 0) {
         const bool carries_any = last.row < a.rows && last.entry > a.offsets.get(last.row);
         *left_over = {carries_any ? last.row : -1, open_sum};
