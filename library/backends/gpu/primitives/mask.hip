@@ -32,21 +32,55 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::mark<Word>::threads, tuning::mark
     source.load(slice, values, slice.first * sizeof(Word) < tuning::bytes_left_for_mover);
     const keep_test<Word> keep(rule, source.values.type);
     if (ties.window != nullptr) {
-        // As bits first, which takes fewer registers than voting on each test.
+        // As bits first, since most slices have no ties and need no votes.
         const key_test<Word> is_tie(ties.window->least, ties.window->greatest, source.values.type);
         const uint32_t tied = bits_where(is_tie, values);
-        ties.mask.mark(slice, [&](int round) { return (tied >> round & 1) != 0; });
+        if (ballot(tied != 0) != 0) {
+            ties.mask.mark(slice, [&](int round) { return (tied >> round & 1) != 0; });
+        } else {
+            ties.mask.set_rounds(slice, 0);
+        }
     }
     mask.mark(slice, [&](int round) { return keep(values[round]); });
 }
 
+/// Adds to a wave's groups of the mask those of their ties that are early enough to stay.
+template <int Items>
+SPROCKET_DEVICE void admit_ties(const mask_view& mask, const tie_marks& ties, wave_slice<Items> slice)
+{
+    bit_group groups[Items];
+    slice.load(groups, [&](int64_t i) { return ties.mask.groups[i]; });
+    slice.for_each([&](int round) {
+        const uint64_t(&tied)[4] = groups[round].words;
+        if ((tied[0] | tied[1] | tied[2] | tied[3]) == 0) {
+            return;
+        }
+        const int64_t i = slice.position(round);
+        int room = count_before(ties.window->from_rank, ties.mask.rank_of_group(i * mask_view::group_bits),
+                                mask_view::group_bits);
+        bit_group kept = mask.groups[i];
+        SPROCKET_UNROLL
+        for (int word = 0; word < 4; ++word) {
+            uint64_t bits = room > 0 ? tied[word] : 0;
+            for (room -= popcount(bits); room < 0 && bits != 0; ++room) {
+                bits ^= uint64_t{1} << highest_bit(bits);
+            }
+            kept.words[word] |= bits;
+        }
+        mask.groups[i] = kept;
+    });
+}
+
 /// A block ranks the groups of a chunk, and leaves the chunk's count to be scanned. One chunk needs no scan.
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::rank_groups::threads, 0)
-    rank_groups_kernel(mask_view mask, index_array total)
+    rank_groups_kernel(mask_view mask, tie_marks ties, index_array total)
 {
     using tile = tuning::rank_groups;
     await_previous_kernel();
     const wave_slice<tile::items> slice(block_index() * tile::size, mask.padded_bits() / mask_view::group_bits);
+    if (ties.window != nullptr) {
+        admit_ties(mask, ties, slice);
+    }
     bit_group groups[tile::items];
     slice.load(groups, [&](int64_t i) { return mask.groups[i]; });
     int before[tile::items];
@@ -113,25 +147,9 @@ void ranked_mask::mark(context& ctx, const dense_view& a, key_range rule, const 
     }
 }
 
-void ranked_mask::admit_first(context& ctx, const mask_view& other, const int64_t* count) const
+void ranked_mask::rank(context& ctx, index_array total, const tie_marks& ties) const
 {
-    for_each_loaded(
-        ctx, view_.padded_bits() / 64, [=] __device__(int64_t word) { return other.words<uint64_t>()[word]; },
-        [=, mask = view_] __device__(int64_t word, uint64_t bits) {
-            const int room = bits != 0 ? count_before(*count, other.rank(word * 64), 64) : 0;
-            if (room == 0) {
-                return;
-            }
-            for (int surplus = popcount(bits) - room; surplus > 0; --surplus) {
-                bits ^= uint64_t{1} << highest_bit(bits);
-            }
-            mask.words<uint64_t>()[word] |= bits;
-        });
-}
-
-void ranked_mask::rank(context& ctx, index_array total) const
-{
-    launch(ctx, rank_groups_kernel, grid{chunks_, tuning::rank_groups::threads}.early(chunks_ > 1), view_, total);
+    launch(ctx, rank_groups_kernel, grid{chunks_, tuning::rank_groups::threads}.early(chunks_ > 1), view_, ties, total);
     if (chunks_ > 1) {
         scan_(ctx, index_array(view_.chunk_ranks), chunks_ + 1, total);
     }

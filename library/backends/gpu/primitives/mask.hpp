@@ -109,6 +109,13 @@ struct mask_view {
             const lane_mask votes = ballot(slice.has(round) && kept(round));
             own = round == lane_index() ? votes : own;
         }
+        set_rounds(slice, own);
+    }
+
+    /// Each lane brings the bits of the round that has its number.
+    template <int Items>
+    SPROCKET_DEVICE void set_rounds(wave_slice<Items> slice, lane_mask own) const
+    {
         const int64_t position = slice.first + lane_index() * wave_size;
         if (lane_index() < Items && position < padded_bits()) {
             words<lane_mask>()[static_cast<uint64_t>(position) / wave_size] = own;
@@ -138,10 +145,9 @@ public:
 
     void mark(context& ctx, value_array values, extent count, key_range rule, const tie_marks& ties = {}) const;
     void mark(context& ctx, const dense_view& a, key_range rule, const tie_marks& ties = {}) const;
-    /// Also sets the first `*count` of the bits that are set in `other`, which is ranked and of the same shape.
-    void admit_first(context& ctx, const mask_view& other, const int64_t* count) const;
-    /// Computes the prefix sums. Also writes how many bits are set, unless `total` is null.
-    void rank(context& ctx, index_array total = {}) const;
+    /// Computes the prefix sums. Also writes how many bits are set, unless `total` is null. The mask of `ties` must be
+    /// ranked: as many of its first bits as their window lets in are added to this one.
+    void rank(context& ctx, index_array total = {}, const tie_marks& ties = {}) const;
 
     /// Writes the rows + 1 offsets of the kept entries, unless `offsets` is null. They stop growing at `capacity`.
     /// `source_offsets` is null for a dense source.

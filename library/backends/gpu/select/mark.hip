@@ -66,22 +66,28 @@ struct above_rank : by_rank {
 /// it. Ranking that mask tells which ties are early enough, at the same cost however many there are.
 struct largest_overall : by_rank {
     ranked_mask ties;
+    tie_marks tied; ///< none where one block does it all
 
-    largest_overall(workspace& memory, const step& work) : by_rank(memory, work), ties(memory, view()) {}
+    largest_overall(workspace& memory, const step& work) : by_rank(memory, work), ties(memory, view())
+    {
+        if (work.in.entries > tuning::most_to_select_in_block || view().across) {
+            tied = {select.result(), ties.view()};
+        }
+    }
 
     void operator()(context& ctx, const step& work) const
     {
         const matrix_view& a = work.in;
-        if (a.entries <= tuning::most_to_select_in_block && !view().across) {
+        if (tied.window == nullptr) {
             const auto source =
                 a.is_dense() ? element_sequence(dense_of(a)) : element_sequence(values_of(a), extent_of(a));
             return mark_largest_of_few(ctx, source, work.keep.kept(), view());
         }
-        const key_window* const cut = find(ctx, work.in, work.keep.kept());
-        mark_keys(ctx, *this, work.in, {0, UINT64_MAX, &cut->greatest}, {cut, ties.view()});
+        mark_keys(ctx, *this, a, {0, UINT64_MAX, &find(ctx, a, work.keep.kept())->greatest}, tied);
         ties.rank(ctx);
-        admit_first(ctx, ties.view(), &cut->from_rank);
     }
+
+    void rank(context& ctx, index_array total) const { marks::rank(ctx, total, tied); }
 };
 
 /// For the selections that walk rows. A dense matrix gets offsets.
