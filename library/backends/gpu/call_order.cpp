@@ -30,8 +30,8 @@ call_order::scope::scope(call_order& owner, const context& ctx)
     }
     if (owner.event_ == nullptr) {
         owner.event_ = make_event();
-    } else {
-        // Also if the stream looks the same: it may be a new one at the address of one that was destroyed.
+    } else if (ctx.stream() != nullptr || owner.stream_ != nullptr) {
+        // Only the null stream is known by its address. Any other may be a new one in the place of one destroyed.
         check(hipStreamWaitEvent(stream_of(ctx), event_in(owner.event_), 0), "order the new stream after the old");
     }
     owner.stream_ = ctx.stream();
@@ -63,6 +63,7 @@ bool call_order::mark(const context& ctx) noexcept
         if (event_ == nullptr) {
             event_ = make_event();
         }
+        stream_ = ctx.stream();
         return tolerate(hipEventRecord(event_in(event_), stream_of(ctx)));
     } catch (const std::exception&) {
         return false;

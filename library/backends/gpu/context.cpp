@@ -284,7 +284,7 @@ void context::receive_early(int64_t* to, int words, const std::function<void(int
         write(box);
     });
     // Longer work is left to the runtime, which also reports its failures.
-    const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(30);
+    const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
     int arrived = 0;
     while (arrived < words && std::chrono::steady_clock::now() < give_up) {
         while (arrived < words && __atomic_load_n(&mail().words[arrived], __ATOMIC_ACQUIRE) != unwritten) {
