@@ -163,7 +163,7 @@ struct basic_step {
     selection keep = {};
     basic_route<Indices> route = {};
     form_range passes = {};
-    Memory verdict = {};
+    Memory verdict = {}; ///< an inspection of offsets alone may have none, and then takes no scratch
     Memory defect = {};
     Memory outcome = {};
     /// The drop-in gives count_blocks, pack_blocks and pack_dense a source that is not known to be canonical. With this

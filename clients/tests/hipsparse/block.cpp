@@ -1,5 +1,6 @@
 // CSR to and from BSR and GEBSR, and GEBSR to GEBSC and to other block shapes.
 #include "common/device.hpp"
+#include "reference/rules.hpp"
 #include "tests/hipsparse/block_calls.hpp"
 #include "tests/hipsparse/fixtures.hpp"
 
@@ -203,6 +204,38 @@ TEST_F(Blocks, AreNotTakenForFullByTheLengthsOfTheirRows)
     for (const csr_matrix& a :
          {moved({2}, 1), moved({47}, 1), moved({27}, -1), moved({45, 46, 47}, 3), moved({3, 4, 5, 27, 28, 29}, 1)}) {
         conversions{handle}.round_trip(a, {2, 3});
+    }
+}
+
+TEST_F(Blocks, AreNotTakenForFullWhereverAColumnStrays)
+{
+    // Every other block is full, and the rows are longer than a wave reads at once.
+    constexpr int blocks = 48;
+    constexpr int length = 3 * blocks;
+    csr_matrix pattern{1, 2 * blocks, {0, blocks}, {}, {}};
+    for (int block = 0; block < blocks; ++block) {
+        pattern.indices.push_back(std::int64_t{2} * block);
+    }
+    for (const int height : {1, 2, 4, 5}) {
+        const csr_matrix full = reference::expand(full_blocks(pattern, {height, 3}));
+        const auto expect_found = [&](int first_row, int end_row, std::initializer_list<int> places, int by) {
+            csr_matrix a = full;
+            for (int row = first_row; row < end_row; ++row) {
+                for (const int place : places) {
+                    a.indices[row * length + place] += by;
+                }
+            }
+            const csr_matrix summed =
+                reference::assemble(reference::to_coo(a), SPROCKET_ASSEMBLE_SUM, SPROCKET_FLOAT32);
+            conversions{handle}.from_csr(a, reference::to_blocks(summed, {height, 3}));
+        };
+        for (const int place : {1, 127, 128, length - 1}) {
+            for (int row = 0; row < height; ++row) {
+                expect_found(row, row + 1, {place}, 3);
+            }
+            expect_found(0, height, {place}, 3);
+        }
+        expect_found(0, height, {96, 97, 98}, -6); // the block before it, once more
     }
 }
 

@@ -66,16 +66,18 @@ const form* algebra_call::look_at_offsets(const matrix_view& a, std::size_t own_
     return static_cast<const form*>(look.verdict);
 }
 
-void algebra_call::check_offsets(const operand& given, std::size_t own_bytes)
+void algebra_call::check_offsets(const operand& given)
 {
     if (!given.view.offsets) {
         return;
     }
     check_statement(ctx_, given.view, given.names);
-    if (on_device()) {
-        look_at_offsets(given.view, own_bytes);
-    } else {
+    if (!on_device()) {
         inspected_form(ctx_, given.view, given.names);
+    } else if (offset_check::is_needed(given.view)) {
+        step look{operation::inspect, given.view};
+        look.defect = defect();
+        run(ctx_, look);
     }
 }
 

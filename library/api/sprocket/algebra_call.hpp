@@ -72,8 +72,9 @@ public:
 
     /// Enqueues a look at the offsets of `a`, and returns where its verdict will be: null if none is needed.
     const form* look_at_offsets(const matrix_view& a, std::size_t own_bytes);
-    /// The same for a call that needs no verdict. If its result goes to the host, this waits, and throws for a defect.
-    void check_offsets(const operand& given, std::size_t own_bytes);
+    /// The same for an operand without indices, which needs no verdict. If the call's result goes to the host, this
+    /// waits, and throws for a defect.
+    void check_offsets(const operand& given);
 
 private:
     context& ctx_;

@@ -66,9 +66,8 @@ sprocket_status sprocket_reduce(sprocket_context* context, sprocket_monoid monoi
         const std::optional<operand> indexed = with_duplicates_summed(matrix, monoid);
         if (!indexed) {
             const operand offsets = offsets_of(matrix);
-            const std::size_t own_bytes = call.algebra().reduce_bytes();
-            if (call.proceeds_with(own_bytes + offset_check::bytes(call.ctx(), offsets.view))) {
-                call.check_offsets(offsets, own_bytes);
+            if (call.proceeds_with(call.algebra().reduce_bytes())) {
+                call.check_offsets(offsets);
                 call.algebra().reduce(call.ctx(), monoid, elements, {}, to, call.options().workspace);
             }
         } else if (call.proceeds_with(call.algebra().reduce_bytes(), {&*indexed})) {

@@ -12,7 +12,9 @@ namespace {
 void write_verdict(team crew, const step& work)
 {
     const inspection result = inspect(crew, work.in);
-    *static_cast<form*>(work.verdict) = result.found;
+    if (work.verdict != nullptr) {
+        *static_cast<form*>(work.verdict) = result.found;
+    }
     if (result.found == form::unknown) {
         raise(work.defect, result.defect);
     }

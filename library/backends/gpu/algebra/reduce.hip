@@ -141,6 +141,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::reduce<Number>::threads, 0)
 {
     using tile = tuning::reduce<Number>;
     constexpr int waves = tile::threads / wave_size;
+    await_previous_kernel();
     accumulator<Number> sum(monoid);
     int64_t terms = 0;
     const int64_t end = count.get();
@@ -183,7 +184,8 @@ void launch_reduction(context& ctx, const Source& source, extent count, sprocket
     launch(ctx, reduce_kernel<Number, Source>, {blocks, tile::threads}, source, count, monoid,
            blocks == 1 ? out : partial);
     if (blocks > 1) {
-        launch(ctx, reduce_kernel<Number, partial_sums>, {1, tile::threads}, {partial}, blocks, monoid, out);
+        launch(ctx, reduce_kernel<Number, partial_sums>, grid{1, tile::threads}.early(blocks > tile::threads),
+               {partial}, blocks, monoid, out);
     }
 }
 

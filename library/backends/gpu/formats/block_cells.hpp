@@ -105,13 +105,12 @@ struct cell_fetch {
 
 /// A tile is `tile_blocks` blocks. Their corners are worked out once, and then their cells are fetched in order.
 /// With `Checks`, it takes only blocks that are full and in order, and otherwise sets `doubt` and stops.
-template <class Source, class Word, bool Checks>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tuning::fetch_cells<Word>::resident)
+template <class Source, class Word, bool Checks, class CellTile = tuning::fetch_cells<Word, Checks>>
+__global__ void SPROCKET_LAUNCH_BOUNDS(CellTile::threads, CellTile::resident)
     fetch_cells_kernel(cell_fetch<Source, Word> job, int tile_blocks, int64_t* doubt)
 {
     using Index = typename Source::index;
     using block_tile = tuning::block_corners<Index>;
-    using cell_tile = tuning::fetch_cells<Word>;
     struct storage {
         Index marks[block_tile::size];
         typename cell_fetch<Source, Word>::corner corners[block_tile::size];
@@ -152,13 +151,13 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
 
         const int cells = count * static_cast<int>(job.c.shape.cells());
         Word* const target = static_cast<Word*>(pattern.values.data) + first * job.c.shape.cells();
-        for (int start = thread_index(); start < cells; start += cell_tile::size) {
-            Word words[cell_tile::items];
+        for (int start = thread_index(); start < cells; start += CellTile::size) {
+            Word words[CellTile::items];
             uint32_t fetched = 0;
             Index misplaced = 0;
             SPROCKET_UNROLL
-            for (int k = 0; k < cell_tile::items; ++k) {
-                const int position = start + k * cell_tile::threads;
+            for (int k = 0; k < CellTile::items; ++k) {
+                const int position = start + k * CellTile::threads;
                 const auto cell = job.cell_at(lesser(position, cells - 1));
                 const auto corner = shared.corners[cell.block];
                 const auto entry = job.position_if_full(corner, cell);
@@ -170,15 +169,15 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::fetch_cells<Word>::threads, tunin
                 fetched |= position < cells && corner.row_length != 0 ? 1U << k : 0;
             }
             SPROCKET_UNROLL
-            for (int k = 0; k < cell_tile::items; ++k) {
+            for (int k = 0; k < CellTile::items; ++k) {
                 if ((fetched >> k & 1) != 0) {
-                    target[start + k * cell_tile::threads] = words[k];
+                    target[start + k * CellTile::threads] = words[k];
                 }
             }
             is_in_doubt |= misplaced != 0;
         }
         for (int position = thread_index(); !Checks && with_gaps != 0 && position < cells;
-             position += cell_tile::threads) {
+             position += CellTile::threads) {
             const auto cell = job.cell_at(position);
             if (const auto corner = shared.corners[cell.block]; corner.row_length == 0) {
                 target[position] = job.search(corner, pattern.indices.get<Index>(first + cell.block), cell);
@@ -203,7 +202,7 @@ void fetch_cells(context& ctx, const Source& a, value_array values, const bsr_vi
     const auto fetch = [&](auto word, auto checks) {
         using Word = decltype(word);
         launch(ctx, fetch_cells_kernel<Source, Word, decltype(checks)::value>,
-               {tiles, tuning::fetch_cells<Word>::threads},
+               {tiles, tuning::block_corners<typename Source::index>::threads},
                {a, values, c, divisor_for<typename Source::index>(c.shape.columns),
                 narrow_divisor(static_cast<int32_t>(cells)),
                 narrow_divisor(c.shape.column_major ? c.shape.rows : c.shape.columns)},

@@ -81,6 +81,9 @@ struct block_merge {
     using row = typename Source::row;
     static constexpr Index no_column = sizeof(Index) == 4 ? INT32_MAX : INT64_MAX;
 
+    /// Only 32-bit CSR is ever unchecked, which spares the other kernels some registers.
+    static constexpr bool may_doubt = sizeof(Index) == 4;
+
     Source a;
     bsr_view c;
     divisor_for<Index> width;
@@ -250,23 +253,7 @@ struct block_merge {
         return {first, group.least(alike) != 0 ? static_cast<Index>(blocks.quotient) : 0};
     }
 
-    /// Zero if the columns between the first and last of a block, which starts at entry `k` of its rows, are all there.
-    SPROCKET_DEVICE Index inner_differences(Index block_row, row top, Index k, Index start) const
-    {
-        Index differences = 0;
-        for (int column = 1; column < c.shape.columns - 1; ++column) {
-            batched(
-                0, c.shape.rows, 1,
-                [&](int r) {
-                    return a.column(a.equally_long(static_cast<row_number>(block_row) * c.shape.rows, top, r),
-                                    k + column);
-                },
-                [&](int /*r*/, Index found) { differences |= (found - start) ^ column; });
-        }
-        return differences;
-    }
-
-    /// By a whole wave, with a lane for each block. If columns are known to ascend, a block's first and last tell all.
+    /// By a whole wave, with a lane for each block. Columns ascend, so a block's first and last tell all.
     SPROCKET_DEVICE bool all_full(Index block_row, stretch tested) const
     {
         const row top = row_of(block_row, 0);
@@ -283,13 +270,57 @@ struct block_merge {
                     differences |= (a.column(own, k + c.shape.columns - 1) - start) ^ (c.shape.columns - 1);
                 }
             }
-            if (doubt != nullptr) {
-                differences |= k > 0 && a.column(top, k - 1) >= start ? 1 : 0;
-                differences |= inner_differences(block_row, top, k, start);
-            }
             differences |= width.divide(start).remainder;
         }
         return ballot(differences != 0) == 0;
+    }
+
+    /// The same for columns in any order: the top row holds whole blocks that ascend, and each row repeats the last.
+    SPROCKET_DEVICE bool all_full_and_in_order(Index block_row, stretch tested) const
+    {
+        constexpr int rows_at_once = 3;
+        const row top = row_of(block_row, 0);
+        const Index length = tested.blocks * c.shape.columns;
+        Index differences = 0;
+        SPROCKET_KEEP_ROLLED
+        for (Index left = length; left > 0; left -= tuning::batch * wave_size) {
+            const Index k = tested.first + (length - left) + lane_index();
+            SPROCKET_KEEP_ROLLED
+            for (int first = 0; first + 1 < c.shape.rows; first += rows_at_once - 1) {
+                Index found[rows_at_once][tuning::batch];
+                SPROCKET_UNROLL
+                for (int r = 0; r < rows_at_once; ++r) {
+                    const Index* const own = a.stored_columns(a.equally_long(
+                        static_cast<row_number>(block_row) * c.shape.rows, top, lesser(first + r, c.shape.rows - 1)));
+                    SPROCKET_UNROLL
+                    for (int round = 0; round < tuning::batch; ++round) {
+                        found[r][round] = round * wave_size < left - lane_index() ? (own + k)[round * wave_size] : 0;
+                        differences |= found[r][round] ^ found[0][round];
+                    }
+                }
+            }
+        }
+        SPROCKET_KEEP_ROLLED
+        for (Index block = lane_index(); block < tested.blocks; block += wave_size) {
+            const Index k = tested.first + block * c.shape.columns;
+            const Index start = a.column(top, k);
+            differences |= width.divide(start).remainder | (k > 0 && a.column(top, k - 1) >= start ? 1 : 0);
+            SPROCKET_KEEP_ROLLED
+            for (int column = 1; column < c.shape.columns; ++column) {
+                differences |= (a.column(top, k + column) - start) ^ column;
+            }
+        }
+        return ballot(differences != 0) == 0;
+    }
+
+    SPROCKET_DEVICE bool is_seen_full(Index block_row, stretch tested) const
+    {
+        if constexpr (may_doubt) {
+            if (doubt != nullptr) {
+                return all_full_and_in_order(block_row, tested);
+            }
+        }
+        return all_full(block_row, tested);
     }
 
     /// visit(lane) by the whole wave, for the first lane of each group that is `chosen`.
@@ -311,7 +342,7 @@ struct block_merge {
             a.prefetch_columns(row_of(of.block_row, group.member));
         }
         take_turns(group, full.blocks > 0, [&](int lane) {
-            if (all_full(shuffle(of.block_row, lane), shuffle(full, lane)) && lane == lane_index() - group.member) {
+            if (is_seen_full(shuffle(of.block_row, lane), shuffle(full, lane)) && lane == lane_index() - group.member) {
                 of.exists = false;
             }
         });
@@ -377,7 +408,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::block_merge::threads, tuning::blo
             atomic_add(job.counts + (goal == merge_goal::count_pieces ? item : piece.block_row), count);
         }
     });
-    if (is_in_doubt && job.doubt != nullptr) {
+    if (block_merge<Source>::may_doubt && is_in_doubt && job.doubt != nullptr) {
         *job.doubt = 1;
     }
 }

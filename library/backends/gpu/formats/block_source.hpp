@@ -59,6 +59,12 @@ public:
     }
 
     SPROCKET_DEVICE Index column(row of, Index k) const { return indices_.get<Index>(of.first + k); }
+    /// With their base.
+    SPROCKET_DEVICE const Index* stored_columns(row of) const
+    {
+        static_assert(sizeof(Index) == 4, "only these are known to be of this width");
+        return static_cast<const Index*>(indices_.data) + of.first;
+    }
     SPROCKET_DEVICE Index value_position(row of, Index k) const { return of.first + k; }
     /// The same for a caller that already knows which entry of the matrix that is.
     SPROCKET_DEVICE Index value_position(row_number /*i*/, Index /*k*/, Index entry) const { return entry; }

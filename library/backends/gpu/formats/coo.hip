@@ -125,9 +125,12 @@ void find_offsets(context& ctx, index_array row_indices, extent entries, int64_t
 
 void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent entries, index_array row_indices)
 {
-    with_index(row_indices.wide, [&](auto index) {
-        using Index = decltype(index);
-        for_each_entry<Index, tuning::write_rows<Index>>(ctx, {offsets, rows}, entries, write_row<Index>{row_indices});
+    if (rows > INT32_MAX) {
+        return for_each_entry(ctx, {offsets, rows}, entries, write_row<int64_t>{row_indices});
+    }
+    with_index(row_indices.wide, [&](auto stored) {
+        for_each_entry<int32_t, tuning::write_rows>(ctx, {offsets, rows}, entries,
+                                                    write_row<decltype(stored)>{row_indices});
     });
 }
 

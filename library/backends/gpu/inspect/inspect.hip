@@ -181,10 +181,11 @@ struct segment_check {
 };
 
 /// The shares of rows and entries advance together, so where rows are alike the second read of an index is cached.
+/// A bad offset is one whatever the other blocks find, so a look at offsets alone can do without `tallies`.
 template <class Check>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::threads,
                                        tuning::inspect<typename Check::entry>::resident)
-    inspect_kernel(Check check, tally* tallies)
+    inspect_kernel(Check check, tally* tallies, int32_t* defect)
 {
     using entry = typename Check::entry;
     using tile = tuning::inspect<entry>;
@@ -201,11 +202,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::t
         entry own[tile::items];
         slice.load(before, [&](int64_t i) { return check.at(i); });
         slice.load(own, [&](int64_t i) { return check.at(i + check.distance()); });
-        SPROCKET_UNROLL
-        for (int round = 0; round < tile::items; ++round) {
-            has_bad_index |= slice.has(round) && !check.is_inside(own[round]);
-            found.add(slice.has(round) ? check.order(before[round], own[round]) : faults<int>{});
-        }
+        slice.for_each_at_once([&](int round) {
+            has_bad_index |= !check.is_inside(own[round]);
+            found.add(check.order(before[round], own[round]));
+        });
         // The waves take turns at the rows. If the first few had them all, they would fall behind the cache.
         const int64_t rows_end = lesser((own_tile + 1) * rows_in_share, check.row_items());
         for (int64_t i = own_tile * rows_in_share + turn % tile::threads; i < rows_end; i += tile::threads) {
@@ -215,8 +215,10 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::t
     }
     found.bad_indices += has_bad_index;
     const tally sum = block_sum<tile::threads>(found);
-    if (thread_index() == 0) {
+    if (thread_index() == 0 && tallies != nullptr) {
         tallies[block_index()] = sum;
+    } else if (thread_index() == 0 && sum.bad_offsets != 0) {
+        *defect = SPROCKET_BAD_OFFSET;
     }
 }
 
@@ -248,12 +250,6 @@ int blocks_for(const context& ctx, const matrix_view& a)
         lesser<int64_t>(resident_grid(ctx, tiles + 1, tile::threads, tile::resident).blocks, tuning::most_tallies));
 }
 
-template <class Check>
-void launch_check(context& ctx, const Check& check, int blocks, tally* tallies)
-{
-    launch(ctx, inspect_kernel<Check>, {blocks, tuning::inspect<typename Check::entry>::threads}, check, tallies);
-}
-
 template <class Index, bool HasSlices>
 segment_check<Index, HasSlices> segments_of(const matrix_view& a)
 {
@@ -267,18 +263,21 @@ segment_check<Index, HasSlices> segments_of(const matrix_view& a)
             divisor(a.slice_height)};
 }
 
-void take_tallies(context& ctx, const matrix_view& a, int blocks, tally* tallies)
+void take_tallies(context& ctx, const matrix_view& a, int blocks, tally* tallies, int32_t* defect = nullptr)
 {
+    const auto run = [&](auto check) {
+        using Check = decltype(check);
+        launch(ctx, inspect_kernel<Check>, {blocks, tuning::inspect<typename Check::entry>::threads}, check, tallies,
+               defect);
+    };
     with_index(a.column_indices.wide, [&](auto index) {
         using Index = decltype(index);
         if (!a.has_offsets()) {
-            launch_check(ctx,
-                         coordinate_check<Index>{{a.row_indices, a.rows}, {a.column_indices, a.columns}, a.entries},
-                         blocks, tallies);
+            run(coordinate_check<Index>{{a.row_indices, a.rows}, {a.column_indices, a.columns}, a.entries});
         } else if (a.kind == structure::slices) {
-            launch_check(ctx, segments_of<Index, true>(a), blocks, tallies);
+            run(segments_of<Index, true>(a));
         } else {
-            launch_check(ctx, segments_of<Index, false>(a), blocks, tallies);
+            run(segments_of<Index, false>(a));
         }
     });
 }
@@ -311,12 +310,15 @@ std::size_t inspect_bytes(const step& /*work*/)
 
 void inspect(context& ctx, const step& work)
 {
-    const scratch<inspect_layout> layout(ctx, work.scratch);
     const int blocks = blocks_for(ctx, work.in);
+    int32_t* const defect = work.defect != nullptr ? static_cast<int32_t*>(work.defect) : ctx.defect_flag();
+    if (work.verdict == nullptr) {
+        return take_tallies(ctx, work.in, blocks, nullptr, defect);
+    }
+    const scratch<inspect_layout> layout(ctx, work.scratch);
     take_tallies(ctx, work.in, blocks, layout->tallies);
     launch(ctx, verdict_kernel, grid{1, verdict_threads}.early(), layout->tallies, blocks,
-           traits_of(work.in.kind).if_sorted, static_cast<form*>(work.verdict),
-           work.defect != nullptr ? static_cast<int32_t*>(work.defect) : ctx.defect_flag());
+           traits_of(work.in.kind).if_sorted, static_cast<form*>(work.verdict), defect);
 }
 
 } // namespace sprocket::detail

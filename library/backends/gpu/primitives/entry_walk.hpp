@@ -131,31 +131,49 @@ SPROCKET_DEVICE void find_rows(row_offsets a, int64_t tile_first, int64_t tile_e
     find_rows_among<Tile>(a, tile_first, tile_end, marks, rows, search, label);
 }
 
-template <class Index, class Tile, class Visit>
-__global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, Tile::resident)
-    entry_walk_kernel(row_offsets a, extent entries, Visit visit)
+template <class Index, class Tile, class Work>
+__global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, Tile::resident) entry_walk_kernel(extent entries, Work work)
 {
-    struct storage {
+    struct alignas(16) storage {
         Index marks[Tile::size];
     };
     const int64_t end = entries.get();
     // Backwards: graphs tend to end in their emptiest rows, whose tiles take longest.
     for (int64_t first = (block_count() - 1 - block_index()) * Tile::size; first < end;
          first += block_count() * Tile::size) {
-        Index rows[Tile::items];
-        find_rows<Tile>(a, first, lesser<int64_t>(first + Tile::size, end), block_shared<storage>().marks, rows);
-        visit(wave_slice<Tile::items>(first, end), rows);
+        work(first, end, block_shared<storage>().marks);
         __syncthreads();
     }
 }
 
+/// A block calls work(first entry of its tile, end of all entries, marks). `entries` may be unbounded.
+template <class Index, class Tile, class Work>
+void for_each_tile(context& ctx, extent entries, Work work)
+{
+    launch(ctx, entry_walk_kernel<Index, Tile, Work>, tile_grid(ctx, entries, Tile::size, Tile::threads), entries,
+           work);
+}
+
+template <class Tile, class Visit>
+struct visit_slices {
+    row_offsets a;
+    Visit visit;
+
+    template <class Index>
+    SPROCKET_DEVICE void operator()(int64_t first, int64_t end, Index* marks) const
+    {
+        Index rows[Tile::items];
+        find_rows<Tile>(a, first, lesser<int64_t>(first + Tile::size, end), marks, rows);
+        visit(wave_slice<Tile::items>(first, end), rows);
+    }
+};
+
 /// Each wave calls visit(slice, rows) with its entries and their rows, for work that loads ahead or uses neighbouring
-/// entries. `Index` must hold a row number. `entries` may be unbounded.
+/// entries. `Index` must hold a row number.
 template <class Index, class Tile = tuning::entry_walk<Index>, class Visit>
 void for_each_slice(context& ctx, row_offsets a, extent entries, Visit visit)
 {
-    launch(ctx, entry_walk_kernel<Index, Tile, Visit>, tile_grid(ctx, entries, Tile::size, Tile::threads), a, entries,
-           visit);
+    for_each_tile<Index, Tile>(ctx, entries, visit_slices<Tile, Visit>{a, visit});
 }
 
 template <class Visit>

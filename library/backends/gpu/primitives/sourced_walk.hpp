@@ -20,50 +20,39 @@ struct sourced_slice {
         return static_cast<int64_t>(origin << place_bits | lesser<uint64_t>(row_first - tile_first, Tile::size));
     }
 
-    /// visit(round, position in the source, whether it starts a row). A full slice has no branches between its rounds,
-    /// so their loads overlap.
+    /// visit(round, position in the source, whether it starts a row).
     template <class Visit>
     SPROCKET_DEVICE void for_each(Visit visit) const
     {
-        const auto visit_round = [&](int round) {
+        entries.for_each_at_once([&](int round) {
             const int place = entries.start + entries.offset(round);
             visit(round, (labels[round] >> place_bits) + (place - Tile::size),
                   (static_cast<int>(labels[round]) & ((1 << place_bits) - 1)) == place);
-        };
-        if (entries.count != Tile::items * wave_size) {
-            return entries.for_each(visit_round);
-        }
-        SPROCKET_UNROLL
-        for (int round = 0; round < Tile::items; ++round) {
-            visit_round(round);
-        }
+        });
     }
 };
 
 template <class Tile, class Starts, class Visit>
-__global__ void SPROCKET_LAUNCH_BOUNDS(Tile::threads, Tile::resident)
-    sourced_walk_kernel(row_offsets c, extent entries, Starts starts, Visit visit)
-{
-    struct storage {
-        int64_t marks[Tile::size];
-    };
-    const int64_t end = entries.get();
-    for (int64_t first = block_index() * Tile::size; first < end; first += block_count() * Tile::size) {
+struct visit_sourced_slices {
+    row_offsets c;
+    Starts starts;
+    Visit visit;
+
+    SPROCKET_DEVICE void operator()(int64_t first, int64_t end, int64_t* marks) const
+    {
         sourced_slice<Tile> slice{{first, end}, {}};
-        find_rows<Tile>(c, first, lesser<int64_t>(first + Tile::size, end), block_shared<storage>().marks, slice.labels,
+        find_rows<Tile>(c, first, lesser<int64_t>(first + Tile::size, end), marks, slice.labels,
                         [&](int64_t row, interval own) { return slice.label(first, own.first, starts(row)); });
         visit(slice);
-        __syncthreads();
     }
-}
+};
 
 /// Each wave calls visit(sourced_slice). starts(row) is the row's start in the source, and is asked of empty rows too.
 template <class Starts, class Visit>
 void for_each_sourced_slice(context& ctx, row_offsets c, extent entries, Starts starts, Visit visit)
 {
     using tile = tuning::entry_walk<int64_t>;
-    launch(ctx, sourced_walk_kernel<tile, Starts, Visit>, tile_grid(ctx, entries, tile::size, tile::threads), c,
-           entries, starts, visit);
+    for_each_tile<int64_t, tile>(ctx, entries, visit_sourced_slices<tile, Starts, Visit>{c, starts, visit});
 }
 
 } // namespace sprocket::detail

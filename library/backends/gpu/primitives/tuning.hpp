@@ -119,7 +119,7 @@ SPROCKET_HOST_DEVICE constexpr int n_of_m_lanes(std::size_t lane_bytes)
 }
 
 template <class Entry>
-using inspect = tile<512, items_of<Entry>(8), 3>;
+using inspect = tile<512, items_of<Entry>(16), 2>;
 /// The most blocks that an inspection uses. Each writes a tally, and the host or one more block adds those up.
 constexpr int most_tallies = 400;
 
@@ -146,8 +146,8 @@ constexpr int staging_blocks = 4;
 
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
-template <class Index>
-using write_rows = tile<256, items_of<Index>(16), sizeof(Index) == 4 ? 8 : 0>;
+/// Small blocks, so that many tiles search for their rows at once.
+using write_rows = tile<128, 32, 10>;
 /// A search for a tile's rows stops within this many rows: reading their offsets costs less than two more probes.
 constexpr int row_search_slack = 200;
 constexpr int most_rows_to_prefetch = 1 << 16;
@@ -170,8 +170,9 @@ constexpr int cells_in_tile = 8192;
 constexpr int most_cell_tiles = 8192;
 template <class Index>
 using block_corners = tile<256, items_of<Index>(4)>;
-template <class Word>
-using fetch_cells = tile<256, items_of<Word>(8)>;
+/// A fetch that `Checks` also reads each cell's column.
+template <class Word, bool Checks>
+using fetch_cells = std::conditional_t<Checks && sizeof(Word) <= 4, tile<256, 6, 6>, tile<256, items_of<Word>(8)>>;
 constexpr int tallest_merged_block = 256;
 /// Taller blocks are found with a bit for each possible block, if that takes at most so many bits, or so many an entry.
 constexpr int64_t free_block_bits = 1 << 23;
@@ -269,7 +270,7 @@ using merge_cut_row = tile<256, 8>;
 
 template <class Number>
 using multiply_rows = std::conditional_t<sizeof(Number) == 16, tile<256, fitting(10, sizeof(Number)), 2>,
-                                         tile<256, items_of<Number>(8), sizeof(Number) == 4 ? 5 : 0>>;
+                                         tile<256, items_of<Number>(8), 5>>;
 /// A generation is the blocks that a GPU runs at once. SpMV sizes its blocks so that the work fills this many of them.
 constexpr int multiply_rows_generation = 660;
 constexpr int multiply_rows_generations = 2;

@@ -153,6 +153,19 @@ struct wave_slice {
         }
     }
 
+    /// The same in twice the code: a full slice has no branches between its rounds, so their loads overlap.
+    template <class Visit>
+    SPROCKET_DEVICE void for_each_at_once(Visit visit) const
+    {
+        if (count != Items * wave_size) {
+            return for_each(visit);
+        }
+        SPROCKET_UNROLL
+        for (int round = 0; round < Items; ++round) {
+            visit(round);
+        }
+    }
+
     /// items[round] = read(position), or `filler` past the end.
     template <class T, class Read>
     SPROCKET_DEVICE void load(T (&items)[Items], Read read, T filler = {}) const
