@@ -1,13 +1,11 @@
 // N:M for small groups of a row-major matrix, in one pass: each group's place in the target is known beforehand.
-#include "backends/gpu/platform/halves.hpp"
 #include "backends/gpu/primitives/block.hpp"
 #include "backends/gpu/primitives/divisor.hpp"
 #include "backends/gpu/primitives/element_run.hpp"
 #include "backends/gpu/primitives/mask.hpp"
-#include "backends/gpu/select/group_keys.hpp"
+#include "backends/gpu/select/lane_group.hpp"
 #include "backends/gpu/select/steps.hpp"
 #include "model/dispatch.hpp"
-#include "model/numbers.hpp"
 
 namespace sprocket::detail {
 
@@ -31,64 +29,9 @@ SPROCKET_DEVICE void for_each_bit(uint32_t bits, Visit visit)
     }
 }
 
-/// Where in its group a lane starts to read, and then wraps around. Groups of a power of two of chunks would otherwise
-/// all come from the same few banks of shared memory.
-template <class Word, int Width>
-SPROCKET_DEVICE int first_read(int group)
-{
-    constexpr int chunks = Width / element_run<Word>::size;
-    constexpr int chunks_across_banks = 8;
-    if constexpr (Width > widest_by_pairs && chunks >= 2 && (Width & (Width - 1)) == 0) {
-        return group == Width
-                   ? lane_index() / greater(chunks_across_banks / chunks, 1) % chunks * element_run<Word>::size
-                   : 0;
-    } else {
-        return 0;
-    }
-}
-
-/// Reads a group that is wider than `Narrower` from shared memory, and pads it with zeros.
-template <int Narrower, class Word, int Width>
-SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool is_in_chunks, Word (&values)[Width])
-{
-    using chunk = element_run<Word>;
-    const auto has = [&](int k) { return k <= Narrower || k < group; };
-    const auto place = [&](int k) {
-        constexpr int wrap = (Width & (Width - 1)) == 0 ? Width - 1 : -1;
-        return ((first + k / chunk::size * chunk::size) & wrap) + k % chunk::size;
-    };
-    if constexpr (Width % chunk::size == 0) {
-        if (is_in_chunks) {
-            SPROCKET_UNROLL
-            for (int i = 0; i < Width; i += chunk::size) {
-                wide_word bits{};
-                if (has(i)) {
-                    bits = *reinterpret_cast<const wide_word*>(staged + place(i));
-                }
-                SPROCKET_UNROLL
-                for (int k = 0; k < chunk::size; ++k) {
-                    values[i + k] = bit_cast<chunk>(bits)[k];
-                }
-            }
-            return;
-        }
-    }
-    SPROCKET_UNROLL
-    for (int k = 0; k < Width; ++k) {
-        values[k] = has(k) ? staged[place(k)] : Word{};
-    }
-}
-
-template <int Width>
-SPROCKET_DEVICE uint32_t rotated(uint32_t bits, int by)
-{
-    constexpr uint32_t all = UINT32_MAX >> (32 - Width);
-    return (bits << by | (bits & all) >> 1 >> (Width - 1 - by)) & all;
-}
-
 struct group_job {
     dense_view a;
-    rank_keys keys;
+    group_ranker ranker;
     int count;
     int group;
     int tile_groups; ///< how many neighbouring groups a wave takes
@@ -98,58 +41,6 @@ struct group_job {
     int64_t kept_in_row;
     int missing;      ///< by how much the last group of a row falls short of `group`
     int missing_kept; ///< and of `count`
-
-    /// A bit for each value that stays. They were read from place `first` on. Zeros at the end lose every tie.
-    template <int Narrower, int Width, class Word>
-    SPROCKET_DEVICE uint32_t largest(const Word (&values)[Width], int first) const
-    {
-        const auto key = [&](int k) { return keys(values[k]); };
-        const auto fill = [](auto& array, auto element) {
-            SPROCKET_UNROLL
-            for (int k = 0; k < static_cast<int>(sizeof array / sizeof *array); ++k) {
-                array[k] = element(k);
-            }
-        };
-        const auto by_network = [&](const auto& own) {
-            const compared_keys found = compare_with_rank(own, count - 1);
-            const uint32_t tied = rotated<Width>(found.tied, first);
-            return rotated<Width>(found.above, first) | (tied ^ without_first(tied, count - popcount(found.above)));
-        };
-        // A float needs only its sign dropped and NaN capped, which takes a third of the instructions of `keys`.
-        const bool is_real = !is_integer(a.values.type) && !is_complex(a.values.type);
-        const key_of<Word> nan = keys(static_cast<Word>(-1));
-        if constexpr (compares_halves && sizeof(Word) <= 2 && Width > widest_by_pairs) {
-            constexpr int half = Width / 2;
-            constexpr uint32_t unsigned_bits = static_cast<Word>(-1) >> 1;
-            halves own[half];
-            if (is_real) {
-                fill(own, [&](int k) {
-                    const uint32_t both = halves::of(values[k], values[k + half]).bits;
-                    return lesser(halves{both & halves::of(unsigned_bits, unsigned_bits).bits}, halves::of(nan, nan));
-                });
-            } else {
-                fill(own, [&](int k) { return halves::of(key(k), key(k + half)); });
-            }
-            return by_network(own);
-        } else {
-            key_of<Word> own[Width];
-            if (is_real) {
-                fill(own, [&](int k) { return lesser(magnitude_key(values[k], SPROCKET_FLOAT32), nan); });
-            } else if (sizeof(Word) == 8 && is_complex(a.values.type)) {
-                // The key goes in the high word, which is ranked first. The padding is skipped: its modulus is slow.
-                fill(own, [&](int k) { return k <= Narrower || k < group ? key(k) << 4 * sizeof(Word) : 0; });
-            } else if (sizeof(Word) == 8 && !is_unsigned(a.values.type)) {
-                fill(own, [&](int k) { return magnitude_key(values[k], SPROCKET_INT64); });
-            } else {
-                fill(own, [&](int k) { return sizeof(Word) == 8 ? values[k] : key(k); });
-            }
-            if constexpr (Width > widest_by_pairs) {
-                return by_network(own);
-            } else {
-                return largest_by_pairs(own, count);
-            }
-        }
-    }
 };
 
 /// The elements of one wave, and a list of those that stay.
@@ -345,7 +236,6 @@ private:
         const int group = job_.group;
         const bool has_short_groups = elements_ != groups_ * group;
         const bool is_in_chunks = ((lead_ | group | (has_short_groups ? job_.missing : 0)) & (in_chunk - 1)) == 0;
-        const int first = first_read<Word, Width>(group);
         SPROCKET_KEEP_ROLLED
         for (int done = 0; done < groups_; done += wave_size) {
             // Spare lanes rank the last group again, and hold none of it.
@@ -353,24 +243,15 @@ private:
             int element = number * group;
             uint16_t* listed = shared_.kept + number * job_.count;
             uint32_t held = done + lane_index() < groups_ ? UINT32_MAX >> (32 - group) : 0;
-            bool is_short = false;
+            int missing = 0;
             if (has_short_groups) {
                 const int rows = rows_before(number);
                 element -= rows * job_.missing;
                 listed -= rows * job_.missing_kept;
-                is_short = rows_before(number + 1) != rows;
+                missing = rows_before(number + 1) != rows ? job_.missing : 0;
             }
-            Word values[Width];
-            load_group<Narrower>(staged() + element, group, first, is_in_chunks, values);
-            if (is_short) {
-                held >>= job_.missing;
-                const uint32_t own = rotated<Width>(held, first == 0 ? 0 : Width - first);
-                SPROCKET_UNROLL
-                for (int k = 0; k < Width; ++k) {
-                    values[k] = (own >> k & 1) != 0 ? values[k] : Word{};
-                }
-            }
-            const uint32_t kept = job_.largest<Narrower>(values, first);
+            held >>= missing;
+            const uint32_t kept = job_.ranker.largest<Narrower, Width>(staged() + element, is_in_chunks, missing);
             if (lists) {
                 for_each_bit<Width>(kept & held, [&](int k) { *listed++ = static_cast<uint16_t>(element + k); });
             } else {
@@ -454,7 +335,7 @@ void n_of_m(context& ctx, const step& work)
             constexpr int threads = tuning::n_of_m_threads<decltype(word)>;
             const int tile_groups = staged::size / group / staged::lanes * staged::lanes;
             const group_job job{a,
-                                rank_keys(a.values.type),
+                                group_ranker(a.values.type, count, group),
                                 count,
                                 group,
                                 tile_groups,
