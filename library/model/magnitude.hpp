@@ -10,7 +10,12 @@ namespace sprocket::detail {
 template <class Word>
 using key_of = std::conditional_t<sizeof(Word) <= 4, uint32_t, uint64_t>;
 
+struct standard_root {
+    SPROCKET_DEVICE static double of(double x) { return ::sqrt(x); }
+};
+
 /// The same bits on every chip: scaling by a power of two is exact, and the one fused operation is spelled out.
+template <class Root = standard_root>
 SPROCKET_DEVICE double modulus(double real, double imaginary)
 {
     const double a = ::fabs(real) > ::fabs(imaginary) ? real : imaginary;
@@ -19,20 +24,20 @@ SPROCKET_DEVICE double modulus(double real, double imaginary)
     const bool tiny = ::fabs(a) < 0x1p-400;
     const double scale = huge ? 0x1p-600 : tiny ? 0x1p600 : 1;
     const double unscale = huge ? 0x1p600 : tiny ? 0x1p-600 : 1;
-    return ::sqrt(::fma(a * scale, a * scale, (b * scale) * (b * scale))) * unscale;
+    return Root::of(::fma(a * scale, a * scale, (b * scale) * (b * scale))) * unscale;
 }
 
-template <class Word>
+template <class Root = standard_root, class Word>
 SPROCKET_DEVICE key_of<Word> magnitude_key(Word value, [[maybe_unused]] value_type type)
 {
     if constexpr (sizeof(Word) == 16) {
-        return bit_cast<uint64_t>(modulus(bit_cast<double>(value.low), bit_cast<double>(value.high))) & INT64_MAX;
+        return bit_cast<uint64_t>(modulus<Root>(bit_cast<double>(value.low), bit_cast<double>(value.high))) & INT64_MAX;
     } else {
         if constexpr (sizeof(Word) == 8) {
             if (type == SPROCKET_COMPLEX64) {
                 const double real = bit_cast<float>(static_cast<uint32_t>(value));
                 const double imaginary = bit_cast<float>(static_cast<uint32_t>(value >> 32));
-                return bit_cast<uint32_t>(static_cast<float>(::sqrt(::fma(real, real, imaginary * imaginary)))) &
+                return bit_cast<uint32_t>(static_cast<float>(Root::of(::fma(real, real, imaginary * imaginary)))) &
                        INT32_MAX;
             }
         }

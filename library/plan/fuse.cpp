@@ -39,13 +39,12 @@ bool is_two_of_four(const planned_step& mark, const planned_step& compact)
 
 bool is_n_of_m(const planned_step& mark, const planned_step& compact)
 {
-    return prunes_groups(mark, compact, widest_fused_group) && bytes_of(mark.in.type) <= 8 && !mark.row_scale &&
-           !mark.column_scale;
+    return prunes_groups(mark, compact, widest_fused_group) && !mark.row_scale && !mark.column_scale;
 }
 
 bool is_keep_largest(const planned_step& mark, const planned_step& compact)
 {
-    return prunes_groups(mark, compact, longest_fused_row) && bytes_of(mark.in.type) <= 8;
+    return prunes_groups(mark, compact, longest_fused_row);
 }
 
 template <operation Prune>

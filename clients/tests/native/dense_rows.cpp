@@ -48,7 +48,8 @@ TEST(native_dense_rows, end_in_a_shorter_group)
     int turn = 0;
     for (const int64_t group : {40, 1100}) {
         for (const int64_t rest : {int64_t{1}, group - 1}) {
-            for (const sprocket_value_type type : {SPROCKET_FLOAT32, SPROCKET_FLOAT16, SPROCKET_UINT32}) {
+            for (const sprocket_value_type type :
+                 {SPROCKET_FLOAT32, SPROCKET_FLOAT16, SPROCKET_UINT32, SPROCKET_COMPLEX128}) {
                 const int64_t columns = 2 * group + rest;
                 const coo_matrix a = sorted_matrix({"full", 3, columns, [=](int64_t) { return columns; }}, type);
                 ++turn;
@@ -62,8 +63,8 @@ TEST(native_dense_rows, end_in_a_shorter_group)
 TEST(native_dense_rows, take_values_of_any_size_in_either_order)
 {
     int turn = 0;
-    for (const sprocket_value_type type :
-         {SPROCKET_UINT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64, SPROCKET_INT64, SPROCKET_COMPLEX64}) {
+    for (const sprocket_value_type type : {SPROCKET_UINT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_FLOAT64,
+                                           SPROCKET_INT64, SPROCKET_COMPLEX64, SPROCKET_COMPLEX128}) {
         for (const int64_t columns : {50, 512, 1500, 9000, 33000}) {
             const content kind = ++turn % 2 == 0 ? content::ties : content::special;
             const coo_matrix a =
@@ -73,6 +74,23 @@ TEST(native_dense_rows, take_values_of_any_size_in_either_order)
             expect_conversion(a, from, keep, target_for(type, turn), way::convert);
             from.order = SPROCKET_COLUMN_MAJOR;
             expect_conversion(a, from, keep, form(SPROCKET_CSR, type), way::convert);
+        }
+    }
+}
+
+TEST(native_dense_rows, rank_complex_values_by_their_modulus)
+{
+    constexpr content kinds[] = {content::uniform, content::ties, content::special, content::uniform};
+    int turn = 0;
+    for (const int64_t columns : {33, 256, 257, 513, 2049, 4097, 8192, 8193, 16385}) {
+        for (const sprocket_value_type type : {SPROCKET_COMPLEX64, SPROCKET_COMPLEX128}) {
+            // Zeros stay in the second row.
+            const auto length = [=](int64_t row) { return row == 1 ? columns / 50 : columns; };
+            ++turn;
+            const coo_matrix a = sorted_matrix({"rows", 3, columns, length}, type, kinds[turn / 2 % 4], turn);
+            const rule keep = rule().keep_largest_per_row(columns / 2);
+            expect_conversion(a, row_major(type, turn), keep, target_for(type, turn), way::convert);
+            expect_conversion(a, row_major(type, turn + 1), keep, target_for(type, turn + 1), way::count_and_fill);
         }
     }
 }

@@ -62,7 +62,8 @@ TEST(native_extremes, every_group_of_a_network_keeps_its_largest)
     constexpr sprocket_value_type narrow[] = {SPROCKET_FLOAT16, SPROCKET_UINT16, SPROCKET_FLOAT8_E5M2, SPROCKET_INT16,
                                               SPROCKET_BFLOAT16};
     for (int group = 1; group <= 32; ++group) {
-        for (const sprocket_value_type type : {narrow[group % 5], SPROCKET_FLOAT32}) {
+        for (const sprocket_value_type type :
+             {narrow[group % 5], SPROCKET_FLOAT32, SPROCKET_COMPLEX64, SPROCKET_COMPLEX128}) {
             const generate::content kind = group % 3 == 0 ? generate::content::uniform : content_for(group);
             const coo_matrix a = sorted_matrix(generate::ragged("groups", 8, 150, 120), type, kind, group);
             expect_conversion(a, row_major(type, 0), rule().keep_n_of_m(1 + 37 % group * 7 % group, group),
@@ -74,7 +75,8 @@ TEST(native_extremes, every_group_of_a_network_keeps_its_largest)
 TEST(native_extremes, rows_may_end_anywhere_in_a_group)
 {
     int turn = 0;
-    for (const sprocket_value_type type : {SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_COMPLEX64}) {
+    for (const sprocket_value_type type :
+         {SPROCKET_INT8, SPROCKET_FLOAT16, SPROCKET_FLOAT32, SPROCKET_COMPLEX64, SPROCKET_COMPLEX128}) {
         for (const auto& [rows, columns] : {std::pair(700, 11), {5, 1201}, {2, 16411}}) {
             const int group = 3 + ++turn * 7 % 30;
             const coo_matrix a = sorted_matrix(generate::ragged("groups", rows, columns, columns * 3 / 4), type);
@@ -95,6 +97,21 @@ TEST(native_extremes, doubles_in_a_group_may_differ_only_in_their_last_bits)
     for (const int group : {2, 5, 12, 32}) {
         expect_conversion(a, row_major(SPROCKET_FLOAT64, 0), rule().keep_n_of_m(group / 2, group),
                           form(SPROCKET_CSR, SPROCKET_FLOAT64), way::convert);
+    }
+}
+
+TEST(native_extremes, complex_doubles_in_a_group_may_have_any_exponent)
+{
+    const coo_matrix plain = sorted_matrix(generate::ragged("groups", 8, 150, 120), SPROCKET_COMPLEX128);
+    for (const double scale : {0x1p-1000, 0x1p-399, 0x1p501, 0x1p1020}) {
+        coo_matrix a = plain;
+        for (number& value : a.values) {
+            value *= scale;
+        }
+        for (const int group : {7, 27, 75}) {
+            expect_conversion(a, row_major(SPROCKET_COMPLEX128, 0), rule().keep_n_of_m(group / 2, group),
+                              form(SPROCKET_CSR, SPROCKET_COMPLEX128), way::convert);
+        }
     }
 }
 

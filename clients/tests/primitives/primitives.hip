@@ -1,4 +1,5 @@
 // The primitives at inputs that are hard to reach through the public API.
+#include "backends/gpu/platform/square_root.hpp"
 #include "backends/gpu/primitives/divisor.hpp"
 #include "backends/gpu/primitives/search.hpp"
 #include "backends/gpu/primitives/tile_queue.hpp"
@@ -140,6 +141,29 @@ TEST(Modulus, IsExactWhereSquaresWouldOverflowOrVanish)
 {
     for (const double scale : {0x1p-1074, 0x1p-600, 0x1p-403, 1.0, 0x1p497, 0x1p600, 0x1p1020}) {
         EXPECT_EQ(evaluate<double>(1, scaled_modulus{scale})[0], 13 * scale);
+    }
+}
+
+struct root_of_each {
+    const double* numbers;
+    SPROCKET_DEVICE double operator()(int64_t i) const { return branchless_root::of(numbers[i]); }
+};
+
+TEST(Modulus, HasTheSameRootWithoutBranches)
+{
+    std::vector<double> numbers = {0, INFINITY, NAN, 0x1p-948, 0x1p1002};
+    // Roots that are nearly a double, or nearly halfway between two, and have few or many bits set.
+    for (uint64_t k = 0; numbers.size() < std::size_t{256} * threads; ++k) {
+        const uint64_t fraction = (k * 0x9E3779B97F4A7C15 >> 12 >> k % 53) ^ (k % 2 == 0 ? 0 : low_bits(52));
+        const auto root = bit_cast<double>((550 + k % 973) << 52 | fraction);
+        for (const double square : {root * root, root * std::nextafter(root, DBL_MAX)}) {
+            numbers.insert(numbers.end(), {std::nextafter(square, 0.0), square, std::nextafter(square, DBL_MAX)});
+        }
+    }
+    const device_array<double> on_device(numbers);
+    const std::vector<double> roots = evaluate<double>(256, root_of_each{on_device.data()});
+    for (std::size_t i = 0; i < roots.size(); ++i) {
+        ASSERT_TRUE(std::isnan(numbers[i]) ? std::isnan(roots[i]) : roots[i] == std::sqrt(numbers[i])) << i;
     }
 }
 

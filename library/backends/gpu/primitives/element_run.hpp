@@ -64,7 +64,11 @@ struct alignas(lesser<std::size_t>(Size * sizeof(Word), chunk_bytes)) element_ru
         element_run loaded{};
         SPROCKET_UNROLL
         for (int k = 0; k < Size; ++k) {
-            loaded.cells[k / in_cell] |= k < count ? cell{from[k]} << shift_of(k) : 0;
+            if constexpr (in_cell == 1) {
+                loaded.cells[k] = k < count ? cell{from[k]} : cell{};
+            } else {
+                loaded.cells[k / in_cell] |= k < count ? cell{from[k]} << shift_of(k) : 0;
+            }
         }
         return loaded;
     }
@@ -78,8 +82,8 @@ struct alignas(lesser<std::size_t>(Size * sizeof(Word), chunk_bytes)) element_ru
         SPROCKET_UNROLL
         for (int k = 0; k < Size; ++k) {
             if (k < count) {
-                // Volatile, or the compiler folds both ways into this slower one.
-                static_cast<volatile Word*>(to)[k] = (*this)[k];
+                // Volatile, or the compiler folds both ways into this slower one. For whole chunks it is no slower.
+                static_cast<std::conditional_t<sizeof(Word) == chunk_bytes, Word, volatile Word>*>(to)[k] = (*this)[k];
             }
         }
     }

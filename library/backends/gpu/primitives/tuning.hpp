@@ -110,12 +110,15 @@ template <class Word>
 using two_of_four = tile<256, items_of<Word>(4)>;
 template <class Word>
 constexpr int n_of_m_threads = sizeof(Word) <= 4 ? 128 : 64;
-template <class Word>
-constexpr int n_of_m_resident = sizeof(Word) <= 4 ? 0 : 8;
-/// How many of a wave's lanes take groups, if each needs so much shared memory.
-SPROCKET_HOST_DEVICE constexpr int n_of_m_lanes(std::size_t lane_bytes)
+template <class Word, class Key>
+constexpr int n_of_m_resident = sizeof(Word) <= 4  ? 0
+                                : sizeof(Key) == 4 ? 10
+                                                   : 8;
+/// How many of the widest groups a wave takes, if each needs so much shared memory.
+SPROCKET_HOST_DEVICE constexpr int n_of_m_groups(std::size_t group_bytes)
 {
-    return 32 * lane_bytes <= shared_bytes_budget / 4 ? 32 : 16;
+    const std::size_t fit = shared_bytes_budget / 4 / group_bytes;
+    return fit >= 32 ? 32 : fit >= 16 ? 16 : 12;
 }
 
 template <class Entry>

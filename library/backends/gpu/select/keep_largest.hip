@@ -179,7 +179,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(most_threads<By>, largest_block / most_th
                          run_size<Word> << team_bits);
     write_offset(job, own);
 
-    using Key = key_of<Word>;
+    using Key = held_key<Word>;
     Key keys[items<Word>];
     load_keys<Word>(job, own, keys);
     const int wanted = lesser(job.count, own.length);
@@ -206,7 +206,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(piece_threads, tuning::dense_piece_reside
     write_offset(job, piece.start.after(piece.first));
     await_previous_kernel();
     const piece_cut known = job.pieces.cuts[block_index()];
-    held_cut<key_of<Word>> cut{static_cast<key_of<Word>>(known.cut.least), known.cut.ties};
+    held_cut<held_key<Word>> cut{static_cast<held_key<Word>>(known.cut.least), known.cut.ties};
     int64_t target = piece.start.target + known.kept_before;
     piece.for_each_part(job, [&](const group_part& part, const auto& keys) {
         target += write_kept<Word, true>(job, part, kept_by<true>(cut, keys, team_bits), team_bits, target,
@@ -280,7 +280,7 @@ void keep_largest(context& ctx, const step& work)
     if (is_in_pieces(work)) {
         job.pieces = *pieces.emplace(ctx, work.scratch, groups_of(work), group);
     }
-    with_held_word(a.values.type, [&](auto word) { launch_groups<decltype(word)>(ctx, job, groups_of(work)); });
+    with_ranked_word(a.values.type, [&](auto word) { launch_groups<decltype(word)>(ctx, job, groups_of(work)); });
 }
 
 } // namespace sprocket::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/gpu/primitives/element_run.hpp"
+#include "backends/gpu/select/complex_words.hpp"
 #include "backends/gpu/select/group_keys.hpp"
 #include "model/numbers.hpp"
 
@@ -23,9 +24,10 @@ SPROCKET_DEVICE int first_read(int group)
     }
 }
 
-/// Reads a group that is wider than `Narrower` from shared memory, and pads it with zeros.
+/// Reads a group that is wider than `Narrower` from shared memory, as real numbers, and pads it with zeros.
 template <int Narrower, class Word, int Width>
-SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool is_in_chunks, Word (&values)[Width])
+SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool is_in_chunks,
+                                real_word<Word> (&values)[Width])
 {
     using chunk = element_run<Word>;
     const auto has = [&](int k) { return k <= Narrower || k < group; };
@@ -33,7 +35,7 @@ SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool i
         constexpr int wrap = (Width & (Width - 1)) == 0 ? Width - 1 : -1;
         return ((first + k / chunk::size * chunk::size) & wrap) + k % chunk::size;
     };
-    if constexpr (Width % chunk::size == 0) {
+    if constexpr (chunk::size > 1 && Width % chunk::size == 0) {
         if (is_in_chunks) {
             SPROCKET_UNROLL
             for (int i = 0; i < Width; i += chunk::size) {
@@ -43,7 +45,8 @@ SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool i
                 }
                 SPROCKET_UNROLL
                 for (int k = 0; k < chunk::size; ++k) {
-                    values[i + k] = bit_cast<chunk>(bits)[k];
+                    // A modulus is dear enough to skip.
+                    values[i + k] = is_complex_word<Word> && !has(i) ? 0 : as_real(bit_cast<chunk>(bits)[k]);
                 }
             }
             return;
@@ -51,7 +54,7 @@ SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool i
     }
     SPROCKET_UNROLL
     for (int k = 0; k < Width; ++k) {
-        values[k] = has(k) ? staged[place(k)] : Word{};
+        values[k] = has(k) ? as_real(staged[place(k)]) : 0;
     }
 }
 
@@ -72,21 +75,21 @@ public:
     SPROCKET_DEVICE uint32_t largest(const Word* staged, bool is_in_chunks, int missing) const
     {
         const int first = first_read<Word, Width>(group_);
-        Word values[Width];
+        real_word<Word> values[Width];
         load_group<Narrower>(staged, group_, first, is_in_chunks, values);
         if (missing != 0) {
             const uint32_t own = rotated<Width>(UINT32_MAX >> (32 - group_ + missing), first == 0 ? 0 : Width - first);
             SPROCKET_UNROLL
             for (int k = 0; k < Width; ++k) {
-                values[k] = (own >> k & 1) != 0 ? values[k] : Word{};
+                values[k] = (own >> k & 1) != 0 ? values[k] : 0;
             }
         }
-        return largest_of<Narrower>(values, first);
+        return largest_of(values, first);
     }
 
 private:
     /// A bit for each value that stays. They were read from place `first` on. Zeros at the end lose every tie.
-    template <int Narrower, int Width, class Word>
+    template <class Word, int Width>
     SPROCKET_DEVICE uint32_t largest_of(const Word (&values)[Width], int first) const
     {
         const auto key = [&](int k) { return keys_(values[k]); };
@@ -102,13 +105,13 @@ private:
             return rotated<Width>(found.above, first) | (tied ^ without_first(tied, count_ - popcount(found.above)));
         };
         // A float needs only its sign dropped and NaN capped, which takes a third of the instructions of `keys`.
-        const bool is_real = !is_integer(type_) && !is_complex(type_);
+        const bool is_float = !is_integer(type_);
         const key_of<Word> nan = keys_(static_cast<Word>(-1));
         if constexpr (compares_halves && sizeof(Word) <= 2 && Width > widest_by_pairs) {
             constexpr int half = Width / 2;
             constexpr uint32_t unsigned_bits = static_cast<Word>(-1) >> 1;
             halves own[half];
-            if (is_real) {
+            if (is_float) {
                 fill(own, [&](int k) {
                     const uint32_t both = halves::of(values[k], values[k + half]).bits;
                     return lesser(halves{both & halves::of(unsigned_bits, unsigned_bits).bits}, halves::of(nan, nan));
@@ -119,11 +122,8 @@ private:
             return by_network(own);
         } else {
             key_of<Word> own[Width];
-            if (is_real) {
+            if (is_float) {
                 fill(own, [&](int k) { return lesser(magnitude_key(values[k], SPROCKET_FLOAT32), nan); });
-            } else if (sizeof(Word) == 8 && is_complex(type_)) {
-                // The key goes in the high word, which is ranked first. The padding is skipped: its modulus is slow.
-                fill(own, [&](int k) { return k <= Narrower || k < group_ ? key(k) << 4 * sizeof(Word) : 0; });
             } else if (sizeof(Word) == 8 && !is_unsigned(type_)) {
                 fill(own, [&](int k) { return magnitude_key(values[k], SPROCKET_INT64); });
             } else {

@@ -3,9 +3,9 @@
 
 #include "backends/gpu/primitives/divisor.hpp"
 #include "backends/gpu/primitives/element_run.hpp"
+#include "backends/gpu/select/complex_words.hpp"
 #include "backends/gpu/select/held_keys.hpp"
 #include "backends/workspace.hpp"
-#include "model/dispatch.hpp"
 #include "model/scores.hpp"
 #include "model/views.hpp"
 
@@ -17,7 +17,7 @@ constexpr int longest_run = 8;
 
 SPROCKET_HOST_DEVICE constexpr int items_for(std::size_t value_bytes)
 {
-    return runs * (value_bytes <= 4 ? longest_run : longest_run / 2);
+    return runs * longest_run / (value_bytes <= 4 ? 1 : static_cast<int>(value_bytes / 4));
 }
 
 template <class Word>
@@ -150,7 +150,7 @@ SPROCKET_DEVICE void scale(const score_scales& scales, const group_part& own, ui
 
 /// Each type has a loop of its own, since instructions bound the kernel.
 template <class Word>
-SPROCKET_DEVICE void load_keys(const largest_job& job, const group_part& own, key_of<Word> (&keys)[items<Word>])
+SPROCKET_DEVICE void load_keys(const largest_job& job, const group_part& own, held_key<Word> (&keys)[items<Word>])
 {
     held_run<Word> values[runs];
     own.load(job.a, values);
@@ -161,10 +161,11 @@ SPROCKET_DEVICE void load_keys(const largest_job& job, const group_part& own, ke
         }
     };
     const value_type type = job.a.values.type;
-    if (is_integer(type) || (sizeof(Word) == 8 && is_complex(type))) {
+    if constexpr (is_complex_word<Word>) {
+        set_keys([](Word value) { return as_real(value); });
+    } else if (is_integer(type)) {
         return set_keys(job.keys);
-    }
-    if (job.scales.rows == nullptr && job.scales.columns == nullptr) {
+    } else if (job.scales.rows == nullptr && job.scales.columns == nullptr) {
         set_keys([](Word value) { return magnitude_key(value, SPROCKET_FLOAT32); });
     } else if constexpr (sizeof(Word) == 2 || sizeof(Word) == 4) {
         if (type == SPROCKET_BFLOAT16) {
@@ -178,9 +179,9 @@ SPROCKET_DEVICE void load_keys(const largest_job& job, const group_part& own, ke
             key = magnitude_key(key, SPROCKET_FLOAT32);
         }
     }
-    const key_of<Word> nan = job.keys(~key_of<Word>{0});
+    const held_key<Word> nan = job.keys(~held_key<Word>{0});
     SPROCKET_UNROLL
-    for (key_of<Word>& key : keys) {
+    for (held_key<Word>& key : keys) {
         key = lesser(key, nan);
     }
 }
@@ -210,7 +211,7 @@ struct own_piece {
             if (sizeof(Word) <= 2 && skipped + step < end) {
                 start.after(skipped + step).template prefetch_runs<Word>(job.a);
             }
-            key_of<Word> keys[items<Word>];
+            held_key<Word> keys[items<Word>];
             load_keys<Word>(job, start.after(skipped), keys);
             visit(start.after(skipped), keys);
         }
@@ -219,17 +220,5 @@ struct own_piece {
 
 /// Makes the cut of every piece final.
 void cut_pieces(context& ctx, const largest_job& job, int64_t groups);
-
-template <class Visitor>
-void with_held_word(value_type type, Visitor&& visit)
-{
-    with_word(type, [&](auto word) {
-        if constexpr (sizeof word <= 8) {
-            visit(word);
-        } else {
-            throw error(SPROCKET_INTERNAL_ERROR, "a ranking in registers takes values of up to 8 bytes");
-        }
-    });
-}
 
 } // namespace sprocket::detail::largest

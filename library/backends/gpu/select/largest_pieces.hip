@@ -35,7 +35,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(piece_threads, tuning::dense_piece_reside
         return;
     }
     __syncthreads();
-    using Key = key_of<Word>;
+    using Key = held_key<Word>;
     const binned_keys<Key> window{static_cast<Key>(known.window.high), static_cast<Key>(known.window.span),
                                   known.window.shift};
     auto seen = key_bounds<Key>::none();
@@ -136,7 +136,7 @@ void cut_pieces(context& ctx, const largest_job& job, int64_t groups)
     const grid by_piece{groups * job.pieces.in_group, piece_threads};
     const grid by_group{groups, static_cast<int>(round_up(job.pieces.in_group, widest_wave))};
     for (int found = 0; found < job.key_bits; found += bin_bits) {
-        with_held_word(job.a.values.type, [&](auto word) {
+        with_ranked_word(job.a.values.type, [&](auto word) {
             launch(ctx, count_piece_kernel<decltype(word)>, by_piece.early(found != 0), job, found == 0);
         });
         launch(ctx, choose_bin_kernel, by_group.early(), job, found == 0);

@@ -5,7 +5,6 @@
 #include "backends/gpu/primitives/mask.hpp"
 #include "backends/gpu/select/lane_group.hpp"
 #include "backends/gpu/select/steps.hpp"
-#include "model/dispatch.hpp"
 
 namespace sprocket::detail {
 
@@ -46,12 +45,11 @@ struct group_job {
 /// The elements of one wave, and a list of those that stay.
 template <class Word>
 struct alignas(16) staged_groups {
-    static constexpr std::size_t lane_bytes = widest_fused_group * (sizeof(Word) + sizeof(uint16_t));
-    /// Its groups are a multiple of this.
-    static constexpr int lanes = tuning::n_of_m_lanes(lane_bytes);
+    static constexpr std::size_t group_bytes = widest_fused_group * (sizeof(Word) + sizeof(uint16_t));
+    static constexpr int groups = tuning::n_of_m_groups(group_bytes);
     /// Small values get twice the room, if four waves still stay under the budget.
-    static constexpr bool is_doubled = sizeof(Word) <= 2 && 8 * lanes * lane_bytes < shared_bytes_budget;
-    static constexpr int size = lanes * widest_fused_group * (is_doubled ? 2 : 1);
+    static constexpr bool is_doubled = sizeof(Word) <= 2 && 8 * groups * group_bytes < shared_bytes_budget;
+    static constexpr int size = groups * widest_fused_group * (is_doubled ? 2 : 1);
 
     /// With room to start anywhere in a chunk.
     Word values[size + element_run<Word>::size];
@@ -146,6 +144,7 @@ public:
 private:
     static constexpr int in_chunk = element_run<Word>::size;
     static constexpr int rounds = staged_groups<Word>::size / in_chunk / wave_size;
+    static_assert(rounds * in_chunk * wave_size == staged_groups<Word>::size);
 
     /// Whole chunks from element `head` on. A lane also moves one `edge` before or after those, unless it is negative.
     struct stretch {
@@ -191,6 +190,7 @@ private:
     SPROCKET_DEVICE void move_singly(Word* first, int64_t row_stride) const
     {
         constexpr int batch = tuning::items_of<Word>(4 * tuning::batch);
+        using whole_word = typename element_run<Word>::cell;
         constexpr int prefetched = prefetch_bytes / sizeof(Word);
         const int64_t gap = row_stride - job_.a.columns;
         const auto rows_ended = [&](int element) { return job_.rows.rows_after(start_.lead, element); };
@@ -207,11 +207,11 @@ private:
                         is_staged ? staged() + done + lane_index() : first + done + lane_index() + rows_in(round) * gap;
                     return origin + round * wave_size;
                 };
-                key_of<Word> loaded[batch];
+                whole_word loaded[batch];
                 SPROCKET_UNROLL
                 for (int round = 0; round < batch; ++round) {
                     const Word* const from = place(round, !Inward);
-                    loaded[round] = slice.has(round) ? *from : 0;
+                    loaded[round] = slice.has(round) ? whole_word{*from} : whole_word{};
                 }
                 SPROCKET_UNROLL
                 for (int round = 0; round < batch; ++round) {
@@ -256,7 +256,7 @@ private:
                 for_each_bit<Width>(kept & held, [&](int k) { *listed++ = static_cast<uint16_t>(element + k); });
             } else {
                 wave_sync(); // the lane of a short group has read into the next one
-                for_each_bit<Width>(~kept & held, [&](int k) { staged()[element + k] = 0; });
+                for_each_bit<Width>(~kept & held, [&](int k) { staged()[element + k] = Word{}; });
             }
         }
     }
@@ -290,7 +290,7 @@ private:
 
 /// The target is `c` or, if that has no indices, dense with `c_row_stride`.
 template <class Word>
-__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::n_of_m_threads<Word>, tuning::n_of_m_resident<Word>)
+__global__ void SPROCKET_LAUNCH_BOUNDS(tuning::n_of_m_threads<Word>, (tuning::n_of_m_resident<Word, held_key<Word>>))
     n_of_m_kernel(group_job job, coo_view c, index_array c_offsets, int64_t c_row_stride)
 {
     constexpr int waves = tuning::n_of_m_threads<Word> / wave_size;
@@ -329,28 +329,25 @@ void n_of_m(context& ctx, const step& work)
     const int64_t in_row = divide_up(a.columns, group);
     const auto missing = static_cast<int>(in_row * group - a.columns);
     const int missing_kept = greater(count - (group - missing), 0);
-    with_word(a.values.type, [&](auto word) {
-        if constexpr (sizeof word <= 8) {
-            using staged = staged_groups<decltype(word)>;
-            constexpr int threads = tuning::n_of_m_threads<decltype(word)>;
-            const int tile_groups = staged::size / group / staged::lanes * staged::lanes;
-            const group_job job{a,
-                                group_ranker(a.values.type, count, group),
-                                count,
-                                group,
-                                tile_groups,
-                                a.rows * in_row,
-                                row_splitter(a.columns),
-                                row_splitter(in_row),
-                                in_row * count - missing_kept,
-                                missing,
-                                missing_kept};
-            launch(ctx, n_of_m_kernel<decltype(word)>,
-                   {divide_up(job.all_groups, threads / narrowest_wave * tile_groups), threads}, job, coo_of(work.out),
-                   work.out.offsets, work.out.leading_dimension);
-        } else {
-            throw error(SPROCKET_INTERNAL_ERROR, "N:M in one pass takes values of up to 8 bytes");
-        }
+    with_ranked_word(a.values.type, [&](auto word) {
+        using Word = decltype(word);
+        constexpr int threads = tuning::n_of_m_threads<Word>;
+        // Where there is room, every lane gets as many groups.
+        const int fit = staged_groups<Word>::size / group;
+        const int tile_groups = fit < narrowest_wave ? fit : fit / narrowest_wave * narrowest_wave;
+        const group_job job{a,
+                            group_ranker(a.values.type, count, group),
+                            count,
+                            group,
+                            tile_groups,
+                            a.rows * in_row,
+                            row_splitter(a.columns),
+                            row_splitter(in_row),
+                            in_row * count - missing_kept,
+                            missing,
+                            missing_kept};
+        launch(ctx, n_of_m_kernel<Word>, {divide_up(job.all_groups, threads / narrowest_wave * tile_groups), threads},
+               job, coo_of(work.out), work.out.offsets, work.out.leading_dimension);
     });
 }
 
