@@ -149,8 +149,9 @@ constexpr int staging_blocks = 4;
 
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
-/// Small blocks, so that many tiles search for their rows at once.
-using write_rows = tile<128, 32, 10>;
+/// Many items, since a tile writes little for each search. Narrow indices also gain from having more tiles at once.
+template <class Stored>
+using write_rows = std::conditional_t<sizeof(Stored) == 4, tile<128, 32, 10>, tile<256, 24, 6>>;
 /// A search for a tile's rows stops within this many rows: reading their offsets costs less than two more probes.
 constexpr int row_search_slack = 200;
 constexpr int most_rows_to_prefetch = 1 << 16;
