@@ -206,8 +206,8 @@ typedef enum sprocket_diagonal {
 /** What becomes of a sparse source's duplicates. All but the first sort the entries. */
 typedef enum sprocket_assembly {
     /**
-     * Sums them if the keep rule reads values, or if the target is dense or BSR. Otherwise duplicates stay, and so does
-     * the order within each row; COO is sorted only if its rows do not ascend.
+     * Sums them if the keep rule reads values, or if the target is dense or has blocks. Otherwise duplicates stay, and
+     * so does the order within each row; COO is sorted only if its rows do not ascend.
      */
     SPROCKET_ASSEMBLE_NONE = 0,
     SPROCKET_ASSEMBLE_SORT = 1, /**< Duplicates stay, in input order. */

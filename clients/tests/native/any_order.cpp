@@ -15,6 +15,9 @@ using std::int64_t;
 
 constexpr sprocket_format sparse_formats[] = {SPROCKET_CSR, SPROCKET_CSC, SPROCKET_COO, SPROCKET_BSR,
                                               SPROCKET_SLICED_ELL};
+/// Packed 2:4 takes only one rule, and has a test of its own.
+constexpr sprocket_format targets[] = {SPROCKET_DENSE, SPROCKET_CSR,        SPROCKET_CSC,        SPROCKET_COO,
+                                       SPROCKET_BSR,   SPROCKET_SLICED_ELL, SPROCKET_BLOCKED_ELL};
 
 rule rule_for(sprocket_keep keep, dice& roll)
 {
@@ -22,13 +25,18 @@ rule rule_for(sprocket_keep keep, dice& roll)
     case SPROCKET_KEEP_STORED: return rule();
     case SPROCKET_KEEP_NONZERO: return rule().keep_nonzero();
     case SPROCKET_KEEP_ABOVE: return rule().keep_above(0.5);
+    case SPROCKET_KEEP_RANKED: // what its ranking keeps
     case SPROCKET_KEEP_LARGEST: return rule().keep_largest(roll.size_up_to(400));
     case SPROCKET_KEEP_LARGEST_PER_ROW: return rule().keep_largest_per_row(roll.size_up_to(6));
     case SPROCKET_KEEP_N_OF_M: return rule().keep_n_of_m(2, roll.pick({4, 7}));
     case SPROCKET_KEEP_RELATIVE: return rule().keep_relative(0.5);
     case SPROCKET_KEEP_BAND: return rule().keep_band(-roll.below(20), roll.below(20));
     case SPROCKET_KEEP_MASK: return rule().keep_masked(nullptr);
-    default: break; // whole_rule.cpp has the others
+    case SPROCKET_KEEP_LARGEST_PER_COLUMN: return rule().keep_largest_per_column(roll.size_up_to(6));
+    case SPROCKET_KEEP_SPARSITY: return rule().drop_share(0.5);
+    case SPROCKET_KEEP_SPARSITY_PER_ROW: return rule().drop_share_per_row(0.5);
+    case SPROCKET_KEEP_SPARSITY_PER_COLUMN: return rule().drop_share_per_column(0.5);
+    case SPROCKET_KEEP_RELATIVE_PER_COLUMN: return rule().keep_relative_per_column(0.5);
     }
     return rule();
 }
@@ -59,6 +67,9 @@ public:
         stored_ = random_arrays(from_, entries, static_cast<disorder>(roll.below(disorders)), content(), roll);
         mask_ =
             generate::values(static_cast<int64_t>(stored_.values.size()), SPROCKET_INT8, generate::content::ties, 3);
+        if (keep == SPROCKET_KEEP_RANKED) {
+            rank();
+        }
     }
 
     std::string name() const
@@ -98,6 +109,12 @@ public:
     {
         reference::stored_matrix damaged = stored_;
         const sprocket_defect defect = damage(damaged, from_, roll_);
+        if (ranking_) {
+            const device_matrix member(from_.rows, from_.columns, damaged, from_);
+            const sprocket::ranking other(test_context(), rule().keep_largest(1), score_type());
+            EXPECT_TRUE(fails(sprocket_ranking_add(other.get(), &member.view, nullptr), SPROCKET_INVALID_MATRIX,
+                              " at position "));
+        }
         const bool has_pointer = roll_.one_in(2);
         running run(*this, damaged, roll_.pick<int64_t>({0, 5, 2 * stored_.entries}), has_pointer);
         EXPECT_TRUE(fails(sprocket_fill(run.plan.get(), &run.target.view), SPROCKET_INVALID_MATRIX, " at position "));
@@ -135,7 +152,7 @@ private:
                      c.to_, capacity),
               mask(value_image(c.how_.keep == SPROCKET_KEEP_MASK ? c.mask_ : number_list(), SPROCKET_INT8)),
               needs_warm_run(c.how_.refreshable != 0),
-              plan(test_context(), source.view, pointed(c.how_, has_defect_pointer), target.view)
+              plan(test_context(), source.view, pointed(c.planned_rule(), has_defect_pointer), target.view)
         {
             if (c.roll_.one_in(2)) {
                 plan.set_workspace(workspace.emplace(plan.workspace_size()), plan.workspace_size());
@@ -159,6 +176,30 @@ private:
             }
         }
     };
+
+    sprocket_value_type score_type() const
+    {
+        return from_.value_type == SPROCKET_COMPLEX64    ? SPROCKET_FLOAT32
+               : from_.value_type == SPROCKET_COMPLEX128 ? SPROCKET_FLOAT64
+                                                         : from_.value_type;
+    }
+
+    /// Ranks the source before any damage is done to it.
+    void rank()
+    {
+        const device_matrix source(from_.rows, from_.columns, stored_, from_);
+        ranking_.emplace(test_context(), rule().keep_largest(how_.count), score_type());
+        do {
+            ranking_->add(source.view, rule().assemble(how_.assembly));
+        } while (ranking_->end_pass().is_finished == 0);
+    }
+
+    rule planned_rule() const
+    {
+        rule how = how_;
+        how.count = ranking_ ? 0 : how.count;
+        return ranking_ ? how.keep_ranked(ranking_->get(), 0) : how;
+    }
 
     sprocket_value_type drawn_type(sprocket_keep keep, sprocket_format target)
     {
@@ -205,7 +246,8 @@ private:
         rule spelt_out = how_;
         spelt_out.keep = how_.keep == SPROCKET_KEEP_MASK ? SPROCKET_KEEP_STORED : how_.keep;
         if (how_.assembly == SPROCKET_ASSEMBLE_NONE) {
-            const bool sums = reads_values(how_.keep) || to_.format == SPROCKET_DENSE || to_.format == SPROCKET_BSR;
+            const bool sums = reads_values(how_.keep) || to_.format == SPROCKET_DENSE || to_.format == SPROCKET_BSR ||
+                              to_.format == SPROCKET_BLOCKED_ELL;
             const bool sorts =
                 from_.format == SPROCKET_COO && !std::is_sorted(stored_.row_indices.begin(), stored_.row_indices.end());
             if (!sums && !sorts) {
@@ -237,22 +279,25 @@ private:
     rule how_;
     reference::stored_matrix stored_;
     number_list mask_;
+    std::optional<sprocket::ranking> ranking_;
 };
 
 class any_order : public testing::TestWithParam<sprocket_format> {
 protected:
     /// Each seed gives each target and rule another type, layout, disorder and way to run.
-    static void for_each_conversion(void (any_conversion::*expectation)())
+    static void for_each_conversion(void (any_conversion::*expectation)(), bool (*takes)(int keep))
     {
         const int64_t only = setting("SPROCKET_TEST_SEED", 0);
         const int64_t seeds = only != 0 ? 1 : setting("SPROCKET_TEST_SEEDS", has_gpu() ? 12 : 3);
         for (int64_t seed = only != 0 ? only : 1, left = seeds; left > 0; ++seed, --left) {
             with_seed(seed, [&] {
-                for (int target = SPROCKET_DENSE; target <= SPROCKET_SLICED_ELL; ++target) {
-                    for (int keep = SPROCKET_KEEP_STORED; keep <= SPROCKET_KEEP_MASK && !HasFailure(); ++keep) {
+                for (const sprocket_format target : targets) {
+                    for (int keep = SPROCKET_KEEP_STORED; keep <= SPROCKET_KEEP_RANKED && !HasFailure(); ++keep) {
+                        if (!takes(keep)) {
+                            continue;
+                        }
                         dice roll(seed << 16 | turn_of(GetParam(), target, keep));
-                        any_conversion each(GetParam(), static_cast<sprocket_keep>(keep),
-                                            static_cast<sprocket_format>(target), roll);
+                        any_conversion each(GetParam(), static_cast<sprocket_keep>(keep), target, roll);
                         SCOPED_TRACE(each.name());
                         (each.*expectation)();
                     }
@@ -264,12 +309,57 @@ protected:
 
 TEST_P(any_order, every_rule_reaches_every_target)
 {
-    for_each_conversion(&any_conversion::expect_result);
+    // whole_rule.cpp has the reference for the rules between these, and gives them disordered sources.
+    for_each_conversion(&any_conversion::expect_result,
+                        [](int keep) { return keep <= SPROCKET_KEEP_MASK || keep == SPROCKET_KEEP_RANKED; });
 }
 
 TEST_P(any_order, damage_is_refused_or_reported)
 {
-    for_each_conversion(&any_conversion::expect_report_of_damage);
+    for_each_conversion(&any_conversion::expect_report_of_damage, [](int /*keep*/) { return true; });
+}
+
+TEST_P(any_order, packed_2_4_is_right_or_refused)
+{
+    constexpr int64_t rows = 32;
+    constexpr int64_t columns = 64;
+    const rule two_of_four = rule().keep_n_of_m(2, 4);
+    for (int kind = 0; kind < disorders; ++kind) {
+        dice roll(turn_of(GetParam(), kind));
+        form from = form(GetParam(), SPROCKET_FLOAT16).varied(kind);
+        from.rows = rows;
+        from.columns = columns;
+        reference::stored_matrix stored =
+            random_arrays(from, 900, static_cast<disorder>(kind), generate::content::uniform, roll);
+        const guarded values(rows * columns);
+        const guarded positions(rows * columns / 8);
+        sprocket_matrix packed = form(SPROCKET_PACKED_2_4, SPROCKET_FLOAT16);
+        packed.rows = rows;
+        packed.columns = columns;
+        packed.entries = rows * columns / 2;
+        packed.values = values;
+        packed.column_indices = positions;
+
+        // The other tests hold a dense target to the reference.
+        const device_matrix source(rows, columns, stored, from);
+        const device_matrix pruned(rows, columns, form(SPROCKET_DENSE, SPROCKET_FLOAT16), 0);
+        const device_matrix unpacked(rows, columns, form(SPROCKET_DENSE, SPROCKET_FLOAT16), 0);
+        sprocket::plan(test_context(), source.view, two_of_four, pruned.view).fill(pruned.view);
+        sprocket::plan packing(test_context(), source.view, two_of_four, packed);
+        kind % 2 == 0 ? packing.fill(packed) : packing.convert(packed);
+        sprocket::plan(test_context(), packed, rule(), unpacked.view).fill(unpacked.view);
+        EXPECT_TRUE(unpacked.array(3).holds(pruned.array(3).download()));
+
+        const guarded defect(index_image({-1}));
+        rule reporting = two_of_four;
+        reporting.defect = defect;
+        const sprocket_defect made = damage(stored, from, roll);
+        const device_matrix damaged(rows, columns, stored, from);
+        sprocket::plan refusing(test_context(), damaged.view, reporting, packed);
+        EXPECT_TRUE(fails(sprocket_fill(refusing.get(), &packed), SPROCKET_INVALID_MATRIX, " at position "));
+        refusing.convert(packed);
+        EXPECT_TRUE(defect.holds(index_image({made})));
+    }
 }
 
 INSTANTIATE_TEST_SUITE_P(native, any_order, testing::ValuesIn(sparse_formats));
