@@ -11,7 +11,7 @@ namespace sprocket::detail {
 /// no offset points past it. A count is the true one all the same.
 enum class operation {
     // For a source of unknown form, where the host may not wait to learn it.
-    inspect, ///< writes the form of `in` to `verdict` and, if it is damaged, a sprocket_defect to `defect`
+    inspect, ///< writes the form of `in` to any `verdict` and, if it is damaged, a sprocket_defect to `defect`
     gate,    ///< the count and offsets of `in` if the verdict `passes`, and otherwise those of an empty matrix
     join,    ///< copies all of `in` if the verdict `passes`, and otherwise does nothing
 

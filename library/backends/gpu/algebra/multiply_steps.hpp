@@ -115,7 +115,7 @@ public:
     SPROCKET_DEVICE Column operator()(Index stored)
     {
         const Column column = static_cast<Column>(stored) - base_;
-        // A maximum is one instruction at 32 bits, and two registers at 64.
+        // Keeping the largest takes fewer instructions than a flag, but at 64 bits it would make the kernel spill.
         if constexpr (sizeof(Index) == 4) {
             largest_ = greater(largest_, column);
             return lesser(column, last_);
@@ -159,7 +159,7 @@ SPROCKET_DEVICE void multiply_steps(const csr_view& a, ReadX read_x, const produ
         return row < rows ? static_cast<int>(half - static_cast<uint32_t>(first.entry + a.offsets.base)) : INT32_MAX;
     };
     Number* const y = static_cast<Number*>(p.y.data) + first.row;
-    // After a shuffle the compiler keeps them. Otherwise it would read them anew for each row.
+    // After a shuffle the compiler keeps alpha and beta. Otherwise it would read them anew for each row.
     const Number alpha = shuffle(value_of<Number>(p.alpha), 0);
     const Number beta = shuffle(value_of<Number>(p.beta), 0);
     const auto write_row = [&](int row, Number sum) {

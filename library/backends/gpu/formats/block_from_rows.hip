@@ -100,6 +100,8 @@ void count(context& ctx, const Source& a, source_size size, const bsr_view& c, i
         fill_sequence(ctx, total, 1, 0, 0);
         return;
     }
+    require(doubt == nullptr || block_merge<Source>::may_doubt, "only 32-bit rows can be checked in passing",
+            SPROCKET_INTERNAL_ERROR);
     const scratch<to_blocks_layout> work(ctx, buffer, size, c.shape);
 
     launch(ctx, block_merge_kernel<Source, false>, merge_grid(ctx, work->most_cuts + c.blocks.rows, c.shape),

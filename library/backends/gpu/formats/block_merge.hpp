@@ -81,7 +81,7 @@ struct block_merge {
     using row = typename Source::row;
     static constexpr Index no_column = sizeof(Index) == 4 ? INT32_MAX : INT64_MAX;
 
-    /// Only 32-bit CSR is ever unchecked, which spares the other kernels some registers.
+    /// Only the drop-in passes a source of unknown order, and its indices have 32 bits. The others save registers.
     static constexpr bool may_doubt = sizeof(Index) == 4;
 
     Source a;
@@ -275,7 +275,8 @@ struct block_merge {
         return ballot(differences != 0) == 0;
     }
 
-    /// The same for columns in any order: the top row holds whole blocks that ascend, and each row repeats the last.
+    /// The same where the order must be checked too: the top row holds whole blocks that ascend, and each other row
+    /// has the columns of the row above it.
     SPROCKET_DEVICE bool all_full_and_in_order(Index block_row, stretch tested) const
     {
         constexpr int rows_at_once = 3;

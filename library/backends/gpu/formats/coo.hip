@@ -125,7 +125,8 @@ void find_offsets(context& ctx, index_array row_indices, extent entries, int64_t
 
 void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent entries, index_array row_indices)
 {
-    if (rows > INT32_MAX) {
+    // Rows beyond 32 bits need the general walk. Its smaller tiles also suit rows that outnumber the entries.
+    if (row_indices.wide && rows > lesser<int64_t>(entries.bound, INT32_MAX)) {
         return for_each_entry(ctx, {offsets, rows}, entries, write_row<int64_t>{row_indices});
     }
     with_index(row_indices.wide, [&](auto stored) {

@@ -181,7 +181,7 @@ struct segment_check {
 };
 
 /// The shares of rows and entries advance together, so where rows are alike the second read of an index is cached.
-/// A bad offset is one whatever the other blocks find, so a look at offsets alone can do without `tallies`.
+/// With null `tallies`, which is for offsets alone, a block that finds a bad offset writes `defect` itself.
 template <class Check>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::threads,
                                        tuning::inspect<typename Check::entry>::resident)

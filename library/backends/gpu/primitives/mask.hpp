@@ -146,7 +146,7 @@ public:
     void mark(context& ctx, value_array values, extent count, key_range rule, const tie_marks& ties = {}) const;
     void mark(context& ctx, const dense_view& a, key_range rule, const tie_marks& ties = {}) const;
     /// Computes the prefix sums. Also writes how many bits are set, unless `total` is null. The mask of `ties` must be
-    /// ranked: as many of its first bits as their window lets in are added to this one.
+    /// ranked: its first `window->from_rank` bits are set in this mask too.
     void rank(context& ctx, index_array total = {}, const tie_marks& ties = {}) const;
 
     /// Writes the rows + 1 offsets of the kept entries, unless `offsets` is null. They stop growing at `capacity`.

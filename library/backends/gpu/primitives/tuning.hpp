@@ -110,11 +110,13 @@ template <class Word>
 using two_of_four = tile<256, items_of<Word>(4)>;
 template <class Word>
 constexpr int n_of_m_threads = sizeof(Word) <= 4 ? 128 : 64;
+/// As many as the registers for a group of keys allow.
 template <class Word, class Key>
 constexpr int n_of_m_resident = sizeof(Word) <= 4  ? 0
                                 : sizeof(Key) == 4 ? 10
                                                    : 8;
-/// How many of the widest groups a wave takes, if each needs so much shared memory.
+/// How many of the widest groups a wave takes, if each needs so much shared memory. An even number, so
+/// that their elements fill whole waves of 64.
 SPROCKET_HOST_DEVICE constexpr int n_of_m_groups(std::size_t group_bytes)
 {
     const std::size_t fit = shared_bytes_budget / 4 / group_bytes;
@@ -149,9 +151,11 @@ constexpr int staging_blocks = 4;
 
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
-/// Many items, since a tile writes little for each search. Narrow indices also gain from having more tiles at once.
+/// Many items, since a tile writes little for each search. Narrow indices also gain from smaller blocks, if the chip
+/// has the shared memory for many of those.
 template <class Stored>
-using write_rows = std::conditional_t<sizeof(Stored) == 4, tile<128, 32, 10>, tile<256, 24, 6>>;
+using write_rows =
+    std::conditional_t<sizeof(Stored) == 4 && (shared_bytes_budget > 32 << 10), tile<128, 32, 10>, tile<256, 24, 6>>;
 /// A search for a tile's rows stops within this many rows: reading their offsets costs less than two more probes.
 constexpr int row_search_slack = 200;
 constexpr int most_rows_to_prefetch = 1 << 16;
