@@ -2,7 +2,7 @@
 //
 // Every entry is compared with the one before it in memory, and the faults of order are counted. Apart from that, the
 // first entry of every row is compared the same way, and those faults, which are none, are taken off. What is left lies
-// within rows. Each block takes equal shares of the entries and of the rows, so no shape is slower than another.
+// within rows. Each thread takes equal shares of the entries and of the rows, so no shape is slower than another.
 #include "backends/gpu/inspect/inspect.hpp"
 
 #include "backends/gpu/primitives/block.hpp"
@@ -93,6 +93,12 @@ struct typed_indices {
     SPROCKET_DEVICE bool is_inside(Unsigned index) const { return index - base < end; }
 };
 
+/// The offsets of a row, as unsigned numbers and not yet checked.
+struct row_bounds {
+    uint64_t start;
+    uint64_t stop;
+};
+
 // A check compares each entry with the one `distance` before it, and has an item of work for each row. Counts go in
 // and out by value, which keeps them in registers with older compilers too.
 
@@ -121,7 +127,8 @@ struct coordinate_check {
 
     /// The first entry has none before it.
     SPROCKET_DEVICE int64_t row_items() const { return lesser<int64_t>(count, 1); }
-    SPROCKET_DEVICE faults<int> check_row(int64_t /*item*/, faults<int> found) const
+    SPROCKET_DEVICE row_bounds bounds_of(int64_t /*item*/) const { return {}; }
+    SPROCKET_DEVICE faults<int> check_row(int64_t /*item*/, row_bounds /*bounds*/, faults<int> found) const
     {
         found.bad_indices += !is_inside(at(0));
         return found;
@@ -157,15 +164,26 @@ struct segment_check {
     SPROCKET_DEVICE bool goes_by_slice() const { return !HasSlices || height > count.bound; }
     SPROCKET_DEVICE int64_t row_items() const { return greater<int64_t>(segments, 1) * (goes_by_slice() ? 1 : height); }
 
-    /// Checks a row's offsets and its first entry, and takes off what that entry was charged.
-    SPROCKET_DEVICE faults<int> check_row(int64_t item, faults<int> found) const
+    SPROCKET_DEVICE divisor::result place_of(int64_t item) const
+    {
+        return goes_by_slice() ? divisor::result{item, 0} : by_height.divide(item);
+    }
+
+    /// Any item has some, even one past the last.
+    SPROCKET_DEVICE row_bounds bounds_of(int64_t item) const
     {
         const auto offset_at = [&](int64_t i) {
-            return static_cast<uint64_t>(offsets.without_base().get(i)) - offsets.base;
+            return static_cast<uint64_t>(offsets.without_base().get(lesser(i, segments))) - offsets.base;
         };
-        const auto [slice, within] = goes_by_slice() ? divisor::result{item, 0} : by_height.divide(item);
-        const uint64_t start = offset_at(slice);
-        const uint64_t stop = offset_at(lesser(slice + 1, segments));
+        const int64_t slice = place_of(item).quotient;
+        return {offset_at(slice), offset_at(slice + 1)};
+    }
+
+    /// Checks a row's offsets and its first entry, and takes off what that entry was charged.
+    SPROCKET_DEVICE faults<int> check_row(int64_t item, row_bounds bounds, faults<int> found) const
+    {
+        const auto [slice, within] = place_of(item);
+        const auto [start, stop] = bounds;
         const auto end = static_cast<uint64_t>(greater<int64_t>(count.get(), 0));
         if (start > stop || stop > end || (slice == 0 && start != 0) || (slice + 1 >= segments && stop != end) ||
             (HasSlices && by_height.divide(static_cast<int64_t>(stop - start)).remainder != 0)) {
@@ -180,7 +198,7 @@ struct segment_check {
     }
 };
 
-/// The shares of rows and entries advance together, so where rows are alike the second read of an index is cached.
+/// A thread checks its next row once the grid has read that row's start, so that the second read of an index is cached.
 /// With null `tallies`, which is for offsets alone, a block that finds a bad offset writes `defect` itself.
 template <class Check>
 __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::threads,
@@ -189,15 +207,21 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::t
 {
     using entry = typename Check::entry;
     using tile = tuning::inspect<entry>;
-    static_assert((tile::threads & (tile::threads - 1)) == 0, "`turn` wraps around");
     const int64_t pairs = greater<int64_t>(check.entries() - check.distance(), 0);
-    const int64_t tiles = greater<int64_t>(divide_up(pairs, tile::size), block_count());
-    const int64_t rows_in_share = divide_up(check.row_items(), tiles);
     faults<int> found{};
+    // Neighbouring rows fall due together, so they go to the waves of different blocks.
+    int64_t item = (wave_index() * block_count() + block_index()) * wave_size + lane_index();
+    row_bounds due = check.bounds_of(item);
+    const auto check_rows_up_to = [&](uint64_t last_start) {
+        for (; item < check.row_items() && due.start <= last_start; item += block_count() * tile::threads) {
+            const row_bounds next = check.bounds_of(item + block_count() * tile::threads);
+            found = check.check_row(item, due, found);
+            due = next;
+        }
+    };
     bool has_bad_index = false;
-    unsigned turn = thread_index();
-    for (int64_t own_tile = block_index(); own_tile < tiles; own_tile += block_count()) {
-        const wave_slice<tile::items> slice(own_tile * tile::size, pairs);
+    for (int64_t first = block_index() * tile::size; first < pairs; first += block_count() * tile::size) {
+        const wave_slice<tile::items> slice(first, pairs);
         entry before[tile::items];
         entry own[tile::items];
         slice.load(before, [&](int64_t i) { return check.at(i); });
@@ -206,13 +230,9 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::inspect<typename Check::entry>::t
             has_bad_index |= !check.is_inside(own[round]);
             found.add(check.order(before[round], own[round]));
         });
-        // The waves take turns at the rows. If the first few had them all, they would fall behind the cache.
-        const int64_t rows_end = lesser((own_tile + 1) * rows_in_share, check.row_items());
-        for (int64_t i = own_tile * rows_in_share + turn % tile::threads; i < rows_end; i += tile::threads) {
-            found = check.check_row(i, found);
-        }
-        turn -= static_cast<unsigned>(divide_up(rows_in_share, wave_size) * wave_size);
+        check_rows_up_to(first + (block_count() - block_index()) * tile::size);
     }
+    check_rows_up_to(UINT64_MAX);
     found.bad_indices += has_bad_index;
     const tally sum = block_sum<tile::threads>(found);
     if (thread_index() == 0 && tallies != nullptr) {
