@@ -64,12 +64,12 @@ struct hot_table {
         return copy;
     }
 
-    template <class Index>
-    SPROCKET_DEVICE Number read(const Number* x, Index column) const
+    /// Only a matrix whose columns fit 32 bits gets a table.
+    SPROCKET_DEVICE Number read(const Number* x, uint32_t column) const
     {
-        const uint32_t slot = place_of(static_cast<uint32_t>(column), slots);
+        const uint32_t slot = place_of(column, slots);
         Number value = values[slot];
-        if (columns[slot] != static_cast<uint32_t>(column)) {
+        if (columns[slot] != column) {
             value = x[column];
         }
         return value;

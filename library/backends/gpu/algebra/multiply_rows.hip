@@ -72,7 +72,7 @@ __global__ void SPROCKET_LAUNCH_BOUNDS(tuning::multiply_hot_rows_threads, 1)
         const merge_point found =
             find_start(a, schedule, hints, range / ranges_in_block, static_cast<int>(range % ranges_in_block) + end);
         multiply_steps<Index>(
-            a, [&](auto column) { return on_chip.read(x, column); }, p, shuffle(found, 0),
+            a, [&](auto column) { return on_chip.read(x, static_cast<uint32_t>(column)); }, p, shuffle(found, 0),
             shuffle(found, wave_size - 1), terms + wave * chunk, carries + range);
         range = block_count() * waves + shuffle(lane_index() == 0 ? atomic_add(ranges_taken, 1) : 0, 0);
     }
