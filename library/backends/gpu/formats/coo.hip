@@ -130,9 +130,8 @@ void offsets_to_rows(context& ctx, index_array offsets, int64_t rows, extent ent
         return for_each_entry(ctx, {offsets, rows}, entries, write_row<int64_t>{row_indices});
     }
     with_index(row_indices.wide, [&](auto stored) {
-        using Stored = decltype(stored);
-        for_each_entry<int32_t, tuning::write_rows<Stored>>(ctx, {offsets, rows}, entries,
-                                                            write_row<Stored>{row_indices});
+        for_each_entry<int32_t, tuning::write_rows>(ctx, {offsets, rows}, entries,
+                                                    write_row<decltype(stored)>{row_indices});
     });
 }
 

@@ -151,11 +151,9 @@ constexpr int staging_blocks = 4;
 
 template <class Index>
 using entry_walk = tile<256, items_of<Index>(16)>;
-/// Many items, since a tile writes little for each search. Narrow indices also gain from smaller blocks, if the chip
-/// has the shared memory for many of those.
-template <class Stored>
-using write_rows =
-    std::conditional_t<sizeof(Stored) == 4 && (shared_bytes_budget > 32 << 10), tile<128, 32, 10>, tile<256, 24, 6>>;
+/// Many items, since a tile writes little for each search. Small blocks too, if the chip has the shared memory for
+/// many.
+using write_rows = std::conditional_t<(shared_bytes_budget > 32 << 10), tile<128, 32, 10>, tile<256, 24>>;
 /// A search for a tile's rows stops within this many rows: reading their offsets costs less than two more probes.
 constexpr int row_search_slack = 200;
 constexpr int most_rows_to_prefetch = 1 << 16;
