@@ -45,7 +45,7 @@ SPROCKET_DEVICE void load_group(const Word* staged, int group, int first, bool i
                 }
                 SPROCKET_UNROLL
                 for (int k = 0; k < chunk::size; ++k) {
-                    // A modulus is dear enough to skip.
+                    // The padding gets no modulus, which is slow to compute.
                     values[i + k] = is_complex_word<Word> && !has(i) ? 0 : as_real(bit_cast<chunk>(bits)[k]);
                 }
             }

@@ -87,6 +87,7 @@ struct largest_overall : by_rank {
         ties.rank(ctx);
     }
 
+    /// Stands in for the mask's own rank(), and lets the early ties in while it counts.
     void rank(context& ctx, index_array total) const { marks::rank(ctx, total, tied); }
 };
 
